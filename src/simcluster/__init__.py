@@ -1,0 +1,1 @@
+"""Search, deduplicate, match and cluster product titles with GloVe and FAISS."""

@@ -1,0 +1,76 @@
+"""Flat arrays: the form in which data passes between stages and lies on disk."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+T = TypeVar("T")
+
+
+class Strings(NamedTuple):
+    """Many strings in Arrow's large-string layout, readable without importing Arrow."""
+
+    data: Array  # uint8, UTF-8
+    offsets: Array  # int64, one more than there are strings
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Strings":
+        encoded = [string.encode() for string in strings]
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        return cls(np.frombuffer(bytearray().join(encoded), np.uint8), offsets_of(lengths))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def take(self, positions: Array | Sequence[int]) -> list[str]:
+        data, positions = self.data.data, np.asarray(positions, np.int64)
+        spans = zip(self.offsets[positions].tolist(), self.offsets[positions + 1].tolist(), strict=True)
+        return [str(data[start:stop], "utf-8") for start, stop in spans]
+
+    def to_list(self) -> list[str]:
+        data = self.data.tobytes()
+        return [data[start:stop].decode() for start, stop in pairwise(self.offsets.tolist())]
+
+
+def offsets_of(lengths: Array) -> Array:
+    """Where each run starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
+    return offsets
+
+
+def gather(offsets: Array, runs: Array) -> tuple[Array, Array]:
+    """The positions of the chosen runs' values, and the offsets of those runs laid end to end."""
+    starts = offsets[runs]
+    lengths = offsets[runs + 1] - starts
+    packed = offsets_of(lengths)
+    return (starts - packed[:-1]).repeat(lengths) + np.arange(packed[-1]), packed
+
+
+def owners(offsets: Array) -> Array:
+    """For each value, the run that holds it."""
+    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(offsets[1:] - offsets[:-1])
+
+
+def save_arrays(value: Any, path: Path) -> None:
+    """Write an array as `path.npy`, or a (nested) named tuple of arrays as `path.field.npy` files."""
+    if isinstance(value, np.ndarray):
+        with path.with_name(f"{path.name}.npy").open("wb") as file:
+            np.save(file, value, allow_pickle=False)
+    else:
+        for name, field in value._asdict().items():
+            save_arrays(field, path.with_name(f"{path.name}.{name}"))
+
+
+def load_arrays(kind: type[T], path: Path) -> T:
+    """Map what `save_arrays` wrote. Copy-on-write, because numba compiles again for read-only arrays."""
+    if not hasattr(kind, "_fields"):
+        return np.asarray(np.load(path.with_name(f"{path.name}.npy"), mmap_mode="c"))  # type: ignore[return-value]
+    fields = get_type_hints(kind).items()
+    return kind(*(load_arrays(field, path.with_name(f"{path.name}.{name}")) for name, field in fields))

@@ -1,0 +1,1 @@
+"""Clustering algorithms, choosing k and describing clusters."""

@@ -1,0 +1,1 @@
+"""What users ask of a catalogue, one file a job, each with its result type."""

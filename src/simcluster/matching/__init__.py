@@ -1,0 +1,1 @@
+"""Scoring pairs of titles and grouping them."""

@@ -1,0 +1,72 @@
+"""Every default and limit, once. `--help` imports this module, so it imports nothing numeric."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from simcluster.errors import InputError
+
+Method = Literal["hybrid", "glove", "tfidf"]
+Level = Literal["same", "variant"]
+Task = Literal["clusters", "duplicates"]
+Algorithm = Literal["kmeans", "kmedians", "kmedoids", "hierarchical", "dbscan", "gmm", "categories"]
+Droppable = Literal["numbers", "units", "colours", "brands", "stopwords", "links", "emoticons"]
+
+METHOD: Method = "hybrid"
+CLUSTER_METHOD: Method = "glove"
+ALGORITHM: Algorithm = "kmeans"
+LEVEL: Level = "same"
+TASK: Task = "clusters"
+HITS = 10
+SEED = 0
+HOST = "127.0.0.1"
+PORT = 8000
+
+# The least score at which two titles count as one product.
+THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.98, "tfidf": 0.9}
+
+MAX_HITS = 10_000
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """What is taken out of each title, and each query, before it is indexed."""
+
+    extract: str | None = None
+    drop: tuple[Droppable, ...] = ()
+    brands: tuple[str, ...] = ()
+    stem: str | None = None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The settings of the TF-IDF baseline."""
+
+    tokens: Literal["simcluster", "sklearn"] = "simcluster"
+    analyzer: Literal["word", "char"] = "word"
+    ngrams: tuple[int, int] = (1, 1)
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+    binary: bool = False
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How an index is built. It is stored with the index."""
+
+    vectors: str = "starter"
+    fit: bool = True
+    seed: int = SEED
+    cleaning: Cleaning = Cleaning()
+    baseline: Baseline = Baseline()
+
+
+def check_choice(name: str, value: str, choices: Any) -> None:
+    """Refuse a value that is not one of a `Literal` type's."""
+    if value not in get_args(choices):
+        raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r}.")
+
+
+def check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")

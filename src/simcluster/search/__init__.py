@@ -1,0 +1,1 @@
+"""Finding the titles that are worth comparing."""

@@ -1,0 +1,1 @@
+"""Reading and writing tables whose cells are text."""

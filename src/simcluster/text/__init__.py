@@ -1,0 +1,1 @@
+"""From a title to its tokens."""

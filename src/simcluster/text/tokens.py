@@ -1,0 +1,147 @@
+"""The one tokeniser.
+
+Titles repeat their words, so each distinct run of non-space characters (a chunk) is tokenised once
+and the rest is array work.
+"""
+
+import html
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array, gather, offsets_of
+
+# What stands before a token.
+SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
+# Vowel signs, which \w does not match. Indic words cannot be read without them.
+_SIGNS = "\u0900-\u0963\u0981-\u09e3\u0a01-\u0a5e\u0a81-\u0ae3\u0b01-\u0b63\u0b82-\u0bd7\u0c00-\u0c63\u0c81-\u0ce3\u0d00-\u0d63\u0d81-\u0ddf"  # noqa: E501
+_TOKEN = re.compile(
+    rf"""(.*?)(
+        \d+(?:[.,]\d+)* | (?<![\w.])\.\d+
+      | [{_UNSPACED}][\u3099\u309a]?
+      | (?:[^\W\d_{_UNSPACED}]|[{_SIGNS}])+
+      | [%+&] | (?<=\d)(?:"|''?) | (?<=[a-z])\#(?!\w)
+      | $
+    )""",
+    re.VERBOSE,
+)
+_TAG = re.compile(r"<!--.{0,2000}?-->|</?[a-zA-Z][a-zA-Z0-9]{0,9}(?:\s+[\w-]+\s*=[^<>]*)?\s*/?>", re.DOTALL)
+_ENTITY = re.compile(r"&#?\w+;")
+# Latin, Greek and Cyrillic accents, Hebrew points, Arabic vowels, and invisible format characters.
+_MARKS = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u0640\xad\u200b-\u200f\u202a-\u202e\ufeff]"
+)
+_APOSTROPHE = re.compile(r"""(?<=[^\W\d])['`](?=[^\W\d])|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea])""")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_SPELLED_OUT = str.maketrans(
+    dict.fromkeys("™®©", " ")
+    | {fraction: f" {unicodedata.normalize('NFKD', fraction)}" for fraction in "¼½¾⅓⅔⅛⅜⅝⅞"}
+    | dict.fromkeys("’‘´′׳", "'")
+    | dict.fromkeys("”“″״", '"')
+)
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "×": "x", "⁄": "/", "–": "-"}
+)
+_SYMBOLS = {"&": "and", "''": '"'}
+
+
+class Tokens(NamedTuple):
+    """Text `i` is `words[w] for w in ids[offsets[i] : offsets[i + 1]]`."""
+
+    words: list[str]  # distinct, in order of first use
+    ids: Array  # int32
+    gaps: Array  # uint8, beside `ids`
+    offsets: Array  # int64
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+
+def strip_html(text: str) -> str:
+    """Remove tags and decode entities. A bare "<" or "&", as in "<5 kg" and "R&D", stays."""
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def fold(text: str) -> str:
+    """Fold case, accents and compatibility forms."""
+    if text.isascii():
+        return text.lower()
+    plain = _MARKS.sub("", unicodedata.normalize("NFKD", text.translate(_SPELLED_OUT)).casefold())
+    return unicodedata.normalize("NFC", plain.translate(_PLAIN_LETTERS))
+
+
+def _spell_number(number: str) -> str:
+    """One spelling for each number: "1,000" is "1000", and "0,50" and ".5" are "0.5"."""
+    if _THOUSANDS.fullmatch(number):
+        return number.replace(",", "")
+    number = number.replace(",", ".")
+    return "0" + number if number[0] == "." else number
+
+
+def _gap(between: str) -> int:
+    if not between:
+        return NOTHING
+    if between in "-._":
+        return HYPHEN
+    return SLASH if between == "/" else SPACE if between == " " else BREAK
+
+
+@lru_cache(maxsize=1 << 14)
+def _split(chunk: str) -> tuple[list[str], list[int], bool]:
+    """A chunk's tokens, the gap before each, and whether it ends a clause."""
+    if chunk.isascii() and chunk.isalpha():
+        return [chunk.lower()], [SPACE], False
+    words, gaps, ends_clause = [], [], False
+    for between, word in _TOKEN.findall(_APOSTROPHE.sub("", fold(chunk))):
+        if not word:
+            ends_clause = between != "." and bool(between)
+            break
+        gaps.append(_gap(between) if words else BREAK if between.strip() else SPACE)
+        words.append(
+            _spell_number(word) if word[-1].isdecimal() and not word.isdecimal() else _SYMBOLS.get(word, word)
+        )
+    return words, gaps, ends_clause
+
+
+def words_of(text: str) -> list[str]:
+    """The tokens of one text."""
+    return [word for chunk in strip_html(text).split() for word in _split(chunk)[0]]
+
+
+def _number(values: "chain[str]") -> tuple[list[str], Array]:
+    """The distinct values, and each value's position among them."""
+    positions: defaultdict[str, int] = defaultdict(count().__next__)
+    ids = np.fromiter(map(positions.__getitem__, values), np.int32)
+    return list(positions), ids
+
+
+def tokenize(texts: Sequence[str]) -> Tokens:
+    """Tokenise many texts, with the same result as `words_of` on each."""
+    lengths: list[int] = []
+
+    def chunks_of(text: str) -> list[str]:
+        chunks = (strip_html(text) if "<" in text or ";" in text else text).split()
+        lengths.append(len(chunks))
+        return chunks
+
+    chunks, chunk_ids = _number(chain.from_iterable(map(chunks_of, texts)))
+    chunk_words, chunk_gaps, ends_clause = zip(*map(_split, chunks), strict=True) if chunks else ((), (), ())
+    words, word_ids = _number(chain.from_iterable(chunk_words))
+    positions, starts = gather(offsets_of(np.fromiter(map(len, chunk_words), np.int64)), chunk_ids)
+    gaps = np.fromiter(chain.from_iterable(chunk_gaps), np.uint8)[positions]
+    after_clause = starts[1:][np.array(ends_clause, bool)[chunk_ids]]
+    gaps[after_clause[after_clause < len(gaps)]] = BREAK
+    offsets = starts[offsets_of(np.array(lengths, np.int64))]
+    gaps[offsets[offsets < len(gaps)]] = SPACE
+    return Tokens(words, word_ids[positions], gaps, offsets)

@@ -1,0 +1,1 @@
+"""Word vectors, the GloVe fit, title vectors and the TF-IDF baseline."""
