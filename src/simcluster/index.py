@@ -1,0 +1,374 @@
+"""The library's face. It resolves inputs and calls a job; jobs are imported on first use."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from simcluster import options
+from simcluster.catalogue import Catalogue, Segment
+from simcluster.errors import InputError
+from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, Settings, Task
+from simcluster.store import edits
+from simcluster.store.folder import Folder, is_index
+from simcluster.store.memory import Memory
+from simcluster.store.records import Added, Info, Item
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+    from pandas import DataFrame
+
+    from simcluster.jobs.cluster import Clusters
+    from simcluster.jobs.compare import ClusterComparison
+    from simcluster.jobs.compare_duplicates import DuplicateComparison
+    from simcluster.jobs.dedupe import Duplicates, Pairs
+    from simcluster.jobs.query import Diversified, Hits
+    from simcluster.jobs.result import Result
+    from simcluster.tables.rows import Rows
+
+    File = str | PathLike[str]
+    Table = File | DataFrame | Sequence[str]
+    Columns = str | Sequence[str] | None
+    Verdicts = File | DataFrame | Iterable[tuple[str, str, bool]]
+
+log = logging.getLogger("simcluster")
+
+
+class Index:
+    """A catalogue of titles, ready to search, deduplicate, match and cluster.
+
+    >>> index = Index.build(["Grape Juice", "GRAPE JUICE", "Dish Soap"])
+    >>> index.dedupe().to_frame()["group_id"].tolist()
+    ['1', '1', '3']
+
+    A table is a path, a DataFrame or a list of titles. `text` and `id` name its columns, which are found
+    when left out, as are a file's `encoding` and `delimiter`. Threads may share an index.
+    """
+
+    def __init__(self, store: Memory | Folder) -> None:
+        """Use `Index.build` or `Index.open`."""
+        self._store = store
+
+    @classmethod
+    def build(
+        cls,
+        source: Table,
+        *,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        vectors: File = Settings.vectors,
+        fit: bool = Settings.fit,
+        seed: int = Settings.seed,
+        cleaning: Cleaning = Settings.cleaning,
+        baseline: Baseline = Settings.baseline,
+    ) -> Index:
+        """Index a table in memory. Each part is computed when a job first needs it.
+
+        `vectors` is "starter", "none", a gensim-data name, or a GloVe or word2vec file. With `fit` they
+        are fitted to the catalogue; without, a title is the plain average of its words.
+        """
+        settings = Settings(str(vectors), fit, seed, cleaning, baseline)
+        return cls(Memory(Catalogue(_read(source, text, id, encoding, delimiter), settings)))
+
+    @classmethod
+    def open(cls, path: File) -> Index:
+        """Map a saved index. Changes go straight to its folder, and other processes' changes are seen."""
+        return cls(Folder(Path(path)))
+
+    def save(self, path: File, *, replace: bool = False) -> None:
+        """Write a copy to a folder, whole or not at all.
+
+        An index that is there already keeps its decisions. If rows were added to it or removed since it
+        was built, it is overwritten only with `replace`. A folder that is no index never is.
+        """
+        from simcluster.store.publish import publish
+
+        publish(self._store, Path(path), replace=replace)
+
+    def query(
+        self,
+        texts: Table | None = None,
+        *,
+        item: str | None = None,
+        k: int = options.HITS,
+        method: Method = options.METHOD,
+        threshold: float | None = None,
+        offers: bool = False,
+        baseline: bool = False,
+        diverse: bool = False,
+        where: Mapping[str, str] | None = None,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+    ) -> Hits:
+        """The `k` nearest items to each text, or to the item with the id `item`.
+
+        A string is one query, so give a file of queries as a `Path`. `where` keeps items whose columns
+        have the given values, `diverse` leaves out near-duplicates of better hits, and `baseline` lists
+        the GloVe and the TF-IDF hits.
+        """
+        from simcluster.jobs.query import query
+
+        snapshot = self._store.snapshot()
+        if item is not None and texts is None:
+            queries, ids = [snapshot.title(item)], [item]
+        elif item is not None or texts is None:
+            raise InputError("Give either the texts to search for or an item's id.")
+        elif isinstance(texts, str):
+            queries, ids = [texts], ["1"]
+        elif isinstance(texts, list | tuple) and all(isinstance(each, str) for each in texts):
+            queries, ids = list(texts), [str(number + 1) for number in range(len(texts))]
+        else:
+            rows = _read(texts, text, id, encoding, delimiter)
+            queries, ids = rows.titles.to_list(), rows.ids.to_list()
+        return query(
+            [Segment(snapshot.whole, None)] if baseline or method == "tfidf" else snapshot.segments,
+            queries,
+            ids,
+            k=k,
+            method=method,
+            threshold=threshold,
+            offers=offers,
+            baseline=baseline,
+            diverse=diverse,
+            where=dict(where or {}),
+            exclude=item,
+        )
+
+    def diversify(
+        self, titles: Sequence[str], *, level: Level = options.LEVEL, threshold: float | None = None
+    ) -> Diversified:
+        """Your own ranked titles without their near-duplicates. The best ranked of each stays."""
+        from simcluster.jobs.query import diversify
+
+        if isinstance(titles, str):
+            raise InputError(f"diversify takes a list of titles, not the one string {titles!r}.")
+        return diversify(self._store.snapshot().base, list(titles), level=level, threshold=threshold)
+
+    def dedupe(
+        self,
+        *,
+        method: Method = options.METHOD,
+        offers: bool = False,
+        source: str | None = None,
+        level: Level = options.LEVEL,
+        within: str | None = None,
+        threshold: float | None = None,
+        decisions: Verdicts | None = None,
+        prefer: str | None = None,
+        scheduler: str | None = None,
+        workdir: File | None = None,
+    ) -> Duplicates:
+        """Group the rows that are one product or, at the level "variant", one product line.
+
+        `offers` is for rows pooled from many shops, and `source` names the shop's column. Only rows that
+        agree on the column `within` are compared. `prefer`, such as "price:min", picks representatives.
+        `decisions` count for this call, on top of those that `decide` has kept. `scheduler` is a Dask
+        address, whose workers can all reach `workdir`.
+        """
+        from simcluster.jobs.dedupe import dedupe
+
+        snapshot = self._store.snapshot()
+        return dedupe(
+            snapshot.whole,
+            method=method,
+            offers=offers,
+            source=source,
+            level=level,
+            within=within,
+            threshold=threshold,
+            decisions=edits.verdicts_in_force(snapshot, _read_verdicts(decisions)),
+            prefer=prefer,
+            scheduler=scheduler,
+            workdir=None if workdir is None else Path(workdir),
+        )
+
+    def match(
+        self,
+        right: Table | Index,
+        *,
+        method: Method = options.METHOD,
+        one_to_one: bool = False,
+        strict: bool = False,
+        threshold: float | None = None,
+        scheduler: str | None = None,
+        workdir: File | None = None,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+    ) -> Pairs:
+        """The best row of `right` for each item, or none. `strict` is for two tables worded alike."""
+        from simcluster.jobs.match import match
+
+        return match(
+            self._whole,
+            right._whole.rows if isinstance(right, Index) else _read(right, text, id, encoding, delimiter),
+            method=method,
+            one_to_one=one_to_one,
+            strict=strict,
+            threshold=threshold,
+            scheduler=scheduler,
+            workdir=None if workdir is None else Path(workdir),
+        )
+
+    def cluster(
+        self,
+        k: int | Literal["auto"] = "auto",
+        *,
+        algorithm: Algorithm = options.ALGORITHM,
+        method: Method = options.CLUSTER_METHOD,
+        threshold: float | None = None,
+        save: bool = False,
+    ) -> Clusters:
+        """Sort the rows into `k` labelled clusters. With `save`, the index keeps them for `assign`."""
+        from simcluster.jobs.cluster import cluster
+
+        catalogue = self._whole
+        clusters = cluster(catalogue, k, algorithm=algorithm, method=method, threshold=threshold)
+        if save:
+            self._store.keep_clustering(catalogue, clusters.model)
+        return clusters
+
+    def assign(
+        self,
+        source: Table,
+        *,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+    ) -> Result:
+        """Put a table's rows into the clusters that `cluster(save=True)` kept. The index is not changed."""
+        from simcluster.jobs.cluster import assign
+
+        clustering = self._store.clustering()
+        if clustering is None:
+            raise InputError("This index has no saved clustering. Run cluster with --save (save=True) first.")
+        return assign(*clustering, _read(source, text, id, encoding, delimiter))
+
+    def compare(
+        self,
+        k: int | None = None,
+        *,
+        task: Task = options.TASK,
+        truth: str | None = None,
+        labels: Verdicts | None = None,
+        offers: bool = False,
+    ) -> ClusterComparison | DuplicateComparison:
+        """GloVe against TF-IDF. `truth` names a column of right answers; `labels` are judged pairs."""
+        options.check_choice("task", task, Task)
+        if task == "clusters":
+            from simcluster.jobs.compare import compare_clusters
+
+            if labels is not None or offers:
+                raise InputError("Labels and offers are for comparing duplicates. Add --task duplicates.")
+            return compare_clusters(self._whole, k, truth=truth)
+
+        from simcluster.jobs.compare_duplicates import compare_duplicates
+
+        if k is not None:
+            raise InputError(f"k={k} is for comparing clusters. Leave it out to compare duplicates.")
+        pairs = None if labels is None else _read_verdicts(labels)
+        return compare_duplicates(self._whole, truth=truth, labels=pairs, offers=offers)
+
+    def add(
+        self,
+        source: Table | Item | Sequence[Item],
+        *,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+    ) -> Added:
+        """Add rows, or update those whose ids are known. Rows without ids get fresh ones."""
+        if isinstance(source, Item):
+            source = [source]
+        if isinstance(source, list | tuple) and all(isinstance(each, Item) for each in source):
+            drafts = edits.from_items(source, self._store.snapshot())
+        else:
+            from simcluster.store.incoming import read_drafts
+
+            drafts = read_drafts(source, self._store.snapshot(), text, id, encoding, delimiter)
+        return self._store.write(lambda snapshot: edits.upsert(snapshot, drafts))
+
+    def remove(self, ids: str | Iterable[str]) -> int:
+        """Remove items and return how many. If any id is unknown, nothing is removed."""
+        listed = [ids] if isinstance(ids, str) else list(ids)
+        return self._store.write(lambda snapshot: edits.remove(snapshot, listed))
+
+    def get(self, id: str) -> Item:
+        """The item with this id, or an `UnknownIdError`."""
+        return self._store.snapshot().item(id)
+
+    def decide(self, decisions: Verdicts) -> int:
+        """Keep (id, id, same) verdicts, which `dedupe` then always follows. Returns how many."""
+        verdicts = _read_verdicts(decisions)
+        return self._store.write(lambda snapshot: edits.decide(snapshot, verdicts))
+
+    def undecide(self, left_id: str, right_id: str) -> None:
+        """Take back the verdict on two items, if there is one."""
+        self._store.write(lambda snapshot: edits.undecide(snapshot, left_id, right_id))
+
+    def compact(self) -> None:
+        """Refit the index to its present rows. `add` and `remove` do so themselves when it is due."""
+        self._store.compact()
+
+    def info(self) -> Info:
+        """Describe the index. A folder's files are all checked for damage."""
+        from simcluster.store.info import describe
+
+        return describe(self._store)
+
+    def word_vectors(self) -> KeyedVectors:
+        """The word vectors, as fitted to this catalogue, for gensim."""
+        return self._whole.encoder.to_keyed_vectors()
+
+    @property
+    def settings(self) -> Settings:
+        """How the index was built."""
+        return self._store.snapshot().base.settings
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return self._store.snapshot().base.rows.text_columns
+
+    @property
+    def id_column(self) -> str | None:
+        return self._store.snapshot().base.rows.id_column
+
+    @property
+    def _whole(self) -> Catalogue:
+        return self._store.snapshot().whole
+
+    def __len__(self) -> int:
+        return self._store.snapshot().size
+
+    def __contains__(self, id: str) -> bool:
+        return self._store.snapshot().titles([id]) != [None]
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self):,} items in {self._store.path or 'memory'}>"
+
+
+def _read(source: Table, text: Columns, id: str | None, encoding: str | None, delimiter: str | None) -> Rows:
+    """The rows of a table, or of an index folder."""
+    if isinstance(source, str | PathLike) and is_index(Path(source)):
+        return Folder(Path(source)).snapshot().whole.rows
+    from simcluster.tables.read import read_rows
+
+    return read_rows(source, text=text, id=id, encoding=encoding, delimiter=delimiter)
+
+
+def _read_verdicts(source: Verdicts | None) -> list[tuple[str, str, bool]]:
+    if source is None:
+        return []
+    from simcluster.tables.pairs import read_pairs
+
+    return read_pairs(source)
