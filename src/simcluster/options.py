@@ -18,6 +18,8 @@ LEVEL: Level = "same"
 TASK: Task = "clusters"
 HITS = 10
 SEED = 0
+CATEGORY_THRESHOLD = 0.5
+CHAR_NGRAMS = (3, 3)  # single characters say nothing, so the char analyzer has its own default
 HOST = "127.0.0.1"
 PORT = 8000
 
@@ -25,6 +27,7 @@ PORT = 8000
 THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.98, "tfidf": 0.9}
 
 MAX_HITS = 10_000
+MAX_CLUSTERS = 10_000
 
 
 @dataclass(frozen=True)
