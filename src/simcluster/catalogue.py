@@ -1,21 +1,36 @@
 """A fixed set of rows and everything that is derived from them, each stage on first use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from simcluster.arrays import Array, offsets_of
 from simcluster.options import Settings
 from simcluster.tables.rows import Rows
-from simcluster.text.cleaning import clean
+from simcluster.text.cleaning import clean, clean_keeping_sizes
 from simcluster.text.tokens import Tokens, tokenize
 from simcluster.vectors.encoder import Encoder, fit_encoder
+from simcluster.vectors.starter import is_english
 
 if TYPE_CHECKING:
+    from simcluster.matching.evidence import Corpus
     from simcluster.search.dense import DenseIndex
+    from simcluster.text.reading import Reading
     from simcluster.vectors.tfidf import Tfidf
+
+T = TypeVar("T")
+
+
+class stage(Generic[T]):  # noqa: N801
+    """`cached_property` without its lock, which in Python 3.11 makes all instances wait for one."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
 class Distinct(NamedTuple):
@@ -43,7 +58,7 @@ class Catalogue:
     # Rows added since an index was built are read with that index's word vectors and word counts.
     parent: "Catalogue | None" = None
 
-    @cached_property
+    @stage
     def distinct(self) -> Distinct:
         """Titles are numbered shortest first, then by text, so that no result depends on row order."""
         row_titles = self.rows.titles.to_list()
@@ -54,36 +69,70 @@ class Catalogue:
             of_row, of_row.argsort(kind="stable").astype(np.int32), offsets_of(np.bincount(of_row))
         )
 
-    @cached_property
+    @stage
     def titles(self) -> list[str]:
         """The distinct titles, as written."""
         return self.rows.titles.take(self.distinct.first_rows)
 
-    @cached_property
+    @stage
     def cleaned(self) -> list[str]:
         return clean(self.titles, self.settings.cleaning)
 
-    @cached_property
+    @stage
     def tokens(self) -> Tokens:
         return tokenize(self.cleaned)
 
-    @cached_property
+    @stage
     def encoder(self) -> Encoder:
         return self.parent.encoder if self.parent else fit_encoder(self.tokens, self.settings)
 
-    @cached_property
+    @stage
     def vectors(self) -> Array:
         """Unit float32 title vectors; zeros for a title with no known word."""
         return self.encoder.encode(self.tokens)
 
-    @cached_property
+    @stage
     def dense(self) -> "DenseIndex":
         from simcluster.search.dense import DenseIndex
 
         return DenseIndex.build(self.vectors, self.settings.seed)
 
-    @cached_property
+    @stage
     def tfidf(self) -> "Tfidf":
         from simcluster.vectors.tfidf import Tfidf
 
         return Tfidf.fit(self.cleaned, self.settings)
+
+    @stage
+    def corpus(self) -> "Corpus":
+        """What the pair scorer knows of each title."""
+        from simcluster.matching.evidence import Corpus, sketch
+        from simcluster.search import postings
+
+        reading = self._read(self.titles, self.tokens if self.cleaned is self.titles else None)
+        own = postings.build(reading, np.arange(reading.size, dtype=np.int32), np.zeros(reading.size, np.int32))
+        postings.weigh(reading, self.parent.corpus.postings if self.parent else own, included=not self.parent)
+        return Corpus(reading, sketch(self.vectors), own)
+
+    def read_others(self, texts: list[str]) -> "tuple[Reading, Array]":
+        """Read texts from outside, such as queries, as the titles were read. Also gives their vectors."""
+        from simcluster.search import postings
+
+        cleaned = clean(texts, self.settings.cleaning)
+        tokens = tokenize(cleaned)
+        reading = self._read(texts, tokens if cleaned is texts else None)
+        postings.weigh(reading, (self.parent or self).corpus.postings, included=False)
+        return reading, self.encoder.encode(tokens)
+
+    def _read(self, texts: list[str], tokens: Tokens | None) -> "Reading":
+        from simcluster.text.reading import read
+
+        tokens = tokens or tokenize(clean_keeping_sizes(texts, self.settings.cleaning))
+        return read(tokens, is_english(tokens.words))
+
+
+class Segment(NamedTuple):
+    """A part of a live index."""
+
+    catalogue: Catalogue
+    alive: Array | None  # for each row; None if all are

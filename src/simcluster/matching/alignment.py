@@ -1,0 +1,339 @@
+"""Lining up the tokens of two titles, and counting the ways in which they differ."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.kernels import kernel, step
+from simcluster.matching.columns import Pair
+from simcluster.text.reading import Reading
+from simcluster.text.tokens import BREAK, NOTHING
+from simcluster.text.vocabulary import (
+    COLOUR,
+    COUNT,
+    DENIAL,
+    DENIED,
+    DESCRIBES,
+    ENGLISH,
+    FILLER,
+    GARMENT_SIZE,
+    IMPERIAL,
+    IN_CODE,
+    MASS,
+    NUMBER,
+    PERCENTAGE,
+    QUANTITY,
+    SILENT,
+    VOLUME,
+    WORD,
+)
+
+# How a token is accounted for in the other title.
+LACKED, IGNORED, EQUAL, RESPELT, TYPO, ENDING, CUT_SHORT = range(7)
+
+_DENIAL = np.uint64(DENIAL)
+_MOST_TOKENS = 128  # of the shorter title; comparing is quadratic in tokens
+_ML_PER_GRAM_OF_OUNCES = 29.5735295625 / 28.349523125  # "oz" may be a fluid ounce
+_CONVERSION_TOLERANCE = 0.012  # labels round: 1 lb is sold as 450 g
+
+
+class Alignment(NamedTuple):
+    """Pair `i`'s left title has `marks[offsets[2 * i] : offsets[2 * i + 1]]`; its right title's follow."""
+
+    left: Array
+    right: Array
+    offsets: Array
+    marks: Array  # uint8
+    partners: Array  # int16: the token's place in the other title, or -1
+
+
+def align(left: Reading, right: Reading, lefts: Array, rights: Array) -> Alignment:
+    """Line up title `lefts[i]` with title `rights[i]`. Of documents, only the openings are lined up."""
+    offsets = np.zeros(2 * len(lefts) + 1, np.int64)
+    size = _lay_out(left.offsets, right.offsets, lefts, rights, offsets)
+    alignment = Alignment(lefts, rights, offsets, np.empty(size, np.uint8), np.empty(size, np.int16))
+    _align(left, right, alignment)
+    return alignment
+
+
+def count_differences(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> Array:
+    """Fill in the `Pair` columns. Returns, where one plain word is the only extra, stems to ask the
+    catalogue about: the two rarest shared words, and the extra word. Elsewhere they are 0.
+    """
+    doubts = np.zeros((len(evidence), 3), np.uint64)
+    _count_differences(left, right, alignment, evidence, doubts)
+    return doubts
+
+
+@kernel
+def _lay_out(left_offsets: Array, right_offsets: Array, lefts: Array, rights: Array, offsets: Array) -> int:
+    for pair in range(len(lefts)):
+        a = left_offsets[lefts[pair] + 1] - left_offsets[lefts[pair]]
+        b = right_offsets[rights[pair] + 1] - right_offsets[rights[pair]]
+        most = _MOST_TOKENS * _MOST_TOKENS // max(1, min(a, b, _MOST_TOKENS))
+        offsets[2 * pair + 1] = offsets[2 * pair] + min(a, most)
+        offsets[2 * pair + 2] = offsets[2 * pair + 1] + min(b, most)
+    return offsets[-1]
+
+
+@step
+def _sides(left: Any, right: Any, alignment: Any, pair: int) -> Any:
+    """Each title's tokens, letters, marks and partners."""
+    start, middle, stop = alignment.offsets[2 * pair], alignment.offsets[2 * pair + 1], alignment.offsets[2 * pair + 2]
+    a, b = left.offsets[alignment.left[pair]], right.offsets[alignment.right[pair]]
+    marks, partners = alignment.marks, alignment.partners
+    return (
+        (left.tokens[a : a + middle - start], left.letters, marks[start:middle], partners[start:middle]),
+        (right.tokens[b : b + stop - middle], right.letters, marks[middle:stop], partners[middle:stop]),
+    )
+
+
+@step
+def _common_start(letters: Array, start: int, other_letters: Array, other_start: int, most: int) -> int:
+    count = 0
+    while count < most and letters[start + count] == other_letters[other_start + count]:
+        count += 1
+    return count
+
+
+@step
+def _same_quantity(one: Any, other: Any) -> bool:
+    """Whether two quantities agree as closely as a label converts between systems of units."""
+    value = np.float64(one.value)
+    if one.dimension == MASS and one.flags & IMPERIAL and other.dimension == VOLUME:
+        value *= _ML_PER_GRAM_OF_OUNCES
+    elif one.dimension != other.dimension:
+        return False
+    converted = (one.flags ^ other.flags) & IMPERIAL != 0
+    return abs(value - other.value) <= other.value * (_CONVERSION_TOLERANCE if converted else 1e-5)
+
+
+@step
+def _likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
+    """How a token is another form of a token that is at least as long, or LACKED."""
+    if one.role == QUANTITY and other.role == QUANTITY:
+        return RESPELT if _same_quantity(one, other) or _same_quantity(other, one) else LACKED
+    start, length = np.int64(one.start), np.int64(one.length)
+    other_start, other_length = np.int64(other.start), np.int64(other.length)
+    if letters[start] != other_letters[other_start] or (one.flags ^ other.flags) & DENIED:
+        return LACKED
+    common = _common_start(letters, start, other_letters, other_start, length)
+    if common == other_length:
+        return RESPELT
+    if one.role >= NUMBER or other.role >= NUMBER or (one.flags | other.flags) & IN_CODE or length < 2:
+        return LACKED
+    stop, other_stop = start + length, other_start + other_length
+    tail = 0
+    while tail < length - common and letters[stop - 1 - tail] == other_letters[other_stop - 1 - tail]:
+        tail += 1
+    wrong = other_length - common - tail
+    past = other_letters[other_stop - 1] == ord("d") and other_letters[other_stop - 2] == ord("e")
+    if past and common >= 4 and wrong <= 2 and (common == length or letters[stop - 1] == ord("s")):
+        return ENDING
+    transposed = (
+        wrong == 2
+        and length == other_length
+        and letters[start + common] == other_letters[other_start + common + 1]
+        and letters[start + common + 1] == other_letters[other_start + common]
+    )
+    if other_length >= 5 and (wrong == 1 or transposed) and (_misspells(one, other) or _misspells(other, one)):
+        return TYPO
+    return CUT_SHORT if common == length or (wrong <= 2 and length >= 5) else LACKED
+
+
+@step
+def _misspells(wrong: Any, right: Any) -> bool:
+    """Two real words that differ in a letter are two words, and so are two rare names."""
+    if wrong.flags & ENGLISH:
+        return False
+    if right.flags & ENGLISH:
+        return wrong.titles <= right.titles + 2
+    return wrong.titles <= 3 and right.titles >= 10 * wrong.titles
+
+
+@step
+def _match_compounds(one: Any, other: Any) -> None:
+    """Match a word with neighbours that spell it: "wholewheat", "whole wheat". "15" is not "1 5"."""
+    tokens, letters, marks, partners = one
+    parts, other_letters, other_marks, other_partners = other
+    for at in range(len(tokens)):
+        token = tokens[at]
+        if marks[at] != LACKED or token.role >= NUMBER:
+            continue
+        start, length = np.int64(token.start), np.int64(token.length)
+        for first in range(len(parts) - 1):
+            other_start = np.int64(parts[first].start)
+            if other_marks[first] > IGNORED or letters[start] != other_letters[other_start]:
+                continue
+            last, joined = first, np.int64(parts[first].length)
+            while joined < length and last + 1 < len(parts) and other_marks[last + 1] <= IGNORED:
+                last += 1
+                joined += parts[last].length
+            common = _common_start(letters, start, other_letters, other_start, min(length, joined))
+            ending = letters[start + length - 1] if length > joined else other_letters[other_start + joined - 1]
+            plural = abs(length - joined) == 1 and ending == ord("s") and length > 5
+            if last > first and common == min(length, joined) and (length == joined or plural):
+                marks[at], partners[at] = RESPELT, first
+                for part in range(first, last + 1):
+                    other_marks[part], other_partners[part] = RESPELT, at
+                break
+
+
+@kernel
+def _align(left: Any, right: Any, alignment: Any) -> None:
+    for pair in range(len(alignment.left)):
+        one, other = _sides(left, right, alignment, pair)
+        a, a_letters, a_marks, a_partners = one
+        b, b_letters, b_marks, b_partners = other
+        for j in range(len(b)):
+            b_marks[j], b_partners[j] = IGNORED if b[j].role >= SILENT else LACKED, -1
+        for i in range(len(a)):
+            a_marks[i], a_partners[i] = IGNORED if a[i].role >= SILENT else LACKED, -1
+            for j in range(len(b) if a_marks[i] == LACKED else 0):
+                if a[i].stem == b[j].stem and b_marks[j] == LACKED:
+                    a_marks[i], a_partners[i], b_marks[j], b_partners[j] = EQUAL, j, EQUAL, i
+                    break
+        _match_compounds(one, other)
+        _match_compounds(other, one)
+        for i in range(len(a)):
+            for j in range(len(b) if a_marks[i] == LACKED else 0):
+                if b_marks[j] != LACKED:
+                    continue
+                if a[i].length <= b[j].length:
+                    mark = _likeness(a[i], a_letters, b[j], b_letters)
+                else:
+                    mark = _likeness(b[j], b_letters, a[i], a_letters)
+                if mark != LACKED:
+                    a_marks[i], a_partners[i], b_marks[j], b_partners[j] = mark, j, mark, i
+                    break
+
+
+@step
+def _is_swapped(one: Any, other: Any) -> bool:
+    """Whether `other` has the words of `one` in an order that means something else."""
+    tokens, _, _, partners = one
+    others = other[0]
+    numbers, moved_number, only_here, only_there, head = 0, False, False, False, -1
+    for at in range(len(tokens)):
+        token, there = tokens[at], partners[at]
+        if there < 0:
+            continue
+        keeps_previous = at > 0 and 0 <= there - partners[at - 1] <= 1 and partners[at - 1] >= 0
+        if token.gap == NOTHING and partners[at - 1] >= 0 and not keeps_previous and token.role != QUANTITY:
+            return True  # "AB12" and "12AB"
+        for earlier in range(at if token.role == COLOUR or token.role >= NUMBER else 0):
+            alike = tokens[earlier].role == token.role and tokens[earlier].dimension == token.dimension
+            if alike and partners[earlier] > there:
+                return True  # "10 x 20" and "20 x 10"
+        if token.role == NUMBER:
+            keeps_next = at + 1 < len(tokens) and partners[at + 1] == there + 1
+            numbers, moved_number = numbers + 1, moved_number or not (keeps_previous or keeps_next)
+        only_here |= token.flags & DESCRIBES > others[there].flags & DESCRIBES
+        only_there |= token.flags & DESCRIBES < others[there].flags & DESCRIBES
+        if token.role < NUMBER and not token.flags & DESCRIBES:
+            head = at
+    if (only_here and only_there) or (numbers > 1 and moved_number):
+        return True  # "USB to HDMI" and "HDMI to USB"
+    if head < 1 or partners[head - 1] != partners[head] + 1:
+        return False
+    # "Milk Chocolate" and "Chocolate Milk": each order is an established phrase.
+    here, turned = tokens[head].pair_titles, others[partners[head - 1]].pair_titles
+    return min(here, turned) >= 4 and min(here, turned) * 15 >= max(here, turned)
+
+
+@step
+def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
+    """Add one title's differences to `row`. Returns its shared and whole weight, and its last extra word."""
+    tokens, _, marks, partners = one
+    others, _, other_marks, _ = other
+    shared, whole, extra, previous = 0.0, 1e-9, -1, -1
+    for at in range(len(tokens)):
+        token, mark = tokens[at], marks[at]
+        whole += token.weight**2
+        if mark >= EQUAL:
+            shared += token.weight**2 * (0.6 if mark == CUT_SHORT else 1.0)
+            if partners[at] < previous:
+                row[Pair.REORDERED.value] = 1
+            previous = partners[at]
+            if mark > EQUAL:  # each is seen from both sides
+                row[Pair.RESPELT.value + mark - RESPELT] += 0.5
+        elif mark == LACKED:
+            rival, opposed = False, False
+            for there in range(len(others)):
+                if other_marks[there] == LACKED:
+                    rival |= others[there].role == token.role
+                    opposed |= others[there].stem == token.stem ^ _DENIAL
+            if opposed:
+                row[Pair.DENIAL_CONFLICT.value] = 1
+            if token.role == FILLER and not rival:
+                row[Pair.FILLERS.value] += 1
+            elif token.role == COLOUR or (token.role == GARMENT_SIZE and rival) or (token.role == QUANTITY and token.dimension != PERCENTAGE):
+                row[Pair.EXTRA_ATTRIBUTES.value] += 1
+            else:
+                row[Pair.EXTRA_WORDS.value] += 1
+                plain = token.role == WORD and token.length > 2 and not token.flags & (DENIED | IN_CODE)
+                extra = at if plain else -1
+    return shared, whole, extra
+
+
+@step
+def _note_doubt(one: Any, extra: int, doubt: Array) -> None:
+    tokens, _, marks, _ = one
+    rarest, second = -1, -1
+    for at in range(len(tokens)):
+        if marks[at] == EQUAL:
+            if tokens[at].stem == tokens[extra].stem:
+                return  # "Chocolate Chocolate Chip"
+            if rarest < 0 or tokens[at].titles < tokens[rarest].titles:
+                rarest, second = at, rarest
+            elif second < 0 or tokens[at].titles < tokens[second].titles:
+                second = at
+    if second >= 0:
+        doubt[0], doubt[1], doubt[2] = tokens[rarest].stem, tokens[second].stem, tokens[extra].stem
+
+
+@step
+def _note_conflicts(one: Any, other: Any, row: Array) -> None:
+    tokens, _, marks, partners = one
+    others, _, other_marks, _ = other
+    stated, agreed, lacked = 0, 0, 0  # sets of dimensions
+    for there in range(len(others)):
+        if others[there].role == QUANTITY:
+            stated |= 1 << others[there].dimension
+            lacked |= (other_marks[there] == LACKED) << others[there].dimension
+    differing, packed = 0, False
+    for at in range(len(tokens)):
+        token = tokens[at]
+        if token.role == QUANTITY:
+            agreed |= (marks[at] != LACKED) << token.dimension
+            differing |= (marks[at] == LACKED) << token.dimension
+            packed |= token.dimension == COUNT and token.value > 1 and at + 2 < len(tokens) and tokens[at + 2].role == QUANTITY
+        elif token.role == NUMBER and marks[at] == LACKED and at > 0 and marks[at - 1] >= EQUAL:
+            there = partners[at - 1] + 1
+            if there < len(others) and others[there].role == NUMBER and other_marks[there] == LACKED and token.gap != BREAK:
+                row[Pair.CODE_CONFLICT.value] = 1
+    if differing & lacked & ~agreed or (packed and not stated & (1 << COUNT) and agreed):
+        row[Pair.SIZE_CONFLICT.value] = 1
+
+
+@kernel
+def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, doubts: Array) -> None:
+    for pair in range(len(evidence)):
+        one, other = _sides(left, right, alignment, pair)
+        row, a, b = evidence[pair], alignment.left[pair], alignment.right[pair]
+        a_shared, a_whole, a_extra = _count_side(one, other, row)
+        b_shared, b_whole, b_extra = _count_side(other, one, row)
+        row[Pair.COSINE.value] = np.sqrt(a_shared * b_shared / (a_whole * b_whole))
+        row[Pair.IDENTICAL.value] = left.summaries[a].form == right.summaries[b].form and len(one[0]) > 0
+        tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
+        if tokens > len(one[0]) + len(other[0]) and not row[Pair.IDENTICAL.value]:
+            row[Pair.EXTRA_WORDS.value] += 2  # the unread rest of two documents differs
+        _note_conflicts(one, other, row)
+        _note_conflicts(other, one, row)
+        if row[Pair.EXTRA_WORDS.value] <= 1:
+            row[Pair.SWAPPED.value] = _is_swapped(one, other) or _is_swapped(other, one)
+            if a_extra >= 0:
+                _note_doubt(one, a_extra, doubts[pair])
+            elif b_extra >= 0:
+                _note_doubt(other, b_extra, doubts[pair])

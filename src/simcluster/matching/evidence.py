@@ -1,0 +1,64 @@
+"""Measuring pairs of titles: one row of numbers for each pair, in the order of `columns`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.kernels import kernel
+from simcluster.matching.alignment import align, count_differences
+from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair
+from simcluster.matching.overlap import measure_overlap
+from simcluster.parallel import map_blocks
+from simcluster.search.postings import Postings, share_with_word
+from simcluster.text.reading import Reading
+
+# A word is implied by two others if at least so many other titles hold those, and this share hold it too.
+_IMPLYING_TITLES, _IMPLYING_SHARE = 3, 0.6
+
+
+class Corpus(NamedTuple):
+    """Titles that can be measured against each other."""
+
+    reading: Reading
+    sketches: Array  # the title vectors as int8, a quarter of the memory to fetch for each pair
+    postings: Postings  # of the catalogue, whose use of words is evidence too
+
+
+def sketch(vectors: Array) -> Array:
+    sketches = np.empty(vectors.shape, np.int8)
+
+    def round_block(start: int, stop: int) -> None:
+        sketches[start:stop] = np.rint(vectors[start:stop] * 127)
+
+    map_blocks(round_block, len(vectors), 4096)
+    return sketches
+
+
+def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers: bool) -> Array:
+    """The evidence about titles `lefts[i]` and `rights[i]` (int32). `right` is a whole catalogue."""
+    evidence = np.zeros((len(lefts), OFFERS_WIDTH if offers else STRICT_WIDTH), np.float32)
+    alignment = align(left.reading, right.reading, lefts, rights)
+    doubts = count_differences(left.reading, right.reading, alignment, evidence)
+    if len(asked := doubts[:, 2].nonzero()[0]):
+        # The pair's own two titles, one with the word and one without, are no evidence.
+        titles, with_word = (share_with_word(right.postings, right.reading, doubts[asked]) - (2, 1)).T
+        implied = asked[(with_word >= _IMPLYING_TITLES) & (with_word >= _IMPLYING_SHARE * titles)]
+        evidence[implied, Pair.IMPLIED], evidence[implied, Pair.EXTRA_WORDS] = 1, 0
+    _cosines(left.sketches, right.sketches, lefts, rights, evidence)
+    if offers:
+        measure_overlap(left.reading, right.reading, alignment, evidence)
+    return evidence
+
+
+@kernel
+def _cosines(left: Array, right: Array, lefts: Array, rights: Array, evidence: Array) -> None:
+    for pair in range(len(lefts)):
+        a, b = left[lefts[pair]], right[rights[pair]]
+        product, a_length, b_length = np.int32(0), np.int32(0), np.int32(0)
+        for at in range(len(a)):
+            x, y = np.int32(a[at]), np.int32(b[at])
+            product, a_length, b_length = np.int32(product + x * y), np.int32(a_length + x * x), np.int32(b_length + y * y)
+        known = a_length > 0 and b_length > 0  # without a vector, the words are the best guess
+        cosine = product / np.sqrt(np.float64(a_length) * b_length) if known else evidence[pair, Pair.COSINE.value]
+        evidence[pair, Pair.GLOVE.value] = cosine

@@ -1,0 +1,46 @@
+"""Boosted trees as plain arrays."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.kernels import kernel
+
+DEPTH = 5
+_BATCH = 64
+
+
+class Forest(NamedTuple):
+    """Complete trees of `DEPTH` levels, one a row. Node `n` leads to `2n`, or above its cut to `2n + 1`."""
+
+    columns: Array  # uint8 (trees, 2 ** DEPTH); the root is node 1
+    cuts: Array  # float32, beside `columns`
+    leaves: Array  # float32 (trees, 2 ** DEPTH): log odds
+
+    def predict(self, evidence: Array) -> Array:
+        """The probability for each row of float32 evidence."""
+        odds = np.zeros(len(evidence), np.float32)
+        _sum_leaves(self, evidence, odds, np.empty(_BATCH, np.uint64))
+        return probability(odds)
+
+
+def probability(log_odds: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+
+
+@kernel
+def _sum_leaves(forest: Any, evidence: Array, odds: Array, nodes: Array) -> None:
+    # A batch descends each tree level by level: no step waits for the one before it, and none branches.
+    for start in range(0, len(evidence), _BATCH):
+        rows, sums = evidence[start : start + _BATCH], odds[start : start + _BATCH]
+        for tree in range(len(forest.leaves)):
+            columns, cuts, leaves = forest.columns[tree], forest.cuts[tree], forest.leaves[tree]
+            for row in range(len(rows)):
+                nodes[row] = 2 + (rows[row, columns[1]] > cuts[1])
+            for _ in range(DEPTH - 1):
+                for row in range(len(rows)):
+                    node = nodes[row]
+                    nodes[row] = node + node + np.uint64(rows[row, columns[node]] > cuts[node])
+            for row in range(len(rows)):
+                sums[row] += leaves[nodes[row] - np.uint64(len(leaves))]

@@ -1,0 +1,74 @@
+"""Scored pairs as a graph. A node is a set of rows that always stay together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array, offsets_of
+
+
+class Nodes(NamedTuple):
+    """All int32. A node is compared with those whose room is its target; negative means none."""
+
+    titles: Array
+    rooms: Array
+    targets: Array
+    sources: Array  # a group holds at most one node of each source; -1 is no source
+
+
+class Edges(NamedTuple):
+    """Pairs of nodes, with `left < right`."""
+
+    left: Array  # int32
+    right: Array
+    scores: Array  # float32
+    conflicts: Array  # bool: the two may never share a group
+
+    @property
+    def keys(self) -> Array:
+        return pair_keys(self.left, self.right)
+
+    def take(self, chosen: Array) -> "Edges":
+        return Edges(*(column[chosen] for column in self))
+
+    def plus(self, other: "Edges") -> "Edges":
+        """Both sets, in order of key. Where both have a pair, `other` stands."""
+        both = Edges(*map(np.concatenate, zip(other, self, strict=True)))
+        return both.take(first_of_each(both.keys))
+
+
+class Graph(NamedTuple):
+    edges: Edges  # in order of key
+    # For each node whose list of candidates was full, about what its unlisted pairs would score.
+    floors: Array
+
+
+class Adjacency(NamedTuple):
+    """Node `n` has `neighbours[offsets[n] : offsets[n + 1]]`, by way of those `edges`."""
+
+    offsets: Array
+    neighbours: Array
+    edges: Array
+
+
+def pair_keys(one: Array, other: Array) -> Array:
+    """One integer for each unordered pair."""
+    return np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other)
+
+
+def first_of_each(keys: Array) -> Array:
+    """The first position of each distinct key, in order of key."""
+    return np.unique(keys, return_index=True)[1]
+
+
+def adjacency(left: Array, right: Array, nodes: int) -> Adjacency:
+    ends = np.concatenate([left, right])
+    # Sorting packed integers is several times faster than an argsort.
+    order = (np.sort(ends.astype(np.int64) << 32 | np.arange(len(ends))) & 0xFFFFFFFF).astype(np.int32)
+    neighbours = np.concatenate([right, left])[order]
+    return Adjacency(offsets_of(np.bincount(ends, minlength=nodes)), neighbours, order % max(len(left), 1))
+
+
+def floors_of(candidates: Array, scores: Array) -> Array:
+    """From each node's candidates, best first, and their scores: the mean score of a full list's tail."""
+    return scores[:, -max(1, scores.shape[1] // 4) :].mean(axis=1) * (candidates[:, -1] >= 0)

@@ -1,0 +1,53 @@
+"""From evidence to scores. `scripts/train_scorer.py` fits the arrays in `data/`."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array, load_arrays
+from simcluster.matching.columns import STRICT_WIDTH, Pair
+from simcluster.matching.forest import Forest, probability
+
+WEIGHTS = Path(__file__).parent / "data" / "scorer"
+BEST_IN_CONFLICT = 0.2  # the highest score of a pair whose sizes, codes or negations conflict
+SAME, VARIANT, SIMILAR = "same", "variant", "similar"
+
+
+class Scorer(NamedTuple):
+    """Each score estimates the chance that two titles are one product."""
+
+    strict_weights: Array  # log odds for each `Pair` column, then the intercept
+    pair_trees: Forest  # for offers, from the pair alone
+    neighbourhood_trees: Forest  # for offers, from that score and the titles' other candidates
+
+    def strict(self, evidence: Array, *, variants: bool = False) -> Array:
+        """For one catalogue. With `variants`, sizes, packs and colours make no difference."""
+        weights = self.strict_weights[:-1]
+        if variants:
+            weights = weights.copy()
+            weights[[Pair.EXTRA_ATTRIBUTES, Pair.SIZE_CONFLICT]] = 0
+            weights[[Pair.COSINE, Pair.GLOVE]] = 0  # sizes lower both; count them as full
+        odds = np.einsum("pc,c->p", evidence[:, :STRICT_WIDTH], weights)
+        return probability(odds + (self.strict_weights[:-1][:2].sum() if variants else 0) + self.strict_weights[-1])
+
+    def relations(self, evidence: Array, same: Array) -> list[str]:
+        variant = (self.strict(evidence, variants=True) >= 0.5) & (evidence[:, Pair.EXTRA_ATTRIBUTES] > 0)
+        return [SAME if s else VARIANT if v else SIMILAR for s, v in zip(same.tolist(), variant.tolist(), strict=True)]
+
+
+@cache
+def shipped() -> Scorer:
+    return load_arrays(Scorer, WEIGHTS)
+
+
+def conflicts(evidence: Array, *, variants: bool = False) -> Array:
+    """Which pairs may never share a group."""
+    return evidence[:, Pair.SIZE_CONFLICT + variants : STRICT_WIDTH].any(axis=1)
+
+
+def settle(scores: Array, identical: Array, in_conflict: Array) -> Array:
+    """Hold scores to what is certain: only identical titles get 1, and a conflict stays low."""
+    most = np.where(in_conflict, np.float32(BEST_IN_CONFLICT), np.float32(0.999))
+    return np.where(identical, np.float32(1), np.minimum(scores, most))

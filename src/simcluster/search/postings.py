@@ -1,0 +1,263 @@
+"""Rare-term postings: the titles that share a title's rarest terms.
+
+The terms are stems, joined neighbours ("kt" + "410"), both ends of long words (a typo leaves one end
+whole), and the whole set of stems. A posting is one integer, a term's hash above a title's number, so
+the index is one sorted array.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.kernels import kernel, step
+from simcluster.parallel import map_blocks
+from simcluster.text.reading import Reading
+from simcluster.text.tokens import BREAK
+from simcluster.text.vocabulary import DENIAL, DENIED, HASH_FACTOR, HASH_START, NUMBER, QUANTITY, SILENT
+
+TITLE_BITS = 26
+_TITLE = np.uint64((1 << TITLE_BITS) - 1)
+_START, _FACTOR, _SPREAD = np.uint64(HASH_START), np.uint64(HASH_FACTOR), np.uint64(DENIAL)
+_TERMS_PER_TOKEN = 4
+_END_LETTERS = 4
+_PROBED_TOKENS = 128  # a document searches with its opening
+_BLOCK = 20_000
+# How much a shared term counts, beside its rarity.
+_STEM, _JOINED, _END, _BAG = 1.0, 0.5, 0.3, 10.0
+
+
+class Postings(NamedTuple):
+    entries: Array  # uint64, sorted
+    directory: Array  # uint32: where the entries with each value of the top bits start
+    sizes: Array  # float32: the square root of each title's number of terms
+
+
+def build(reading: Reading, titles: Array, rooms: Array) -> Postings:
+    """Index `titles` by their place in that array. Only a search in a title's room finds it.
+
+    A title in a negative room is left out.
+    """
+    sizes = np.empty(len(titles), np.float32)
+
+    def post_block(start: int, stop: int) -> Array:
+        block = titles[start:stop]
+        most = (reading.offsets[block + 1] - reading.offsets[block]).sum() * _TERMS_PER_TOKEN + len(block)
+        entries = np.empty(most, np.uint64)
+        return entries[: _post(reading, titles, rooms, start, stop, entries, np.empty(most, np.float32), sizes)]
+
+    entries = np.concatenate(map_blocks(post_block, len(titles), _BLOCK))
+    entries.sort()
+    directory = np.zeros(len(entries) // 6 + 2, np.uint32)
+    return Postings(entries[: _finish(entries, directory)], directory, sizes)
+
+
+def weigh(reading: Reading, postings: Postings, *, included: bool) -> None:
+    """Fill in how rare each token is in `postings`, counting its own title unless that is `included`."""
+    map_blocks(lambda start, stop: _weigh(reading, start, stop, postings, 1 - included), reading.size, _BLOCK)
+
+
+def search(postings: Postings, reading: Reading, searchers: Array, rooms: Array, anchors: Array, k: int, budget: int) -> Array:
+    """The best `k` titles for each of `reading`'s `searchers`, best first, then -1.
+
+    Each reads about `budget` postings of its room, rarest terms first. A longer list is read around the
+    searcher's anchor, a title's number: titles are in order of length, so those are the likeliest.
+    """
+    found = np.full((len(searchers), k), -1, np.int32)
+    most = _PROBED_TOKENS * _TERMS_PER_TOKEN + 1
+    terms = (np.empty(most, np.uint64), np.empty(most, np.float32), np.empty((most, 3), np.int64))
+    slots = 1 << (2 * budget).bit_length()
+    tally = (np.full(slots, -1, np.int32), np.empty(slots, np.float32), np.empty(budget, np.int32))
+    _search(postings, reading, searchers, rooms, anchors, budget, found, np.empty(k, np.float32), terms, tally)
+    return found
+
+
+def share_with_word(postings: Postings, reading: Reading, stems: Array) -> Array:
+    """For rows of three stems: of the titles with the first two, how many there are and have the third."""
+    counts = np.zeros((len(stems), 2), np.int32)
+    _share_with_word(postings, reading, stems, counts)
+    return counts
+
+
+@step
+def _key(term: Any, room: int) -> Any:
+    mixed = (term + np.uint64(room)) * _SPREAD
+    return ((mixed ^ (mixed >> np.uint64(32))) * _SPREAD) & ~_TITLE
+
+
+@step
+def _hash(letters: Array, start: int, stop: int) -> Any:
+    value = _START
+    for at in range(start, stop):
+        value = (value ^ np.uint64(letters[at])) * _FACTOR
+    return value
+
+
+@step
+def _joined(letters: Array, first: Any, last: Any) -> Any:
+    """The stem that two neighbours would have as one word."""
+    stop = np.int64(last.start) + last.length
+    plural = last.length > 3 and letters[stop - 1] == ord("s") and letters[stop - 2] != ord("s")
+    return _hash(letters, np.int64(first.start), stop - plural)
+
+
+@step
+def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Array) -> int:
+    """List a title's terms, and return how many there are."""
+    first, count = reading.offsets[title], 0
+    for at in range(first, min(reading.offsets[title + 1], first + most_tokens)):
+        token = reading.tokens[at]
+        start, stop = np.int64(token.start), np.int64(token.start) + token.length
+        if token.role < SILENT:
+            terms[count], weights[count] = token.stem, _STEM
+            count += 1
+        if at > first and token.gap != BREAK:
+            terms[count], weights[count] = _joined(reading.letters, reading.tokens[at - 1], token), _JOINED
+            count += 1
+        if token.role == QUANTITY or token.flags & DENIED:  # also as written
+            terms[count], weights[count] = _hash(reading.letters, start, stop), _END
+            count += 1
+        elif token.length > _END_LETTERS and token.role <= NUMBER:
+            terms[count], weights[count] = _hash(reading.letters, start, start + _END_LETTERS), _END
+            terms[count + 1], weights[count + 1] = _hash(reading.letters, stop - _END_LETTERS, stop), _END
+            terms[count + 1] = ~terms[count + 1]
+            terms[count] += _FACTOR
+            count += 2
+    if count:
+        terms[count], weights[count] = reading.summaries[title].bag, _BAG
+        count += 1
+    return count
+
+
+@kernel
+def _post(reading: Any, titles: Array, rooms: Array, start: int, stop: int, entries: Array, weights: Array, sizes: Array) -> int:
+    filled = 0
+    for title in range(start, stop):
+        count = _terms(reading, np.int64(titles[title]), len(entries), entries[filled:], weights) if rooms[title] >= 0 else 0
+        for at in range(filled, filled + count):
+            entries[at] = _key(entries[at], np.int64(rooms[title])) | np.uint64(title)
+        sizes[title] = np.sqrt(count + 4.0)
+        filled += count
+    return filled
+
+
+@step
+def _bucket(key: Any, directory: Array) -> int:
+    return np.int64(((key >> np.uint64(32)) * np.uint64(len(directory) - 1)) >> np.uint64(32))
+
+
+@kernel
+def _finish(entries: Array, directory: Array) -> int:
+    """Drop repeated entries, fill the directory, and return how many entries are left."""
+    kept = 0
+    for entry in entries:
+        if kept == 0 or entry != entries[kept - 1]:
+            entries[kept] = entry
+            directory[_bucket(entry, directory) + 1] += 1
+            kept += 1
+    for bucket in range(1, len(directory)):
+        directory[bucket] += directory[bucket - 1]
+    return kept
+
+
+@step
+def _first_from(entries: Array, low: int, high: int, key: Any) -> int:
+    if low < high and entries[high - 1] < key:
+        return high
+    while low < high and entries[low] < key:
+        middle = (low + high) >> 1
+        if entries[middle] < key:
+            low = middle + 1
+        else:
+            low, high = low + 1, middle
+    return low
+
+
+@step
+def _span(postings: Any, key: Any) -> tuple[int, int]:
+    """Where a term's entries start and stop."""
+    bucket = _bucket(key, postings.directory)
+    low, high = np.int64(postings.directory[bucket]), np.int64(postings.directory[bucket + 1])
+    low = _first_from(postings.entries, low, high, key)
+    return low, _first_from(postings.entries, low, high, key | _TITLE)
+
+
+@kernel
+def _weigh(reading: Any, start: int, stop: int, postings: Any, own: int) -> None:
+    # The padding keeps weights in a tiny catalogue like those in a small one.
+    most, room = np.log(len(postings.sizes) + 200.0), np.int64(0)
+    for title in range(start, stop):
+        for at in range(reading.offsets[title], reading.offsets[title + 1]):
+            token = reading.tokens[at]
+            low, high = _span(postings, _key(token.stem, room))
+            token.titles = min(high - low + own, 65535)
+            token.weight = 1.0 - np.log(max(high - low + own, 1)) / most if token.role < SILENT else 0.0
+            if at > reading.offsets[title] and token.gap != BREAK:
+                low, high = _span(postings, _key(_joined(reading.letters, reading.tokens[at - 1], token), room))
+                token.pair_titles = min(high - low + own, 65535)
+
+
+@kernel
+def _search(
+    postings: Any, reading: Any, searchers: Array, rooms: Array, anchors: Array, budget: int,
+    found: Array, best: Array, buffers: Any, tally: Any,
+) -> None:  # fmt: skip
+    terms, weights, spans = buffers
+    slot_titles, slot_scores, used_slots = tally  # a hash table, which stays in the processor's cache
+    k, most = found.shape[1], np.log(len(postings.sizes) + 200.0)
+    for row in range(len(searchers)):
+        count = _terms(reading, np.int64(searchers[row]), np.int64(_PROBED_TOKENS), terms, weights)
+        for term in range(count):  # an insertion sort by rarity
+            terms[term] = _key(terms[term], np.int64(rooms[row]))
+            low, high = _span(postings, terms[term])
+            at = term
+            while at > 0 and spans[at - 1, 1] > high - low:
+                spans[at, 0], spans[at, 1], spans[at, 2] = spans[at - 1, 0], spans[at - 1, 1], spans[at - 1, 2]
+                at -= 1
+            spans[at, 0], spans[at, 1], spans[at, 2] = low, high - low, term
+
+        left, used = budget, 0
+        for at in range(count):
+            low, length, term = spans[at, 0], spans[at, 1], spans[at, 2]
+            if length == 0 or left == 0:
+                continue
+            weight = weights[term] * (most - np.log(length))
+            if length > left:
+                middle = _first_from(postings.entries, low, low + length, terms[term] | np.uint64(anchors[row]))
+                low, length = max(low, min(middle - left // 2, low + length - left)), left
+            left -= length
+            for entry in postings.entries[low : low + length]:
+                title = np.int64(entry & _TITLE)
+                slot = (title * 40503 + (title >> 9)) & (len(slot_titles) - 1)
+                while slot_titles[slot] != title and slot_titles[slot] >= 0:
+                    slot = (slot + 1) & (len(slot_titles) - 1)
+                if slot_titles[slot] < 0:
+                    slot_titles[slot], slot_scores[slot], used_slots[used] = title, 0.0, slot
+                    used += 1
+                slot_scores[slot] += weight
+
+        kept = 0
+        for slot in used_slots[:used]:
+            title, slot_titles[slot] = slot_titles[slot], -1
+            score = slot_scores[slot] / postings.sizes[title]
+            if kept == k and score <= best[k - 1]:
+                continue
+            kept = min(kept + 1, k)
+            at = kept - 1
+            while at > 0 and best[at - 1] < score:
+                best[at], found[row, at] = best[at - 1], found[row, at - 1]
+                at -= 1
+            best[at], found[row, at] = score, title
+
+
+@kernel
+def _share_with_word(postings: Any, reading: Any, stems: Array, counts: Array) -> None:
+    for row in range(len(stems)):
+        low, high = _span(postings, _key(stems[row, 0], np.int64(0)))
+        for at in range(low, high, 1 + (high - low) // 200):
+            title, has_second, has_third = np.int64(postings.entries[at] & _TITLE), False, False
+            for token in reading.tokens[reading.offsets[title] : reading.offsets[title + 1]]:
+                has_second |= token.stem == stems[row, 1]
+                has_third |= token.stem == stems[row, 2]
+            counts[row, 0] += has_second
+            counts[row, 1] += has_second and has_third

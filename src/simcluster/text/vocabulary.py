@@ -1,0 +1,153 @@
+"""What one word means to the pair scorer, from `data/vocabulary.toml`."""
+
+import tomllib
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from simcluster.text.tokens import fold
+
+# A token's role. Those from SILENT on are left out when titles are compared.
+WORD, EDITION, FILLER, COLOUR, GARMENT_SIZE, NUMBER, QUANTITY, SILENT, LINK, DENIES_NEXT, DENIES_LAST = range(11)
+# A token's flags.
+ENGLISH, DENIED, IN_CODE, DESCRIBES, IMPERIAL, FOOD, OPENS_PHRASE = (1 << bit for bit in range(7))
+# The dimensions that the code knows by name. The file's others follow them.
+MASS, VOLUME, LENGTH, COUNT, STORAGE, PERCENTAGE = range(1, 7)
+LABELLED_SIZE = 31  # "size 10"
+
+HASH_START, HASH_FACTOR = 0xCBF29CE484222325, 0x100000001B3  # FNV-1a
+DENIAL = 0x9E3779B97F4A7C15  # XORed into the stem of a negated word
+
+_IMPERIAL_UNITS = {"oz", "lb", "pt", "qt", "gal", '"', "'", "yd"}
+
+
+class Meaning(NamedTuple):
+    stem: int  # a hash, equal for a word's plural and its synonyms
+    value: float  # a number's value, or a unit's size
+    role: int
+    dimension: int  # what a unit measures
+    flags: int
+
+
+class Unit(NamedTuple):
+    dimension: int
+    size: float
+    imperial: bool
+
+
+@cache
+def _file() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "data" / "vocabulary.toml").read_text("utf-8"))
+
+
+def _listed(words: str) -> frozenset[str]:
+    return frozenset(fold(words).split())
+
+
+def hash_word(word: str) -> int:
+    """The hash that kernels also take of a run of letters."""
+    value = HASH_START
+    for letter in word:
+        value = ((value ^ ord(letter)) * HASH_FACTOR) & 0xFFFFFFFFFFFFFFFF
+    return value
+
+
+def singular(word: str) -> str:
+    """A form that a word shares with its plural. A full stemmer would equate "whipped" and "whipping"."""
+    if len(word) < 4:
+        return word
+    if word[-1] == "s" and word[-2] != "s":
+        word = word[:-1]
+    if word[-1] == "e" and len(word) > 4:
+        if word[-2] == "i":
+            return word[:-2] + "y"
+        if word.endswith(("oe", "che", "she", "xe", "sse")):
+            return word[:-1]
+    return word
+
+
+@cache
+def units() -> dict[str, Unit]:
+    return {
+        spelling + plural: Unit(dimension, size, spellings.split()[0] in _IMPERIAL_UNITS)
+        for dimension, sizes in enumerate(_file()["units"].values(), MASS)
+        for spellings, size in sizes.items()
+        for spelling in _listed(spellings)
+        for plural in (("", "s", "es") if len(spelling) > 3 else ("",))
+    }
+
+
+@cache
+def colours() -> frozenset[str]:
+    return _listed(_file()["colours"])
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    return {singular(other): singular(usual) for usual, others in _file()["synonyms"].items() for other in others}
+
+
+@cache
+def _phrase_openers() -> frozenset[str]:
+    return frozenset(other.split()[0] for other in _synonyms() if " " in other)
+
+
+@cache
+def _roles() -> dict[str, int]:
+    file, negations = _file(), _file()["negations"]
+    lists = {
+        FILLER: file["fillers"],
+        EDITION: file["editions"],
+        COLOUR: file["colours"],
+        GARMENT_SIZE: file["garment_sizes"],
+        SILENT: file["stop"],
+        LINK: file["links"],
+        DENIES_NEXT: negations["before"],
+        DENIES_LAST: negations["after"],
+    }
+    return {singular(word): role for role, words in lists.items() for word in _listed(words)}
+
+
+@cache
+def _foods() -> frozenset[str]:
+    return frozenset(map(singular, _listed(_file()["foods"])))
+
+
+@cache
+def _denials() -> tuple[dict[str, str], tuple[str, ...], tuple[str, ...]]:
+    negations = _file()["negations"]
+    listed = {f"un{word}": word for word in negations["un"].split()}
+    listed |= {f"{word}less": word for word in negations["less"].split()}
+    return listed, tuple(negations["prefixes"].split()), tuple(negations["suffixes"].split())
+
+
+def _denied_word(word: str) -> str:
+    """The word that this one negates, as "nonfat" does "fat"; empty if there is none."""
+    listed, prefixes, suffixes = _denials()
+    if word.startswith(prefixes):
+        return next(word.removeprefix(prefix) for prefix in prefixes if word.startswith(prefix))
+    if word.endswith(suffixes):
+        return next(word.removesuffix(suffix) for suffix in suffixes if word.endswith(suffix))
+    return listed.get(word, "")
+
+
+@lru_cache(maxsize=1 << 14)
+def meaning(word: str) -> Meaning:
+    """A token's meaning on its own. Its neighbours may change that: see `reading`."""
+    if word[0].isdecimal():
+        plain = word.count(".") <= 1 and len(word) <= 12
+        return Meaning(hash_word(word), float(word) if plain else 0.0, NUMBER, 0, 0)
+    if len(denied := _denied_word(word)) >= 3:
+        return Meaning(meaning(denied).stem ^ DENIAL, 0.0, WORD, 0, DENIED)
+    stem = singular(word)
+    flags = OPENS_PHRASE * (stem in _phrase_openers())
+    stem = _synonyms().get(stem, stem)
+    dimension, size, imperial = units().get(word, (0, 0.0, False))
+    flags |= FOOD * (stem in _foods()) | IMPERIAL * imperial
+    return Meaning(hash_word(stem), size, _roles().get(stem, WORD), dimension, flags)
+
+
+def phrases() -> list[tuple[int, int, int, int]]:
+    """Two-word synonyms: the stems of both words, then the stem and role that they stand for."""
+    pairs = [(other.split(), meaning(usual)) for other, usual in _synonyms().items() if " " in other]
+    return [(meaning(first).stem, meaning(last).stem, usual.stem, usual.role) for (first, last), usual in pairs]
