@@ -27,7 +27,26 @@ PORT = 8000
 THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.98, "tfidf": 0.9}
 
 MAX_HITS = 10_000
+MAX_CELL_BYTES = 1_000_000
+MAX_UNPACKED_BYTES = 256 << 20  # past this, a compressed file may unpack to MAX_UNPACKED_RATIO times its size
+MAX_UNPACKED_RATIO = 100
+MEMORY_PER_ROW = 1_500  # bytes of the machine's memory that an input needs for each row
+MEMORY_PER_BYTE = 8  # and for each of its bytes
 MAX_CLUSTERS = 10_000
+
+# An index is refitted once this share of its rows has changed, but within these counts of changes.
+COMPACTION_SHARE = 0.1
+COMPACTION_WRITES = (100, 20_000)
+LOCK_SECONDS = 120  # how long one process waits for another's write
+MAX_ADDED_COLUMNS = 256  # adding rows cannot widen an index past this
+
+# The HTTP service.
+API_KEY_VARIABLE = "SIMCLUSTER_API_KEY"
+PAGE_SIZE = 50
+MAX_BODY_BYTES = 8 << 20
+MAX_BATCH = 1_000  # also the largest page
+MAX_SERVED_HITS = 100
+MAX_SERVED_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
