@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from simcluster.errors import SimclusterError as SimclusterError
     from simcluster.errors import StoreError as StoreError
     from simcluster.errors import UnknownIdError as UnknownIdError
+    from simcluster.estimators import Clusterer as Clusterer
+    from simcluster.estimators import TitleVectorizer as TitleVectorizer
     from simcluster.index import Index as Index
     from simcluster.options import Baseline as Baseline
     from simcluster.options import Cleaning as Cleaning
@@ -18,11 +20,13 @@ if TYPE_CHECKING:
 _MODULES = {
     "Baseline": "options",
     "Cleaning": "options",
+    "Clusterer": "estimators",
     "Index": "index",
     "InputError": "errors",
     "Item": "store.records",
     "SimclusterError": "errors",
     "StoreError": "errors",
+    "TitleVectorizer": "estimators",
     "UnknownIdError": "errors",
     "set_threads": "parallel",
 }

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from simcluster import options
-from simcluster.catalogue import Catalogue, Segment
+from simcluster.catalogue import Segment
 from simcluster.errors import InputError
 from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, Settings, Task
 from simcluster.store import edits
+from simcluster.store.base import Base
 from simcluster.store.folder import Folder, is_index
 from simcluster.store.memory import Memory
 from simcluster.store.records import Added, Info, Item
@@ -24,17 +24,17 @@ if TYPE_CHECKING:
     from simcluster.jobs.cluster import Clusters
     from simcluster.jobs.compare import ClusterComparison
     from simcluster.jobs.compare_duplicates import DuplicateComparison
-    from simcluster.jobs.dedupe import Duplicates, Pairs
+    from simcluster.jobs.dedupe import Duplicates
+    from simcluster.jobs.pairs import Pairs
     from simcluster.jobs.query import Diversified, Hits
     from simcluster.jobs.result import Result
+    from simcluster.store.items import Items
     from simcluster.tables.rows import Rows
 
     File = str | PathLike[str]
     Table = File | DataFrame | Sequence[str]
     Columns = str | Sequence[str] | None
     Verdicts = File | DataFrame | Iterable[tuple[str, str, bool]]
-
-log = logging.getLogger("simcluster")
 
 
 class Index:
@@ -73,7 +73,7 @@ class Index:
         are fitted to the catalogue; without, a title is the plain average of its words.
         """
         settings = Settings(str(vectors), fit, seed, cleaning, baseline)
-        return cls(Memory(Catalogue(_read(source, text, id, encoding, delimiter), settings)))
+        return cls(Memory(Base(_read(source, text, id, encoding, delimiter), settings)))
 
     @classmethod
     def open(cls, path: File) -> Index:
@@ -115,9 +115,9 @@ class Index:
         """
         from simcluster.jobs.query import query
 
-        snapshot = self._store.snapshot()
+        items = self._items
         if item is not None and texts is None:
-            queries, ids = [snapshot.title(item)], [item]
+            queries, ids = [items.title(item)], [item]
         elif item is not None or texts is None:
             raise InputError("Give either the texts to search for or an item's id.")
         elif isinstance(texts, str):
@@ -128,7 +128,7 @@ class Index:
             rows = _read(texts, text, id, encoding, delimiter)
             queries, ids = rows.titles.to_list(), rows.ids.to_list()
         return query(
-            [Segment(snapshot.whole, None)] if baseline or method == "tfidf" else snapshot.segments,
+            [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments,
             queries,
             ids,
             k=k,
@@ -149,7 +149,7 @@ class Index:
 
         if isinstance(titles, str):
             raise InputError(f"diversify takes a list of titles, not the one string {titles!r}.")
-        return diversify(self._store.snapshot().base, list(titles), level=level, threshold=threshold)
+        return diversify(self._items.base, list(titles), level=level, threshold=threshold)
 
     def dedupe(
         self,
@@ -176,7 +176,7 @@ class Index:
 
         snapshot = self._store.snapshot()
         return dedupe(
-            snapshot.whole,
+            snapshot.items.whole,
             method=method,
             offers=offers,
             source=source,
@@ -208,8 +208,10 @@ class Index:
         from simcluster.jobs.match import match
 
         return match(
-            self._whole,
-            right._whole.rows if isinstance(right, Index) else _read(right, text, id, encoding, delimiter),
+            self._items.whole,
+            right._items.whole.rows
+            if isinstance(right, Index)
+            else _read(right, text, id, encoding, delimiter),
             method=method,
             one_to_one=one_to_one,
             strict=strict,
@@ -230,10 +232,9 @@ class Index:
         """Sort the rows into `k` labelled clusters. With `save`, the index keeps them for `assign`."""
         from simcluster.jobs.cluster import cluster
 
-        catalogue = self._whole
-        clusters = cluster(catalogue, k, algorithm=algorithm, method=method, threshold=threshold)
+        clusters = cluster(self._items.whole, k, algorithm=algorithm, method=method, threshold=threshold)
         if save:
-            self._store.keep_clustering(catalogue, clusters.model)
+            self._store.keep_clustering(clusters.model)
         return clusters
 
     def assign(
@@ -248,10 +249,10 @@ class Index:
         """Put a table's rows into the clusters that `cluster(save=True)` kept. The index is not changed."""
         from simcluster.jobs.cluster import assign
 
-        clustering = self._store.clustering()
-        if clustering is None:
+        model = self._store.clustering()
+        if model is None:
             raise InputError("This index has no saved clustering. Run cluster with --save (save=True) first.")
-        return assign(*clustering, _read(source, text, id, encoding, delimiter))
+        return assign(self._items.base, model, _read(source, text, id, encoding, delimiter))
 
     def compare(
         self,
@@ -269,14 +270,14 @@ class Index:
 
             if labels is not None or offers:
                 raise InputError("Labels and offers are for comparing duplicates. Add --task duplicates.")
-            return compare_clusters(self._whole, k, truth=truth)
+            return compare_clusters(self._items.whole, k, truth=truth)
 
         from simcluster.jobs.compare_duplicates import compare_duplicates
 
         if k is not None:
             raise InputError(f"k={k} is for comparing clusters. Leave it out to compare duplicates.")
         pairs = None if labels is None else _read_verdicts(labels)
-        return compare_duplicates(self._whole, truth=truth, labels=pairs, offers=offers)
+        return compare_duplicates(self._items.whole, truth=truth, labels=pairs, offers=offers)
 
     def add(
         self,
@@ -291,12 +292,12 @@ class Index:
         if isinstance(source, Item):
             source = [source]
         if isinstance(source, list | tuple) and all(isinstance(each, Item) for each in source):
-            drafts = edits.from_items(source, self._store.snapshot())
+            rows = source
         else:
-            from simcluster.store.incoming import read_drafts
+            from simcluster.store.incoming import read_incoming
 
-            drafts = read_drafts(source, self._store.snapshot(), text, id, encoding, delimiter)
-        return self._store.write(lambda snapshot: edits.upsert(snapshot, drafts))
+            rows = read_incoming(source, self._items, text, id, encoding, delimiter)
+        return self._store.write(lambda snapshot: edits.upsert(snapshot, rows))
 
     def remove(self, ids: str | Iterable[str]) -> int:
         """Remove items and return how many. If any id is unknown, nothing is removed."""
@@ -305,7 +306,7 @@ class Index:
 
     def get(self, id: str) -> Item:
         """The item with this id, or an `UnknownIdError`."""
-        return self._store.snapshot().item(id)
+        return self._items.item(id)
 
     def decide(self, decisions: Verdicts) -> int:
         """Keep (id, id, same) verdicts, which `dedupe` then always follows. Returns how many."""
@@ -324,34 +325,35 @@ class Index:
         """Describe the index. A folder's files are all checked for damage."""
         from simcluster.store.info import describe
 
+        self._store.check()
         return describe(self._store)
 
     def word_vectors(self) -> KeyedVectors:
         """The word vectors, as fitted to this catalogue, for gensim."""
-        return self._whole.encoder.to_keyed_vectors()
+        return self._items.whole.encoder.to_keyed_vectors()
 
     @property
     def settings(self) -> Settings:
         """How the index was built."""
-        return self._store.snapshot().base.settings
+        return self._items.base.settings
 
     @property
     def text_columns(self) -> tuple[str, ...]:
-        return self._store.snapshot().base.rows.text_columns
+        return self._items.base.rows.text_columns
 
     @property
     def id_column(self) -> str | None:
-        return self._store.snapshot().base.rows.id_column
+        return self._items.base.rows.id_column
 
     @property
-    def _whole(self) -> Catalogue:
-        return self._store.snapshot().whole
+    def _items(self) -> Items:
+        return self._store.snapshot().items
 
     def __len__(self) -> int:
-        return self._store.snapshot().size
+        return self._items.size
 
     def __contains__(self, id: str) -> bool:
-        return self._store.snapshot().titles([id]) != [None]
+        return self._items.titles([id]) != [None]
 
     def __repr__(self) -> str:
         return f"<Index of {len(self):,} items in {self._store.path or 'memory'}>"
@@ -360,7 +362,7 @@ class Index:
 def _read(source: Table, text: Columns, id: str | None, encoding: str | None, delimiter: str | None) -> Rows:
     """The rows of a table, or of an index folder."""
     if isinstance(source, str | PathLike) and is_index(Path(source)):
-        return Folder(Path(source)).snapshot().whole.rows
+        return Folder(Path(source)).snapshot().items.whole.rows
     from simcluster.tables.read import read_rows
 
     return read_rows(source, text=text, id=id, encoding=encoding, delimiter=delimiter)

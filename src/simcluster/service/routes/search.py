@@ -1,0 +1,77 @@
+"""Searching."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic_core import to_json
+
+from simcluster import options
+from simcluster.service import schemas
+from simcluster.service.routes.shared import PathId, Reader
+
+if TYPE_CHECKING:
+    from simcluster.jobs.query import Hit
+
+router = APIRouter(tags=["Search"])
+
+
+def _listed(hits: Iterable[Hit]) -> list[dict[str, Any]]:
+    return [{"id": hit.id, "title": hit.title, "score": hit.score, "relation": hit.relation} for hit in hits]
+
+
+@router.get("/search", response_model=schemas.Hits)
+async def search(request: Request, asked: Annotated[schemas.Search, Query()]) -> Response:
+    """The items nearest to a text. `relation` is `same`, `variant` or `similar`."""
+    how = dict(asked)
+    hits = await request.app.state.served.search(how.pop("q"), **how)
+    return Response(to_json({"hits": _listed(hits)}), media_type="application/json")
+
+
+@router.post("/search", response_model=schemas.BatchHits)
+async def search_many(served: Reader, asked: schemas.BatchSearch) -> Response:
+    """Search for many texts at once."""
+
+    def answer() -> bytes:
+        found: list[list[Hit]] = [[] for _ in asked.queries]
+        for hit in served.index.query(asked.queries, **asked.model_dump(exclude={"queries"})):
+            found[int(hit.query_id) - 1].append(hit)
+        return to_json({"results": [{"hits": _listed(hits)} for hits in found]})
+
+    return Response(await served.batch(answer), media_type="application/json")
+
+
+@router.get("/duplicates/{id:id}", response_model=schemas.Hits)
+def duplicates(served: Reader, id: PathId, offers: bool = False) -> dict[str, Any]:
+    """The items that are the same product as this one. Decisions on it overrule the scorer."""
+    snapshot = served.folder.snapshot()
+    hits = served.index.query(item=id, k=options.MAX_SERVED_HITS, offers=offers)
+    verdicts = {
+        right if left == id else left: same
+        for left, right, same in snapshot.sort_decisions()[0]
+        if id in (left, right)
+    }
+    decided = [
+        {"id": other, "title": snapshot.items.title(other), "score": 1.0, "relation": "same"}
+        for other, same in verdicts.items()
+        if same
+    ]
+    return {
+        "hits": decided + _listed(hit for hit in hits if hit.relation == "same" and hit.id not in verdicts)
+    }
+
+
+@router.post("/diversify")
+async def diversify(served: Reader, asked: schemas.Ranked) -> schemas.Diversified:
+    """Your own ranked titles without their near-duplicates. The best ranked of each stays."""
+    result = await served.batch(partial(served.index.diversify, **dict(asked)))
+    kept = [int(position) for position in result.kept]
+    return schemas.Diversified(
+        kept=kept,
+        titles=[asked.titles[position] for position in kept],
+        diversity_before=result.diversity_before,
+        diversity_after=result.diversity_after,
+    )

@@ -1,0 +1,77 @@
+"""The index that is being served, and the results that are kept between requests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+
+from simcluster import parallel
+from simcluster.index import Index
+from simcluster.service.compactor import Compactor
+from simcluster.store.folder import Folder
+from simcluster.store.items import Items
+from simcluster.store.memory import Memory
+
+if TYPE_CHECKING:
+    from simcluster.jobs.query import Hits
+
+T = TypeVar("T")
+
+# A search for this little text takes less time than handing it to a thread and back.
+_INLINE_CHARACTERS = 200
+
+
+class Served:
+    def __init__(self, path: Path, read_only: bool) -> None:
+        self.read_only = read_only
+        self.compactor = Compactor(path)
+        self.folder = Folder(path, when_due=self.compactor.start)
+        self.index = Index(self.folder)
+        self._warm: Items | None = None
+        self._kept: dict[str, tuple[Items, Hashable, Any]] = {}
+        # Each kind of work has its own threads, so that a long job never holds up a search.
+        self._searches, self._batches = CapacityLimiter(parallel.threads()), CapacityLimiter(1)
+        self._jobs = CapacityLimiter(1)
+
+    def warm_up(self) -> None:
+        """Check the files, and load the libraries, kernels and arrays that a search needs."""
+        self.folder.check()
+        titles = self.folder.snapshot().items.base.rows.titles
+        for title in "sample 500 ml", *titles.take(range(min(titles.size, 3))):
+            self._search_and_mark_warm(title, {})
+
+    async def search(self, text: str, **how: Any) -> Hits:
+        if how["method"] == "tfidf":  # may have to be fitted first
+            return await self.batch(partial(self.index.query, text, **how))
+        snapshot = self.folder.quick_snapshot()
+        if snapshot and snapshot.items is self._warm and len(text) <= _INLINE_CHARACTERS:
+            return self.index.query(text, **how)
+        return await to_thread.run_sync(self._search_and_mark_warm, text, how, limiter=self._searches)
+
+    def _search_and_mark_warm(self, text: str, how: dict[str, Any]) -> Hits:
+        items = self.folder.snapshot().items
+        hits = self.index.query(text, **how)
+        self._warm = items
+        return hits
+
+    async def batch(self, work: Callable[[], T]) -> T:
+        return await to_thread.run_sync(work, limiter=self._batches)
+
+    async def job(self, work: Callable[[], T]) -> T:
+        """Run work on the whole catalogue, one at a time."""
+        return await to_thread.run_sync(work, limiter=self._jobs)
+
+    def kept(self, name: str, arguments: Hashable, compute: Callable[[Index], T]) -> T:
+        """`compute` on the present items, without their decisions. Call it from a `job`.
+
+        The last result of each name is kept until its arguments or the items change.
+        """
+        items = self.folder.snapshot().items
+        self._kept = {name: kept for name, kept in self._kept.items() if kept[0] is items}
+        if name not in self._kept or self._kept[name][1] != arguments:
+            self._kept[name] = items, arguments, compute(Index(Memory(items.whole)))
+        return self._kept[name][2]

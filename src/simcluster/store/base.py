@@ -1,0 +1,132 @@
+"""The catalogue that an index was last fitted to, in memory or mapped from a folder of arrays."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from simcluster import parallel, progress
+from simcluster.arrays import Strings, load_arrays, save_arrays
+from simcluster.catalogue import Catalogue, Distinct, stage
+from simcluster.options import Baseline, Cleaning, Settings
+from simcluster.store.files import Draft, Sealed
+from simcluster.store.ids import IdLookup
+from simcluster.tables.rows import Rows
+from simcluster.vectors.encoder import Encoder, fit_encoder
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from simcluster.matching.evidence import Corpus
+    from simcluster.search.dense import DenseIndex
+
+T = TypeVar("T")
+
+_TABLE = "table.arrow"
+
+
+@dataclass
+class Base(Catalogue):
+    # A refit starts from the pretrained table in the earlier encoder, since its source may be gone.
+    earlier: Encoder | None = None
+
+    @stage
+    def encoder(self) -> Encoder:
+        return fit_encoder(self.tokens, self.settings, self.earlier)
+
+    @stage
+    def id_lookup(self) -> IdLookup:
+        return IdLookup.of(self.rows.ids)
+
+    @property
+    def encoder_at_hand(self) -> Encoder | None:
+        """An encoder for the next refit, if one can be had without fitting."""
+        return vars(self).get("encoder", self.earlier)
+
+    def prepare(self) -> None:
+        """Compute every stage that is stored."""
+        with ThreadPoolExecutor(min(parallel.threads(), 2)) as pool:
+            _ = self.tokens
+            ids = pool.submit(lambda: self.id_lookup)
+            _ = self.vectors
+            for done in pool.submit(lambda: self.dense), pool.submit(lambda: self.corpus), ids:
+                done.result()
+
+
+@dataclass
+class StoredBase(Base):
+    """Each stage is checked and mapped on first use."""
+
+    files: Sealed = field(kw_only=True)
+
+    @classmethod
+    def open(cls, files: Sealed) -> StoredBase:
+        def load_table() -> pa.Table:
+            import pyarrow as pa
+
+            return pa.ipc.open_file(pa.memory_map(str(files.check(_TABLE)))).read_all()
+
+        about = files.about
+        ids, titles = (load_arrays(Strings, files.check(name)) for name in ("ids", "titles"))
+        rows = Rows(ids, titles, tuple(about["text_columns"]), about["id_column"], load_table)
+        return cls(rows, settings_of(**about["settings"]), files=files)
+
+    def _load(self, kind: type[T], name: str) -> T:
+        return load_arrays(kind, self.files.check(name))
+
+    @stage
+    def id_lookup(self) -> IdLookup:
+        return self._load(IdLookup, "id_lookup")
+
+    @stage
+    def distinct(self) -> Distinct:
+        return self._load(Distinct, "distinct")
+
+    @stage
+    def encoder(self) -> Encoder:
+        return self._load(Encoder, "encoder")
+
+    @stage
+    def corpus(self) -> Corpus:
+        from simcluster.matching.evidence import Corpus
+
+        return self._load(Corpus, "corpus")
+
+    @stage
+    def dense(self) -> DenseIndex:
+        from simcluster.search.dense import DenseIndex
+
+        return DenseIndex.open(self.files.check("dense").parent)
+
+    @property
+    def encoder_at_hand(self) -> Encoder:
+        return self.encoder
+
+    def prepare(self) -> None:
+        self.files.check(fully=True)
+
+
+def write_base(draft: Draft, base: Base) -> None:
+    """Store the rows, and every stage that a query needs."""
+    import pyarrow as pa
+
+    rows = base.rows
+    with progress.stage("Writing the index"):
+        for name in "ids", "titles":
+            save_arrays(getattr(rows, name), draft.path / name)
+        for name in "id_lookup", "distinct", "encoder", "corpus":
+            save_arrays(getattr(base, name), draft.path / name)
+        base.dense.save(draft.path)
+        with (draft.path / _TABLE).open("wb") as file, pa.ipc.new_file(file, rows.table.schema) as writer:
+            writer.write_table(rows.table.combine_chunks())
+        draft.seal(text_columns=rows.text_columns, id_column=rows.id_column, settings=asdict(base.settings))
+
+
+def settings_of(cleaning: dict[str, Any], baseline: dict[str, Any], **plain: Any) -> Settings:
+    def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+
+    return Settings(
+        **plain, cleaning=Cleaning(**with_tuples(cleaning)), baseline=Baseline(**with_tuples(baseline))
+    )

@@ -1,0 +1,161 @@
+"""Turning a request to write into an edit, checked against the state that it will be applied to."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple, TypeVar
+
+from simcluster import options
+from simcluster.errors import InputError
+from simcluster.store.items import Items
+from simcluster.store.records import Added, Change, Decision, Edit, Item, Verdict
+from simcluster.store.snapshot import Snapshot
+
+T = TypeVar("T")
+Plan = Callable[[Snapshot], tuple[Edit, T]]  # the edit, and what to tell the caller
+
+log = logging.getLogger("simcluster")
+
+
+class Incoming(NamedTuple):
+    """A row to add, under the index's column names."""
+
+    id: str | None  # None: it needs a fresh one
+    title: str | None
+    cells: Mapping[str, str]
+
+
+def upsert(snapshot: Snapshot, rows: Sequence[Item | Incoming]) -> tuple[Edit, Added]:
+    items, last_number = snapshot.items, snapshot.last_number
+    given = [row.id for row in rows if row.id is not None]
+    _check_ids(given)
+    known, blank = items.cells(given), dict.fromkeys(items.columns, "")
+    width = len(set(blank).union(*(row[2] for row in rows)))
+    if width > max(len(blank), options.MAX_ADDED_COLUMNS):
+        raise InputError(f"That would make {width:,} columns. The limit is {options.MAX_ADDED_COLUMNS}.")
+    text_columns = items.base.rows.text_columns
+    fresh = _fresh_ids(items, last_number)
+    changes, added = [], Added([], [], [])
+    for id, title, cells in rows:
+        if id is None:
+            id, last_number = next(fresh)
+        if id not in known and title is None and not any(name in cells for name in text_columns):
+            raise InputError(f"The new item {id!r} needs a title. In a table, name its column with --text.")
+        old = blank | known.get(id, {})
+        change = _merge(items, id, title, cells, old)
+        if id in known and _filled(change.cells) == _filled(old):
+            added.unchanged.append(id)
+        else:
+            (added.updated if id in known else added.new).append(id)
+            changes.append(change)
+    return Edit(changes, last_number=last_number), added
+
+
+def _filled(cells: dict[str, str] | None) -> dict[str, str]:
+    return {name: cell for name, cell in (cells or {}).items() if cell}
+
+
+def _merge(items: Items, id: str, title: str | None, given: Mapping[str, str], old: dict[str, str]) -> Change:
+    text_columns, id_column = items.base.rows.text_columns, items.base.rows.id_column
+    cells = old | dict(given)
+    if title is not None and len(text_columns) == 1:
+        cells[text_columns[0]] = title
+    if id_column and id_column not in text_columns:
+        cells[id_column] = id
+    for name, cell in cells.items():
+        _check_text(name, "A column's name")
+        _check_text(cell, f"The column {name!r} of item {id!r}")
+    joined = cells[text_columns[0]]
+    if len(text_columns) > 1:
+        joined = " ".join(cells[name] for name in text_columns).strip(" ")
+    if title is not None and title != joined:
+        raise InputError(
+            f"Titles in this index are made of the columns {', '.join(text_columns)}. "
+            f"Give those for item {id!r}, and no title."
+        )
+    return Change(id, joined, cells)
+
+
+def _check_text(text: object, what: str) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{what} must be text, not {text!r}.")
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError as error:
+        raise InputError(f"{what} holds half a Unicode character: {text[:60]!r}.") from error
+    if size > options.MAX_CELL_BYTES:
+        raise InputError(f"{what} has {size:,} bytes. The limit is {options.MAX_CELL_BYTES:,}.")
+
+
+def _check_ids(ids: list[str]) -> None:
+    seen = set()
+    for id in ids:
+        _check_text(id, "An id")
+        if not id or id in seen:
+            raise InputError(f"The id {id!r} is given twice." if id else "An id cannot be empty.")
+        seen.add(id)
+
+
+def _fresh_ids(items: Items, last_number: int) -> Iterator[tuple[str, int]]:
+    """Unused ids with their numbers. A removed row's number is not given out again."""
+    # Beside a user's own ids, a bare number could be taken by one of their later rows.
+    prefix = "new-" if items.base.rows.id_column else ""
+    for start in count(last_number + 1, 1024):
+        numbers = range(start, start + 1024)
+        ids = [f"{prefix}{number}" for number in numbers]
+        yield from (
+            (id, number)
+            for id, number, title in zip(ids, numbers, items.titles(ids), strict=True)
+            if title is None
+        )
+
+
+def remove(snapshot: Snapshot, ids: Sequence[str]) -> tuple[Edit, int]:
+    distinct = list(dict.fromkeys(ids))
+    snapshot.items.known_titles(distinct)
+    return Edit([Change(id, "", None) for id in distinct]), len(distinct)
+
+
+def decide(snapshot: Snapshot, verdicts: Sequence[Verdict]) -> tuple[Edit, int]:
+    from simcluster.matching.decisions import check
+
+    ordered = list(dict.fromkeys(map(_in_order, verdicts)))
+    if selves := [left for left, right, _ in ordered if left == right]:
+        raise InputError(f"A decision needs two items, but one names {selves[0]!r} twice.")
+    titles = snapshot.items.known_titles([id for verdict in ordered for id in verdict[:2]])
+    check(_overrule(snapshot.sort_decisions()[0], ordered))
+    decisions = [
+        Decision(left, right, left_title, right_title, same)
+        for (left, right, same), left_title, right_title in zip(
+            ordered, titles[::2], titles[1::2], strict=True
+        )
+    ]
+    return Edit(decisions=decisions), len(decisions)
+
+
+def undecide(snapshot: Snapshot, left_id: str, right_id: str) -> tuple[Edit, None]:
+    decision = snapshot.decisions.get(_in_order((left_id, right_id, False))[:2])
+    return Edit(decisions=[decision._replace(same=None)] if decision else []), None
+
+
+def verdicts_in_force(snapshot: Snapshot, given: Sequence[Verdict]) -> list[Verdict]:
+    """The kept verdicts that still hold, overruled by those given. Stale ones are reported."""
+    holding, stale = snapshot.sort_decisions()
+    if stale:
+        log.warning(
+            "Kept decisions that are not applied, because a title has changed or an item is gone: %s (%s%s).",
+            f"{len(stale):,}",
+            "; ".join(f"{each.left_id} and {each.right_id}" for each in stale[:5]),
+            "; ..." * (len(stale) > 5),
+        )
+    return _overrule(holding, given)
+
+
+def _in_order(verdict: Verdict) -> Verdict:
+    left, right, same = verdict
+    return min(left, right), max(left, right), same
+
+
+def _overrule(kept: list[Verdict], given: Sequence[Verdict]) -> list[Verdict]:
+    judged = {_in_order(verdict)[:2] for verdict in given}
+    return [*(verdict for verdict in kept if verdict[:2] not in judged), *given]

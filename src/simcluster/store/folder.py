@@ -1,0 +1,177 @@
+"""An index in a folder, which many threads and processes may read and write at once."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from simcluster.arrays import load_arrays, save_arrays
+from simcluster.errors import SimclusterError, StoreError
+from simcluster.options import Settings
+from simcluster.store import journal, manifest
+from simcluster.store.base import StoredBase, write_base
+from simcluster.store.edits import Plan, T
+from simcluster.store.faults import writing_to
+from simcluster.store.files import Draft, Sealed, sweep
+from simcluster.store.items import Items
+from simcluster.store.journal import Journal, State
+from simcluster.store.manifest import is_index as is_index
+from simcluster.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from simcluster.jobs.cluster import ClusterModel
+
+log = logging.getLogger("simcluster")
+
+# File times are coarse. Until the journal has lain still this long, a write may not show in its time.
+_SETTLED_NANOSECONDS = 2_000_000_000
+
+
+class _View(NamedTuple):
+    state: State
+    snapshot: Snapshot
+    files: Sealed
+
+
+class Folder:
+    """`when_due` replaces the compaction that a write otherwise runs before it returns."""
+
+    def __init__(self, path: Path, when_due: Callable[[], None] | None = None) -> None:
+        manifest.check(path)
+        self.path = path.absolute()
+        self._when_due = when_due
+        self._journal_file = os.fspath(self.path / journal.NAME)
+        self._reading, self._writing = threading.Lock(), threading.Lock()
+        self._view: _View | None = None
+        self._settled_stamp: tuple[int, int] | None = None
+        self._current()
+
+    @property
+    def later_writes(self) -> int:
+        return self._current().state.later_writes
+
+    @property
+    def has_clustering(self) -> bool:
+        return bool(self._current().state.clustering)
+
+    @property
+    def bytes(self) -> int:
+        """The size of the current arrays."""
+        return self._current().files.bytes
+
+    def snapshot(self) -> Snapshot:
+        """The state with every write that has been acknowledged, by any process."""
+        return self._current().snapshot
+
+    def quick_snapshot(self) -> Snapshot | None:
+        """The same, if one `stat` shows that nothing has been written. It never waits."""
+        unchanged = self._settled_stamp == self._stamp() != (0, 0)
+        return self._view.snapshot if unchanged and self._view else None
+
+    def check(self) -> None:
+        """Compare every array with its checksum."""
+        self._current().files.check(fully=True)
+
+    def write(self, plan: Plan[T]) -> T:
+        """Plan an edit against the latest state and commit it, with no other writer in between."""
+        with self._writing, journal.transaction(self.path, write=True) as writer:
+            with self._reading:
+                state, snapshot, _ = self._catch_up(writer)
+            sweep(self.path, (state.generation, state.clustering))
+            edit, outcome = plan(snapshot)
+            if edit.changes or edit.decisions:
+                writer.append(edit)
+            due = snapshot.items.compaction_is_due(len(edit.changes))
+        del snapshot, _  # they lease the arrays that a compaction retires
+        if due:
+            try:
+                (self._when_due or self.compact)()
+            except SimclusterError as error:
+                log.warning("The change is saved, but compaction has to wait. %s", error)
+        return outcome
+
+    def compact(self) -> None:
+        """Fit new arrays to the present rows. Meanwhile others go on reading and writing."""
+        state, snapshot, _ = self._current()
+        if not snapshot.items.pending:
+            return
+        log.info("Compacting the index, to take in %s changes.", f"{snapshot.items.pending:,}")
+        whole = snapshot.items.whole
+        whole.prepare()
+        del snapshot, _
+        with drafting(self.path) as draft:
+            write_base(draft, whole)
+            with journal.transaction(self.path, write=True) as writer:
+                if writer.state().generation == state.generation:  # or else another process was first
+                    writer.switch(draft.path.name, state.revision)
+            self._current()
+
+    def clustering(self) -> ClusterModel | None:
+        with journal.transaction(self.path) as reader:
+            if not (name := reader.state().clustering):
+                return None
+            files = Sealed(self.path, name)
+        from simcluster.jobs.cluster import ClusterModel
+
+        return load_arrays(ClusterModel, files.check("model"))
+
+    def keep_clustering(self, model: ClusterModel) -> None:
+        with drafting(self.path) as draft:
+            write_clustering(draft, model, self.snapshot().items.base.settings)
+            with journal.transaction(self.path, write=True) as writer:
+                writer.update(clustering=draft.path.name)
+
+    def _stamp(self) -> tuple[int, int]:
+        try:
+            stat = os.stat(self._journal_file)  # noqa: PTH116 (on the path of every query)
+        except OSError:
+            return 0, 0
+        return stat.st_ino, stat.st_mtime_ns
+
+    def _current(self) -> _View:
+        if self.quick_snapshot() and self._view:
+            return self._view
+        with self._reading:
+            now, stamp = time.time_ns(), self._stamp()
+            with journal.transaction(self.path) as reader:
+                view = self._catch_up(reader)
+            self._settled_stamp = stamp if now - stamp[1] > _SETTLED_NANOSECONDS else None
+            return view
+
+    def _catch_up(self, reader: Journal) -> _View:
+        state, view = reader.state(), self._view
+        if not view or state.generation != view.state.generation or state.revision < view.state.revision:
+            manifest.check(self.path)
+            files = Sealed(self.path, state.generation)
+            view = _View(state, Snapshot(Items(StoredBase.open(files))).after(reader.since(0)), files)
+        elif state != view.state:
+            view = _View(state, view.snapshot.after(reader.since(view.state.revision)), view.files)
+        self._view = view
+        return view
+
+
+def write_clustering(draft: Draft, model: ClusterModel, settings: Settings) -> None:
+    save_arrays(model, draft.path / "model")
+    draft.seal(settings=asdict(settings))
+
+
+@contextmanager
+def drafting(index: Path) -> Iterator[Draft]:
+    """A new folder of arrays. Afterwards it is deleted, or else the one whose place it has taken."""
+    with writing_to(index):
+        with journal.transaction(index, write=True):
+            draft = Draft(index)
+        try:
+            yield draft
+        finally:
+            draft.release()
+            with suppress(StoreError), journal.transaction(index, write=True) as writer:
+                state = writer.state()
+                sweep(index, (state.generation, state.clustering))

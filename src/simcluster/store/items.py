@@ -1,0 +1,169 @@
+"""The items of an index at one moment: a base catalogue and the changes made since it was fitted."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from simcluster import options
+from simcluster.arrays import Array, Strings
+from simcluster.catalogue import Catalogue, Segment, stage
+from simcluster.errors import UnknownIdError
+from simcluster.store.base import Base
+from simcluster.store.records import Change, Item
+from simcluster.tables.rows import Rows
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# The newest rows are indexed again after every write. Past this many, they join the older additions.
+_RECENT_ROWS = 256
+
+
+class _Row(NamedTuple):
+    id: str
+    title: str
+    cells: dict[str, str]
+    place: int  # an updated row keeps its place, so that a group's earliest member stays the earliest
+
+
+@dataclass
+class _Additions:
+    """Searchable added rows. Later states inherit the older ones, and mask those that are outdated."""
+
+    rows: list[_Row] = field(default_factory=list)
+    catalogue: Catalogue | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Immutable, so readers need no lock: `after` gives a new object."""
+
+    base: Base
+    alive: Array | None = None  # for each base row, whether it is neither updated nor removed
+    added: dict[str, _Row] = field(default_factory=dict)  # new and updated rows, by id
+    added_columns: tuple[str, ...] = ()
+    pending: int = 0  # how many changes the base lacks
+    older: _Additions = field(default_factory=_Additions)
+
+    @stage
+    def size(self) -> int:
+        return len(self.added) + (len(self.base.rows) if self.alive is None else int(self.alive.sum()))
+
+    @stage
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.base.rows.table.column_names, *self.added_columns]))
+
+    def compaction_is_due(self, more: int = 0) -> bool:
+        """Whether the pending changes, and `more`, are enough to slow queries or outdate the word vectors."""
+        least, most = options.COMPACTION_WRITES
+        return self.pending + more > min(max(len(self.base.rows) * options.COMPACTION_SHARE, least), most)
+
+    def titles(self, ids: Sequence[str]) -> list[str | None]:
+        """Each id's title, or None if no item has that id."""
+        rows = self._base_rows(ids)
+        in_base = dict(zip(rows, self.base.rows.titles.take(list(rows.values())), strict=True))
+        return [self.added[id].title if id in self.added else in_base.get(id) for id in ids]
+
+    def title(self, id: str) -> str:
+        return self.known_titles([id])[0]
+
+    def known_titles(self, ids: Sequence[str]) -> list[str]:
+        """Each id's title, or an error that names the unknown ids."""
+        titles = self.titles(ids)
+        if unknown := [id for id, title in zip(ids, titles, strict=True) if title is None]:
+            more = f", nor {len(unknown) - 1:,} more of those given" if len(unknown) > 1 else ""
+            raise UnknownIdError(f"No item has the id {unknown[0]!r}{more}.")
+        return [title or "" for title in titles]
+
+    def cells(self, ids: Sequence[str]) -> dict[str, dict[str, str]]:
+        """The cells of those ids that are known. A row lacks the columns that were added after it."""
+        from simcluster.tables.arrow import to_arrow
+
+        rows = self._base_rows(ids)
+        in_base = self.base.rows.table.take(to_arrow(np.fromiter(rows.values(), np.int64))).to_pylist()
+        return dict(zip(rows, in_base, strict=True)) | {
+            id: self.added[id].cells for id in ids if id in self.added
+        }
+
+    def item(self, id: str) -> Item:
+        return Item(id, self.title(id), dict.fromkeys(self.columns, "") | self.cells([id])[id])
+
+    def after(self, changes: Sequence[Change]) -> Items:
+        """The items once the changes are made. The cost follows the changes, not the base."""
+        if not changes:
+            return self
+        base_size, added, columns = len(self.base.rows), dict(self.added), dict.fromkeys(self.added_columns)
+        places = self._base_rows([change.id for change in changes])
+        alive = np.ones(base_size, bool) if self.alive is None else self.alive.copy()
+        alive[list(places.values())] = False
+        for end, (id, title, cells) in enumerate(changes, base_size + self.pending):
+            place = added.pop(id).place if id in added else places.pop(id, end)
+            if cells is not None:
+                added[id] = _Row(id, title, cells, place)
+                columns.update(dict.fromkeys(cells))
+        older = self.older
+        if len(self._recent(added, older)) > _RECENT_ROWS:
+            older = _Additions(list(added.values()), self._catalogue_of(added.values(), tuple(columns)))
+        return Items(self.base, alive, added, tuple(columns), self.pending + len(changes), older)
+
+    @stage
+    def segments(self) -> list[Segment]:
+        """What a query searches: the base, then the added rows, read with the base's word vectors."""
+        segments = [Segment(self.base, self.alive)]
+        if self.older.catalogue:
+            alive = np.array([self.added.get(row.id) is row for row in self.older.rows])
+            segments.append(Segment(self.older.catalogue, alive))
+        if recent := self._recent(self.added, self.older):
+            segments.append(Segment(self._catalogue_of(recent, self.added_columns), None))
+        return segments
+
+    @stage
+    def whole(self) -> Base:
+        """The present rows, as a build from their table would index them."""
+        if self.alive is None:
+            return self.base
+        import pyarrow as pa
+
+        from simcluster.tables.arrow import to_arrow, to_strings
+
+        base, added = self.base.rows, list(self.added.values())
+        places = np.append(np.arange(len(base)), np.array([row.place for row in added], np.int64))
+        kept = np.flatnonzero(np.append(self.alive, np.ones(len(added), bool)))
+        order = to_arrow(kept[places[kept].argsort()])
+        table = base.table
+        for name in self.columns[table.num_columns :]:
+            table = table.append_column(name, to_arrow([""] * len(base)))
+        table = pa.concat_tables([table, _table_of(added, self.columns)]).take(order)
+        ids = pa.chunked_array([to_arrow(base.ids), to_arrow([row.id for row in added])]).take(order)
+        rows = Rows.of(table, base.text_columns, base.id_column, to_strings(ids))
+        return Base(rows, self.base.settings, earlier=self.base.encoder_at_hand)
+
+    def _base_rows(self, ids: Sequence[str]) -> dict[str, int]:
+        rows = self.base.id_lookup.find(self.base.rows.ids, ids)
+        return rows if self.alive is None else {id: row for id, row in rows.items() if self.alive[row]}
+
+    @staticmethod
+    def _recent(added: dict[str, _Row], older: _Additions) -> list[_Row]:
+        indexed = set(map(id, older.rows))
+        return [row for row in added.values() if id(row) not in indexed]
+
+    def _catalogue_of(self, added: Collection[_Row], added_columns: tuple[str, ...]) -> Catalogue:
+        base, ordered = self.base.rows, sorted(added, key=lambda row: row.place)
+        rows = Rows(
+            Strings.of(row.id for row in ordered),
+            Strings.of(row.title for row in ordered),
+            base.text_columns,
+            base.id_column,
+            lambda: _table_of(ordered, list(dict.fromkeys([*base.table.column_names, *added_columns]))),
+        )
+        return Catalogue(rows, self.base.settings, parent=self.base)
+
+
+def _table_of(rows: Sequence[_Row], columns: Sequence[str]) -> pa.Table:
+    from simcluster.tables.arrow import table_of
+
+    return table_of(columns, ([row.cells.get(name, "") for row in rows] for name in columns))

@@ -1,0 +1,51 @@
+"""The file that marks a folder as an index and gives its format."""
+
+import json
+import os
+from pathlib import Path
+
+from simcluster.errors import StoreError
+from simcluster.store import journal
+from simcluster.store.faults import damaged
+
+NAME = "manifest.json"
+FORMAT = 1
+
+_KIND = "simcluster index"
+_MAX_BYTES = 1024
+
+
+def _read(folder: Path) -> dict[str, object]:
+    try:
+        with (folder / NAME).open("rb") as file:
+            manifest = json.loads(file.read(_MAX_BYTES))
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return manifest if isinstance(manifest, dict) and manifest.get("kind") == _KIND else {}
+
+
+def is_index(path: Path) -> bool:
+    """Whether simcluster wrote this folder, be it sound or damaged."""
+    return bool(_read(path)) or (os.path.isfile(path / journal.NAME) and any(path.glob("arrays-*/lease")))  # noqa: PTH113
+
+
+def check(folder: Path) -> None:
+    """Refuse anything but an index in the format that this version reads."""
+    if not is_index(folder):
+        fault = "is not an index" if folder.exists() else "does not exist"
+        raise StoreError(f"{folder} {fault}. Make an index with: simcluster build-index TABLE")
+    version = _read(folder).get("format")
+    if type(version) is not int or version < 1:
+        raise damaged(folder, f"{NAME} gives no format")
+    if version > FORMAT:
+        raise StoreError(
+            f"The index {folder} has format {version}, and this simcluster reads format {FORMAT}. "
+            "Upgrade simcluster."
+        )
+
+
+def write(folder: Path) -> None:
+    with (folder / NAME).open("w") as file:
+        file.write(json.dumps({"kind": _KIND, "format": FORMAT}) + "\n")
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,126 @@
+"""Saving an index to a folder, whole or not at all."""
+
+import logging
+import secrets
+import shutil
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from simcluster.errors import StoreError
+from simcluster.options import Settings
+from simcluster.store import journal, manifest
+from simcluster.store.base import settings_of, write_base
+from simcluster.store.faults import DamageError, writing_to
+from simcluster.store.files import Sealed, sync
+from simcluster.store.folder import Folder, drafting, write_clustering
+from simcluster.store.journal import State
+from simcluster.store.memory import Memory
+from simcluster.store.records import Edit
+
+log = logging.getLogger("simcluster")
+
+
+def publish(source: Memory | Folder, path: Path, *, replace: bool) -> None:
+    with writing_to(path):
+        if source.path and path.exists() and path.samefile(source.path):
+            source.compact()  # its writes are all there already
+        elif manifest.is_index(path):
+            _overwrite(source, path, replace)
+        elif not path.exists():
+            _create_beside(source, path)
+        elif path.is_dir() and not any(path.iterdir()):  # may be a mount point, which cannot be renamed over
+            _create(source, path)
+        else:
+            raise StoreError(f"{path} exists and is not an index, so it is left alone. Choose another name.")
+
+
+def _create_beside(source: Memory | Folder, path: Path) -> None:
+    hidden = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    hidden.mkdir(parents=True)
+    try:
+        _create(source, hidden)
+        hidden.rename(path)
+        sync(path.parent)
+    finally:
+        shutil.rmtree(hidden, ignore_errors=True)
+
+
+def _create(source: Memory | Folder, path: Path) -> None:
+    manifest.write(path)
+    journal.create(path)
+    _fill(source, path, replace=False)
+
+
+def _overwrite(source: Memory | Folder, path: Path, replace: bool) -> None:
+    try:
+        with journal.transaction(path) as reader:
+            state = reader.state()
+            reader.since(0)
+    except DamageError:
+        if not replace:
+            raise
+        _check_or_mend_manifest(path, replace)
+        source.snapshot().items.whole.prepare()  # whatever can fail on bad input does so first
+        (path / journal.NAME).touch()
+        (path / journal.NAME).replace(path / f"{journal.NAME}.damaged")  # its rows may yet be rescued
+        journal.create(path)
+    else:
+        _check_or_mend_manifest(path, replace)
+        _protect_later_writes(state, path, replace)
+    _fill(source, path, replace)
+
+
+def _check_or_mend_manifest(path: Path, replace: bool) -> None:
+    try:
+        manifest.check(path)
+    except DamageError:
+        if not replace:
+            raise
+        manifest.write(path)
+
+
+def _protect_later_writes(state: State, path: Path, replace: bool) -> None:
+    if state.later_writes and not replace:
+        raise StoreError(
+            f"{path} holds {state.later_writes:,} later write{'s' * (state.later_writes > 1)} (rows added, "
+            "updated or removed since it was built). To discard them, pass --replace (replace=True)."
+        )
+
+
+def _fill(source: Memory | Folder, path: Path, replace: bool) -> None:
+    snapshot, clustering = source.snapshot(), source.clustering()
+    # In a copy of a folder, the later writes still need protecting from a rebuild.
+    later_writes = source.later_writes if source.path else 0
+    settings = snapshot.items.base.settings
+    snapshot.items.whole.prepare()
+    with ExitStack() as drafts:
+        generation = drafts.enter_context(drafting(path))
+        write_base(generation, snapshot.items.whole)
+        if clustering:
+            clustered = drafts.enter_context(drafting(path))
+            write_clustering(clustered, clustering, settings)
+        with journal.transaction(path, write=True) as writer:
+            state = writer.state()
+            _protect_later_writes(state, path, replace)  # some may have come in during the build
+            writer.append(Edit(decisions=list(snapshot.decisions.values())))
+            writer.switch(generation.path.name, state.revision)
+            writer.update(
+                later_writes=later_writes,
+                last_number=snapshot.last_number,
+                clustering=clustered.path.name
+                if clustering
+                else _still_valid(path, state.clustering, settings),
+            )
+
+
+def _still_valid(path: Path, clustering: str, settings: Settings) -> str:
+    """A saved clustering has its own vectors, so it outlives a rebuild that reads titles the same way."""
+    if clustering:
+        with suppress(DamageError):
+            earlier = settings_of(**Sealed(path, clustering).about["settings"])
+            if (earlier.cleaning, earlier.baseline) == (settings.cleaning, settings.baseline):
+                return clustering
+        log.warning(
+            "The saved clustering does not fit the new index, and is dropped. Run cluster --save again."
+        )
+    return ""
