@@ -1,0 +1,103 @@
+"""The one way into every algorithm: check the request, choose k if asked, and number the clusters."""
+
+from numbers import Integral
+from typing import Literal
+
+import numpy as np
+
+from simcluster import progress
+from simcluster.arrays import Array
+from simcluster.clustering.geometry import means
+from simcluster.clustering.partition import NOISE, Partition, Points, Rule
+from simcluster.clustering.robust import kmedians, kmedoids, without_outliers
+from simcluster.clustering.sweep import sweep
+from simcluster.errors import InputError
+from simcluster.options import MAX_CLUSTERS, Algorithm, check_choice
+
+K = int | Literal["auto"]
+
+_NEED_NO_K = ("dbscan", "categories")
+
+
+def check_request(k: K, algorithm: Algorithm, threshold: float | None) -> None:
+    """Refuse what no input could make right, before any work is done."""
+    check_choice("algorithm", algorithm, Algorithm)
+    if k != "auto" and not (isinstance(k, Integral) and 1 <= k <= MAX_CLUSTERS):
+        raise InputError(f"k must be 'auto' or a whole number from 1 to {MAX_CLUSTERS:,}, not {k!r}.")
+    if k != "auto" and algorithm in _NEED_NO_K:
+        raise InputError(f"{algorithm} finds the number of clusters itself. Leave out k, or use kmeans.")
+    if threshold is not None and algorithm not in _NEED_NO_K:
+        raise InputError(f"A threshold or radius is for dbscan and categories. {algorithm} takes k.")
+
+
+def partition(points: Points, k: K, algorithm: Algorithm, radius: float | None = None) -> Partition:
+    """Cluster one or more points. Clusters are numbered from 0, largest first, and none is empty."""
+    rows = int(points.weights.sum())
+    if k != "auto" and k > rows:
+        raise InputError(f"k is {k}, but there are only {rows:,} rows to cluster. Give a smaller k.")
+    if algorithm == "dbscan":
+        from simcluster.clustering.dbscan import dbscan
+
+        with progress.stage("Clustering"):
+            found = dbscan(points, radius)
+    elif algorithm == "categories":
+        from simcluster.clustering.categories import categories
+
+        with progress.stage("Clustering"):
+            found = categories(points, radius)
+    else:
+        found = _with_k(points, None if k == "auto" else int(k), algorithm)
+    _renumber(found, points.weights)
+    if k != "auto" and found.k < k:
+        found.notes.append(f"Made {found.k} clusters, not {k}: too few of the rows differ from each other.")
+    return found
+
+
+def _with_k(points: Points, k: int | None, algorithm: Algorithm) -> Partition:
+    most = _count_distinct(points, k or MAX_CLUSTERS)
+    if most == 1:
+        labels = np.zeros(len(points), np.int64)
+        extras = {"probability": np.ones(len(points))} if algorithm == "gmm" else {}
+        return Partition(labels, Rule.of(means(points.vectors, labels, points.weights, 1)), extras)
+    if algorithm == "hierarchical":
+        from simcluster.clustering.hierarchical import hierarchical
+
+        with progress.stage("Clustering"):
+            return hierarchical(points, k and most)
+    if k is None:
+        robust = algorithm in ("kmedians", "kmedoids")
+        swept = sweep(without_outliers(points, 2) if robust else points, most)
+        found = _with_k(points, swept.chosen, algorithm)
+        found.sweep, found.notes = swept, [swept.reason, *found.notes]
+        return found
+    with progress.stage("Clustering"):
+        if algorithm == "kmeans":
+            labels, centres = points.kmeans(most)
+            return Partition(labels, Rule.of(centres))
+        if algorithm == "gmm":
+            from simcluster.clustering.mixture import gmm
+
+            return gmm(points, most)
+        return kmedians(points, most) if algorithm == "kmedians" else kmedoids(points, most)
+
+
+def _count_distinct(points: Points, enough: int) -> int:
+    """How many of the points differ, counting no further than `enough`."""
+    vectors = points.vectors
+    sparse = not isinstance(vectors, np.ndarray)
+    seen = set()
+    for at in range(len(points)):
+        row = vectors[at]
+        seen.add(row.indices.tobytes() + row.data.tobytes() if sparse else row.tobytes())
+        if len(seen) == enough:
+            break
+    return len(seen)
+
+
+def _renumber(found: Partition, weights: Array) -> None:
+    sizes = np.bincount(found.labels + 1, weights, found.k + 1)[1:]
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    number = np.full(found.k + 1, NOISE)  # the last entry is for NOISE itself
+    number[order] = np.arange(len(order))
+    found.labels = number[found.labels]
+    found.rule = found.rule._replace(centres=found.rule.centres[order], owners=number[found.rule.owners])

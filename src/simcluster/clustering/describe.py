@@ -1,0 +1,125 @@
+"""Words for each cluster: its telling terms, and a label made of the best of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array, owners
+from simcluster.text.cleaning import _stop_words as stop_words
+from simcluster.text.tokens import BREAK, NOTHING, Tokens
+from simcluster.text.vocabulary import singular, units
+
+TERMS = 8
+_LABEL_PARTS = 3
+_WORTH_NAMING = 0.25  # of the best term's score
+_PHRASE_SHARE = 0.5  # of the commoner word's uses
+
+
+class Term(NamedTuple):
+    word: str
+    share: float  # of the cluster's titles that hold it
+    score: float
+
+
+class Description(NamedTuple):
+    label: str
+    terms: list[Term]
+
+
+def _says_little(words: list[str]) -> list[bool]:
+    """Numbers, units, stop words and lone letters, which name a cluster only if nothing else can."""
+    dull = {*stop_words(), *units()}
+    return [word in dull or not word[0].isalpha() or (len(word) < 2 and word < "\u0e00") for word in words]
+
+
+def _runs(ascending: Array) -> tuple[Array, Array]:
+    """The distinct values, and how often each occurs."""
+    starts = np.flatnonzero(np.diff(ascending, prepend=-1))
+    return ascending[starts], np.diff(starts, append=len(ascending))
+
+
+def _top_terms(tokens: Tokens, labels: Array, k: int) -> tuple[Array, Array, Array]:
+    """Each cluster's best words (-1 for none), with their shares and scores, all (k, TERMS).
+
+    A word scores by how many of the cluster's titles hold it, and how much rarer it is in the rest.
+    """
+    count, vocabulary = tokens.size, len(tokens.words)
+    groups = labels + 1  # titles in no cluster still count as the rest
+    word, title = np.divmod(_runs(np.sort(tokens.ids * np.int64(count) + owners(tokens.offsets)))[0], count)
+    pairs, inside = _runs(np.sort(groups[title] * vocabulary + word))
+    everywhere = np.bincount(word, minlength=vocabulary)
+    group, word = np.divmod(pairs, vocabulary)
+    sizes = np.bincount(groups)[group]
+    share = inside / sizes
+    outside = (everywhere[word] - inside + 1) / (count - sizes + 2)
+    score = share * np.log(1 + share / outside) * (1 - outside)
+    score[np.array(_says_little(tokens.words))[word]] *= 1e-3
+    order = np.argsort(group + 1 / (1 + score), kind="stable")
+    rank = np.arange(len(order)) - np.searchsorted(group, group)
+    kept = (rank < TERMS) & (group > 0)
+    places, best = (group[kept] - 1, rank[kept]), order[kept]
+    words, shares, scores = np.full((k, TERMS), -1), np.zeros((k, TERMS)), np.zeros((k, TERMS))
+    words[places], shares[places], scores[places] = word[best], share[best], score[best]
+    return words, shares, scores
+
+
+def _phrases(tokens: Tokens, labels: Array, words: Array) -> list[dict[int, tuple[int, str]]]:
+    """For each cluster, the top terms that another usually follows: rank -> (that one's rank, the gap)."""
+    cluster = labels[owners(tokens.offsets)]
+    rank = np.full(len(cluster), -1)
+    for place, word_of_cluster in enumerate(np.vstack([words, np.full(TERMS, -1)]).T.astype(np.int32)):
+        rank[word_of_cluster[cluster] == tokens.ids] = place
+    follows = (rank >= 0) & (np.roll(rank, 1) >= 0) & (tokens.gaps != BREAK)
+    follows[tokens.offsets[tokens.offsets < len(follows)]] = False
+    second = np.flatnonzero(follows)
+    uses = np.bincount((cluster * TERMS + rank)[rank >= 0], minlength=words.size).reshape(words.shape)
+    pairs = (cluster[second] * TERMS + rank[second - 1]) * TERMS + rank[second]
+    pairs, example, together = np.unique(pairs, return_index=True, return_counts=True)
+    at, first, last = np.unravel_index(pairs, (len(words), TERMS, TERMS))
+    usual = (together > _PHRASE_SHARE * np.maximum(uses[at, first], uses[at, last])) & (first != last)
+    unspaced = tokens.gaps[second[example]] == NOTHING
+    phrases: list[dict[int, tuple[int, str]]] = [{} for _ in words]
+    for number, one, other, joined in np.column_stack([at, first, last, unspaced])[usual].tolist():
+        phrases[number][one] = other, "" if joined else " "
+    return phrases
+
+
+def _parts(terms: list[Term], follows: dict[int, tuple[int, str]]) -> list[tuple[str, float]]:
+    """The terms, best first, joined into phrases such as "ice cream", each with its best score."""
+    precedes = {last: first for first, (last, _) in follows.items()}
+    parts, used = [], set()
+    for rank, term in enumerate(terms):
+        if singular(term.word) in used:
+            continue
+        for _ in range(TERMS):  # bounded, as "bora bora" phrases can run in a circle
+            rank = precedes.get(rank, rank)
+        text = gap = ""
+        while rank >= 0 and singular(terms[rank].word) not in used:
+            used.add(singular(terms[rank].word))
+            text += gap + terms[rank].word
+            rank, gap = follows.get(rank, (-1, ""))
+        parts.append((text or term.word, term.score))
+        used.add(singular(term.word))
+    return parts
+
+
+def describe(tokens: Tokens, labels: Array, k: int) -> list[Description]:
+    """Describe `k` clusters, given each title's label. A label that is taken gets more words."""
+    if not k:
+        return []
+    words, shares, scores = _top_terms(tokens, labels, k)
+    descriptions, taken = [], set()
+    rows = zip(words.tolist(), shares.tolist(), scores.tolist(), _phrases(tokens, labels, words), strict=True)
+    for *best, follows in rows:
+        terms = [
+            Term(tokens.words[word], *figures) for word, *figures in zip(*best, strict=True) if word >= 0
+        ]
+        parts = _parts(terms, follows)
+        worthy = sum(score >= _WORTH_NAMING * terms[0].score for _, score in parts[:_LABEL_PARTS])
+        for length in range(worthy, len(parts) + 1):
+            label = ", ".join(text for text, _ in parts[:length])
+            if label not in taken:
+                break
+        taken.add(label)
+        descriptions.append(Description(label, [term for term in terms if term.score > terms[0].score / 100]))
+    return descriptions

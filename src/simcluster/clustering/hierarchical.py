@@ -1,0 +1,58 @@
+"""Ward's hierarchy, over k-means micro-clusters when the points are many."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from simcluster.arrays import Array
+from simcluster.clustering.geometry import means
+from simcluster.clustering.partition import Partition, Points, Rule
+
+_EXACT = 3_000  # Ward needs every distance among its leaves
+_MICRO_CLUSTERS = 600
+_MOST_SUGGESTED = 128
+_CLEAR_JUMP = 1.5
+
+
+class Tree(NamedTuple):
+    merges: Array  # SciPy's linkage matrix, whose leaves are the rule's anchors
+    cut: float  # the height at which it was cut
+
+
+def _suggest(heights: Array) -> tuple[int, str]:
+    """The k just before the merge that most exceeds the one before it, and why."""
+    most = max(2, min(_MOST_SUGGESTED, len(heights) // 2))
+    falling = heights[::-1][:most]
+    if len(falling) < 2:
+        return 2, "Cut at 2 clusters, as there are only two distinct rows."
+    jumps = falling[:-1] / np.maximum(falling[1:], 1e-12)  # jumps[i] is gained by stopping at i + 2 clusters
+    # In text the first splits always jump a little the most, yet say almost nothing.
+    fewest = 2 if jumps.max() >= _CLEAR_JUMP else max(2, round(len(heights) ** 0.5 / 2))
+    k = int(jumps[fewest - 2 :].argmax()) + fewest
+    return k, (
+        f"Cut at {k} clusters: of the cuts from {fewest} to {most}, it lies at the largest jump in the cost "
+        f"of merging ({jumps[k - 2] - 1:+.0%})."
+    )
+
+
+def hierarchical(points: Points, k: int | None) -> Partition:
+    notes = []
+    leaf_of, leaves = np.arange(len(points)), points.vectors
+    micro_clusters = max(_MICRO_CLUSTERS, 2 * (k or 0))
+    if len(points) > max(_EXACT, micro_clusters):
+        leaf_of, leaves = points.kmeans(micro_clusters)
+        notes.append(f"The tree was built over {len(leaves):,} micro-clusters, which hold every row.")
+    merges = linkage(leaves, "ward")
+    heights = merges[:, 2]
+    if k is None:
+        k, reason = _suggest(heights)
+        notes.append(reason)
+    k = min(k, len(leaves))
+    ranked = merges.copy()
+    ranked[:, 2] = np.arange(len(merges))  # equal heights would otherwise give fewer than k clusters
+    owners = fcluster(ranked, len(leaves) - k - 0.5, "distance") - 1 if k < len(leaves) else np.arange(k)
+    labels = owners[leaf_of]
+    cut = np.r_[0, heights, 1.1 * heights[-1]][len(leaves) - k :][:2].mean()
+    rule = Rule(means(points.vectors, labels, points.weights, k), leaves, owners, np.array([np.inf]))
+    return Partition(labels, rule, notes=notes, tree=Tree(merges, float(cut)))

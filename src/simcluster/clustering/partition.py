@@ -1,0 +1,105 @@
+"""What every algorithm takes and gives: weighted points in, a rule that places any point out."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.clustering.geometry import nearest
+from simcluster.clustering.kmeans import kmeans
+
+if TYPE_CHECKING:
+    from simcluster.clustering.hierarchical import Tree
+    from simcluster.clustering.sweep import Sweep
+
+NOISE = -1
+NOTHING = np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class Points:
+    vectors: Any  # float32 (n, d); k-means alone also takes a CSR matrix
+    weights: Array  # how many rows each point stands for
+    seed: int
+    spherical: bool  # the vectors have unit length, and centres are kept so
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def take(self, chosen: Array) -> "Points":
+        return Points(self.vectors[chosen], self.weights[chosen], self.seed, self.spherical)
+
+    def sample(self, size: int) -> "Points":
+        """At most `size` of the points, in their order."""
+        return self if len(self) <= size else self.take(sample_of(len(self), size, self.seed))
+
+    def kmeans(self, k: int) -> tuple[Array, Array]:
+        """Each point's label, and the centres."""
+        if isinstance(self.vectors, np.ndarray):
+            return kmeans(self.vectors, k, weights=self.weights, seed=self.seed, spherical=self.spherical)
+        from simcluster.clustering.sparse import sparse_kmeans
+
+        return sparse_kmeans(self.vectors, k, self.weights, self.seed)
+
+
+class Rule(NamedTuple):
+    """A point joins the cluster that owns its nearest anchor, unless that lies beyond the radius.
+
+    In a Gaussian mixture the anchors are the components' means, and the likeliest one wins.
+    """
+
+    centres: Array  # one for each cluster
+    anchors: Array
+    owners: Array  # the cluster of each anchor
+    radius: Array  # one value
+    priors: Array = NOTHING  # of a mixture
+    precisions: Array = NOTHING  # of a mixture, as Cholesky factors
+
+    @classmethod
+    def of(cls, centres: Array, radius: float = np.inf) -> "Rule":
+        """The nearest centre wins."""
+        return cls(centres, centres, np.arange(len(centres)), np.array([radius]))
+
+    def place(self, vectors: Any) -> tuple[Array, dict[str, Array]]:
+        """Each vector's cluster, and whatever else the rule knows of it, by name."""
+        if not len(self.anchors) or not vectors.shape[0]:
+            return np.full(vectors.shape[0], NOISE), {}
+        if len(self.priors):
+            from simcluster.clustering.mixture import likeliest
+
+            component, probability = likeliest(vectors, self)
+            return self.owners[component], {"probability": probability}
+        anchor, distance = nearest(vectors, self.anchors)
+        return np.where(distance <= self.radius, self.owners[anchor], NOISE), {}
+
+
+@dataclass
+class Partition:
+    labels: Array  # for each point; NOISE for none
+    rule: Rule
+    extras: dict[str, Array] = field(default_factory=dict)  # for each point: probability, subcluster
+    notes: list[str] = field(default_factory=list)
+    sweep: "Sweep | None" = None
+    tree: "Tree | None" = None
+
+    @classmethod
+    def by(cls, rule: Rule, points: Points, fitted_on: Points) -> "Partition":
+        """Place every point by a rule that may have seen only a sample."""
+        labels, extras = rule.place(points.vectors)
+        partition = cls(labels, rule, extras)
+        if len(fitted_on) < len(points):
+            partition.notes.append(
+                f"The clusters were found in a sample of {len(fitted_on):,} of {len(points):,} distinct "
+                "rows, then every row was placed."
+            )
+        return partition
+
+    @property
+    def k(self) -> int:
+        return len(self.rule.centres)
+
+
+def sample_of(count: int, size: int, seed: int) -> Array:
+    """At most `size` positions below `count`, ascending."""
+    return np.sort(np.random.default_rng(seed).choice(count, min(size, count), replace=False))

@@ -1,0 +1,252 @@
+"""Clustering a catalogue, and placing new rows in a clustering that was kept."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, get_type_hints
+
+import numpy as np
+
+from simcluster import options
+from simcluster.arrays import Array, Strings
+from simcluster.catalogue import Catalogue
+from simcluster.clustering.algorithms import K, check_request, partition
+from simcluster.clustering.describe import Description, describe
+from simcluster.clustering.geometry import chord, similarities, squared_lengths, unit
+from simcluster.clustering.partition import NOISE, NOTHING, Partition, Points, Rule
+from simcluster.errors import InputError
+from simcluster.jobs.result import Listing, Result, shorten
+from simcluster.options import Algorithm, Method
+from simcluster.tables.rows import Rows
+from simcluster.tables.write import Columns, beside
+from simcluster.vectors.encoder import Encoder
+
+T = TypeVar("T")
+
+_EXAMPLES = 3
+_EXAMPLE_LENGTH = 80
+
+
+class ClusterModel(NamedTuple):
+    """All that placing a new row needs. It has its own vectors, so it outlives a refit of the index."""
+
+    rule: Rule
+    names: Strings
+    encoder: Encoder  # blank for TF-IDF
+    terms: Strings  # this and the rest are blank for GloVe
+    idf: Array
+    directions: Array
+
+
+@dataclass(repr=False, eq=False)
+class Placed(Result):
+    """Every input row and column, plus `cluster`, `cluster_label` and `similarity`."""
+
+    catalogue: Catalogue
+    placed: Array  # the distinct titles that have a vector
+    points: Points  # those vectors
+    partition: Partition
+
+    def __post_init__(self) -> None:
+        counts = self.catalogue.distinct.counts
+        blank = counts[np.diff(self.catalogue.tokens.offsets) == 0].sum()
+        left_out = {
+            "without text": blank,
+            "without a known word": counts.sum() - self.points.weights.sum() - blank,
+            "too far from every cluster": self.points.weights[self.partition.labels == NOISE].sum(),
+        }
+        self.notes = self.partition.notes + [
+            f"Cluster -1 holds {count:,} row{'s' * (int(count) > 1)} {why}."
+            for why, count in left_out.items()
+            if count > 0
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        """Each cluster's label."""
+        raise NotImplementedError
+
+    def per_title(self, values: Array, otherwise: int) -> Array:
+        """Spread a value for each point over the distinct titles."""
+        spread = np.full(len(self.catalogue.distinct.counts), otherwise, values.dtype)
+        spread[self.placed] = values
+        return spread
+
+    def _per_row(self, values: Array) -> Array:
+        if values.dtype.kind == "f":
+            return self.per_title(values.astype(float).round(4), 0)[self.catalogue.distinct.of_row]
+        return self.per_title(values, NOISE)[self.catalogue.distinct.of_row]
+
+    @cached_property
+    def labels(self) -> Array:
+        """Each row's cluster; -1 for none."""
+        return self._per_row(self.partition.labels)
+
+    @cached_property
+    def closeness(self) -> Array:
+        """Each point's cosine with its cluster's centre."""
+        return similarities(self.points.vectors, self.partition.labels, self.partition.rule.centres)
+
+    def columns(self) -> Columns:
+        ours: Columns = {
+            "cluster": self.labels,
+            "cluster_label": np.array([*self.names, ""], object)[self.labels].tolist(),
+            "similarity": self._per_row(self.closeness),
+        }
+        ours |= {name: self._per_row(values) for name, values in self.partition.extras.items()}
+        return beside(self.catalogue.rows.table, ours)
+
+    def __len__(self) -> int:
+        return len(self.catalogue.rows)
+
+
+@dataclass(repr=False, eq=False)
+class Assigned(Placed):
+    """New rows, each in one of the clusters that were kept."""
+
+    model: ClusterModel
+
+    @property
+    def names(self) -> list[str]:
+        return self.model.names.to_list()
+
+
+@dataclass(repr=False, eq=False)
+class Clusters(Placed):
+    """A catalogue's rows in clusters, which are numbered from 0, largest first."""
+
+    algorithm: Algorithm
+    method: Method
+    directions: Array  # onto which TF-IDF was projected, if it was
+
+    @cached_property
+    def descriptions(self) -> list[Description]:
+        catalogue, settings = self.catalogue, self.catalogue.settings
+        if settings.cleaning.stem:  # "batteri" is no label
+            catalogue = Catalogue(
+                catalogue.rows, replace(settings, cleaning=replace(settings.cleaning, stem=None))
+            )
+        return describe(catalogue.tokens, self.per_title(self.partition.labels, NOISE), self.partition.k)
+
+    @property
+    def names(self) -> list[str]:
+        return [description.label for description in self.descriptions]
+
+    @property
+    def sizes(self) -> Array:
+        """The rows in each cluster."""
+        return np.bincount(self.labels + 1, minlength=self.partition.k + 1)[1:]
+
+    @cached_property
+    def members(self) -> list[Array]:
+        """The points of each cluster, the most typical first."""
+        labels = self.partition.labels
+        order = np.lexsort((-self.closeness, labels))
+        return np.split(order, np.searchsorted(labels[order], np.arange(self.partition.k)))[1:]
+
+    def excerpts(self, points: Array, length: int = _EXAMPLE_LENGTH) -> list[str]:
+        """These points' titles, each on one short line."""
+        titles = self.catalogue.rows.titles.take(self.first_rows[points])
+        return [shorten(title, length) for title in titles]
+
+    @cached_property
+    def first_rows(self) -> Array:
+        """The first row that holds each point."""
+        return self.catalogue.distinct.first_rows[self.placed]
+
+    def examples(self, cluster: int, count: int = _EXAMPLES) -> Array:
+        """Points from across the cluster's more typical half, as the very nearest are near-duplicates."""
+        members = self.members[cluster]
+        return members[:: max(len(members) // (2 * count), 1)][:count]
+
+    @cached_property
+    def summary(self) -> Result:
+        """One row a cluster: `cluster`, `label`, `size`, `top_terms` and `examples`."""
+        numbers = np.arange(self.partition.k)
+        return Listing(
+            {
+                "cluster": numbers,
+                "label": self.names,
+                "size": self.sizes,
+                "top_terms": [", ".join(term.word for term in terms) for _, terms in self.descriptions],
+                "examples": [" | ".join(self.excerpts(self.examples(number))) for number in numbers],
+            }
+        )
+
+    @property
+    def model(self) -> ClusterModel:
+        model = _blank(ClusterModel)._replace(rule=self.partition.rule, names=Strings.of(self.names))
+        if self.method == "glove":
+            return model._replace(encoder=self.catalogue.encoder)
+        tfidf = self.catalogue.tfidf
+        return model._replace(terms=Strings.of(tfidf.terms), idf=tfidf.idf, directions=self.directions)
+
+    def report(self, path: str | Path) -> None:
+        """Write one self-contained `.html` page, or its plots as `.png` or `.svg`."""
+        from simcluster.report.pages import write_cluster_report
+
+        write_cluster_report(self, Path(path))
+
+
+def _blank(kind: type[T]) -> T:
+    """A (nested) named tuple of empty arrays."""
+    fields = get_type_hints(kind).values()
+    return kind(*(_blank(field) if hasattr(field, "_fields") else NOTHING for field in fields))
+
+
+def _points(catalogue: Catalogue, vectors: Any) -> tuple[Array, Points]:
+    """The distinct titles that have both text and a vector, and those as points."""
+    points = Points(vectors, catalogue.distinct.counts, catalogue.settings.seed, spherical=True)
+    placed = np.flatnonzero((squared_lengths(vectors) > 0) & (np.diff(catalogue.tokens.offsets) > 0))
+    return placed, points if len(placed) == len(points) else points.take(placed)
+
+
+def _projected(matrix: Any, directions: Array) -> Any:
+    return unit(matrix @ directions) if len(directions) else matrix
+
+
+def cluster(
+    catalogue: Catalogue,
+    k: K = "auto",
+    *,
+    algorithm: Algorithm = options.ALGORITHM,
+    method: Method = options.CLUSTER_METHOD,
+    threshold: float | None = None,
+) -> Clusters:
+    """Cluster the rows. `threshold` is the least cosine of neighbours, for dbscan and categories."""
+    check_request(k, algorithm, threshold)
+    options.check_threshold(threshold)
+    if method not in ("glove", "tfidf"):
+        raise InputError(f"Clustering needs vectors, so method must be glove or tfidf, not {method!r}.")
+    if not len(catalogue.tokens.ids):
+        raise InputError(
+            f"There is no text to cluster in these {len(catalogue.rows):,} rows. Check the text column."
+        )
+    directions = NOTHING
+    if method == "tfidf" and algorithm != "kmeans":
+        from simcluster.clustering.sparse import main_directions
+
+        directions = main_directions(catalogue.tfidf.matrix, catalogue.settings.seed)
+    vectors = catalogue.vectors if method == "glove" else _projected(catalogue.tfidf.matrix, directions)
+    placed, points = _points(catalogue, vectors)
+    if not len(points):
+        raise InputError("The word vectors know no word of these titles. Let them be fitted, or use tfidf.")
+    found = partition(points, k, algorithm, None if threshold is None else chord(threshold))
+    if len(directions):
+        found.notes.append(f"{algorithm} ran on the {directions.shape[1]} main directions of TF-IDF (LSA).")
+    return Clusters(catalogue, placed, points, found, algorithm, method, directions)
+
+
+def assign(catalogue: Catalogue, model: ClusterModel, rows: Rows) -> Assigned:
+    """Place new rows by the rule that placed the catalogue's own, after the same cleaning."""
+    new = Catalogue(rows, catalogue.settings)
+    if len(model.idf):
+        from simcluster.vectors.tfidf import Tfidf
+
+        tfidf = Tfidf.restore(model.terms.to_list(), model.idf, catalogue.settings)
+        vectors = _projected(tfidf.transform(new.cleaned), model.directions)
+    else:
+        vectors = model.encoder.encode(new.tokens)
+    placed, points = _points(new, vectors)
+    labels, extras = model.rule.place(points.vectors)
+    return Assigned(new, placed, points, Partition(labels, model.rule, extras), model)

@@ -1,0 +1,58 @@
+"""Writing a report: a template and its plots as one HTML file, or the plots alone as an image."""
+
+from pathlib import Path
+from typing import Any
+
+from simcluster import progress
+from simcluster.errors import needs_extra
+from simcluster.report.plots import SEARCH, STYLE, Plot
+from simcluster.tables.write import atomic, check_destination
+
+with needs_extra("report"):
+    import jinja2
+    import vl_convert
+
+SUFFIXES = (".html", ".png", ".svg")
+
+
+def check_report_path(path: Path) -> None:
+    """Refuse a report that could not be written, before the work that it would show is done."""
+    check_destination(path, SUFFIXES)
+
+
+def write(path: Path, template: str, plots: dict[str, Plot], **content: Any) -> None:
+    check_report_path(path)
+    with progress.stage("Writing the report"), atomic(path) as temporary:
+        suffix = path.suffix.lower()
+        temporary.write_bytes(_page(template, plots, content) if suffix == ".html" else _image(plots, suffix))
+
+
+def _page(template: str, plots: dict[str, Plot], content: dict[str, Any]) -> bytes:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("simcluster.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.filters["thousands"] = "{:,}".format
+    fluid = {"width": "container", "config": STYLE, "params": SEARCH}
+    specs = {name: plot | fluid for name, plot in plots.items()}
+    page = environment.get_template(template)
+    return page.render(content, plots=specs, vega=vl_convert.javascript_bundle()).encode()
+
+
+def _image(plots: dict[str, Plot], suffix: str) -> bytes:
+    sheet = {
+        "concat": list(plots.values()),
+        "columns": 2,
+        "spacing": 40,
+        "padding": 24,
+        "resolve": {"scale": dict.fromkeys(("color", "size"), "independent")},
+        "config": STYLE,
+        "params": SEARCH,
+    }
+    if suffix == ".svg":
+        return vl_convert.vegalite_to_svg(sheet).encode()
+    return vl_convert.vegalite_to_png(sheet, scale=1.5)

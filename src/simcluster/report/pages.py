@@ -1,0 +1,142 @@
+"""The four reports. Each is one `.html` file, or its plots on one `.png` or `.svg` sheet."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simcluster.report import plots
+from simcluster.report.document import check_report_path, write
+from simcluster.tables.write import row_count, rows_of
+
+if TYPE_CHECKING:
+    from simcluster.jobs.cluster import Clusters
+    from simcluster.jobs.compare import ClusterComparison
+    from simcluster.jobs.compare_duplicates import DuplicateComparison
+    from simcluster.jobs.duplicates import Duplicates
+    from simcluster.jobs.result import Result
+
+__all__ = [
+    "check_report_path",
+    "write_cluster_comparison_report",
+    "write_cluster_report",
+    "write_duplicate_comparison_report",
+    "write_duplicates_report",
+]
+
+_TABLE_ROWS = 200
+_METHOD_NAMES = {"glove": "GloVe", "tfidf": "TF-IDF"}
+
+
+def _rows(result: "Result", most: int | None = _TABLE_ROWS) -> list[dict[str, Any]]:
+    columns = result.columns()
+    rows = rows_of(columns, 0, most or row_count(columns))
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def _pair_rows(result: "Result") -> list[dict[str, Any]]:
+    """The first rows of a table of pairs, with the words in which the two titles differ marked."""
+    from simcluster.report.duplicates import marked
+
+    return [
+        row
+        | {"left_title": marked(row["left_title"], row["right_title"])}
+        | {"right_title": marked(row["right_title"], row["left_title"])}
+        for row in _rows(result)
+    ]
+
+
+def write_cluster_report(clusters: "Clusters", path: Path) -> None:
+    from simcluster.report.clusters import cards_of, plots_of, searchable
+
+    check_report_path(path)
+    write(
+        path,
+        "clusters.html",
+        plots_of(clusters),
+        notes=clusters.notes,
+        rows=len(clusters),
+        k=clusters.partition.k,
+        sizes=clusters.sizes.tolist(),
+        algorithm=clusters.algorithm,
+        method=_METHOD_NAMES[clusters.method],
+        cards=cards_of(clusters),
+        searchable=searchable(clusters),
+    )
+
+
+def write_cluster_comparison_report(comparison: "ClusterComparison", path: Path) -> None:
+    from simcluster.report.clusters import map_of
+
+    check_report_path(path)
+    glove, tfidf = comparison.entries[0], comparison.entries[-1]
+    methods = _rows(comparison)
+
+    def bars(names: dict[str, str]) -> plots.Records:
+        return [
+            {"method": row["method"], "figure": name, "value": row[column]}
+            for column, name in names.items()
+            for row in methods
+        ]
+
+    drawn = {}
+    if comparison.truth is not None:
+        accuracy = bars({"nmi": "NMI", "ari": "ARI", "purity": "purity"})
+        drawn["accuracy"] = plots.figures("Against the truth", "Higher is better", accuracy)
+        shape = bars({"balance": "balance", "largest": "share in the largest"})
+        drawn["shape"] = plots.figures("Sizes", "A balance of 1 means clusters of equal size", shape)
+    drawn |= {
+        "glove": map_of(glove.clusters, glove.name, 440, 480),
+        "tfidf": map_of(tfidf.clusters, tfidf.name, 440, 480),
+    }
+    write(
+        path,
+        "cluster_comparison.html",
+        drawn,
+        notes=comparison.notes,
+        rows=len(glove.clusters),
+        methods=methods,
+        disagreements=_rows(comparison.disagreements),
+    )
+
+
+def write_duplicates_report(duplicates: "Duplicates", path: Path) -> None:
+    from simcluster.report.duplicates import cards_of, groups_of, plots_of
+
+    groups = groups_of(duplicates)
+    write(
+        path,
+        "duplicates.html",
+        plots_of(duplicates, groups),
+        notes=duplicates.notes,
+        rows=len(duplicates.rows),
+        groups=len(groups),
+        surplus=sum(map(len, groups)) - len(groups),
+        threshold=duplicates.threshold,
+        cards=cards_of(duplicates, groups),
+    )
+
+
+def write_duplicate_comparison_report(comparison: "DuplicateComparison", path: Path) -> None:
+    curves, methods = _rows(comparison.curves, None), _rows(comparison)
+    hover = ("method", "threshold", "precision", "recall", "f1")
+    if curves:
+        drawn = {
+            "curves": plots.curves(
+                "Precision against recall", "Each point is a threshold", curves, "recall", "precision", hover
+            ),
+            "f1": plots.curves("F1 by threshold", "Higher is better", curves, "threshold", "f1", hover),
+        }
+    else:
+        drawn = {
+            "pairs": plots.counts(
+                "Pairs found", "At each method's default threshold", methods, "method", "pairs"
+            )
+        }
+    write(
+        path,
+        "duplicate_comparison.html",
+        drawn,
+        notes=comparison.notes,
+        methods=methods,
+        errors=_pair_rows(comparison.errors),
+        disagreements=_pair_rows(comparison.disagreements),
+    )
