@@ -24,9 +24,10 @@ if TYPE_CHECKING:
     from simcluster.jobs.cluster import Clusters
     from simcluster.jobs.compare import ClusterComparison
     from simcluster.jobs.compare_duplicates import DuplicateComparison
-    from simcluster.jobs.dedupe import Duplicates
+    from simcluster.jobs.diversify import Diversified
+    from simcluster.jobs.duplicates import Duplicates
     from simcluster.jobs.pairs import Pairs
-    from simcluster.jobs.query import Diversified, Hits
+    from simcluster.jobs.query import Hits
     from simcluster.jobs.result import Result
     from simcluster.store.items import Items
     from simcluster.tables.rows import Rows
@@ -142,10 +143,10 @@ class Index:
         )
 
     def diversify(
-        self, titles: Sequence[str], *, level: Level = options.LEVEL, threshold: float | None = None
+        self, titles: Sequence[str], *, level: Level = options.DIVERSE_LEVEL, threshold: float | None = None
     ) -> Diversified:
         """Your own ranked titles without their near-duplicates. The best ranked of each stays."""
-        from simcluster.jobs.query import diversify
+        from simcluster.jobs.diversify import diversify
 
         if isinstance(titles, str):
             raise InputError(f"diversify takes a list of titles, not the one string {titles!r}.")
@@ -301,7 +302,7 @@ class Index:
 
     def remove(self, ids: str | Iterable[str]) -> int:
         """Remove items and return how many. If any id is unknown, nothing is removed."""
-        listed = [ids] if isinstance(ids, str) else list(ids)
+        listed = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
         return self._store.write(lambda snapshot: edits.remove(snapshot, listed))
 
     def get(self, id: str) -> Item:

@@ -42,7 +42,7 @@ class BatchSearch(SearchOptions):
 
 class Ranked(Body):
     titles: Batch[Text] = Field(description="Best first")
-    level: Level = options.LEVEL
+    level: Level = options.DIVERSE_LEVEL
     threshold: Threshold | None = None
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from simcluster import parallel, progress
 from simcluster.arrays import Strings, load_arrays, save_arrays
@@ -13,13 +13,14 @@ from simcluster.options import Baseline, Cleaning, Settings
 from simcluster.store.files import Draft, Sealed
 from simcluster.store.ids import IdLookup
 from simcluster.tables.rows import Rows
-from simcluster.vectors.encoder import Encoder, fit_encoder
+from simcluster.vectors.encoder import Encoder
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from simcluster.matching.evidence import Corpus
     from simcluster.search.dense import DenseIndex
+    from simcluster.text.reading import Reading
 
 T = TypeVar("T")
 
@@ -28,30 +29,18 @@ _TABLE = "table.arrow"
 
 @dataclass
 class Base(Catalogue):
-    # A refit starts from the pretrained table in the earlier encoder, since its source may be gone.
-    earlier: Encoder | None = None
-
-    @stage
-    def encoder(self) -> Encoder:
-        return fit_encoder(self.tokens, self.settings, self.earlier)
-
     @stage
     def id_lookup(self) -> IdLookup:
         return IdLookup.of(self.rows.ids)
 
-    @property
-    def encoder_at_hand(self) -> Encoder | None:
-        """An encoder for the next refit, if one can be had without fitting."""
-        return vars(self).get("encoder", self.earlier)
-
     def prepare(self) -> None:
-        """Compute every stage that is stored."""
-        with ThreadPoolExecutor(min(parallel.threads(), 2)) as pool:
-            _ = self.tokens
-            ids = pool.submit(lambda: self.id_lookup)
-            _ = self.vectors
-            for done in pool.submit(lambda: self.dense), pool.submit(lambda: self.corpus), ids:
-                done.result()
+        """Compute every stage that is stored, two at a time where neither needs the other."""
+        _ = self.tokens
+        for stages in ("vectors", "reading", "id_lookup"), ("dense", "corpus"):
+            parallel.map_blocks(partial(self._compute, stages), len(stages), 1)
+
+    def _compute(self, stages: tuple[str, ...], start: int, stop: int) -> None:
+        getattr(self, stages[start])
 
 
 @dataclass
@@ -70,7 +59,8 @@ class StoredBase(Base):
         about = files.about
         ids, titles = (load_arrays(Strings, files.check(name)) for name in ("ids", "titles"))
         rows = Rows(ids, titles, tuple(about["text_columns"]), about["id_column"], load_table)
-        return cls(rows, settings_of(**about["settings"]), files=files)
+        encoder = load_arrays(Encoder, files.check("encoder"))
+        return cls(rows, settings_of(**about["settings"]), earlier=encoder, files=files)
 
     def _load(self, kind: type[T], name: str) -> T:
         return load_arrays(kind, self.files.check(name))
@@ -85,7 +75,11 @@ class StoredBase(Base):
 
     @stage
     def encoder(self) -> Encoder:
-        return self._load(Encoder, "encoder")
+        return cast(Encoder, self.earlier)
+
+    @stage
+    def reading(self) -> Reading:
+        return self.corpus.reading
 
     @stage
     def corpus(self) -> Corpus:
@@ -98,10 +92,6 @@ class StoredBase(Base):
         from simcluster.search.dense import DenseIndex
 
         return DenseIndex.open(self.files.check("dense").parent)
-
-    @property
-    def encoder_at_hand(self) -> Encoder:
-        return self.encoder
 
     def prepare(self) -> None:
         self.files.check(fully=True)

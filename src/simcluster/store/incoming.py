@@ -68,7 +68,7 @@ def _rename(table: pa.Table, items: Items) -> pa.Table:
 
 
 def _find_text(table: pa.Table, items: Items, name: str) -> list[str]:
-    """The columns of titles; none if the table only updates other columns. A wrong guess would cost titles."""
+    """The columns of titles, if any. A wrong guess would overwrite titles, so it guesses little."""
     ours = items.base.rows.text_columns
     if any(column in table.column_names for column in ours):
         return list(ours) if set(ours) <= set(table.column_names) else []

@@ -11,7 +11,7 @@ import numpy as np
 from simcluster import options
 from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue, Segment, stage
-from simcluster.errors import UnknownIdError
+from simcluster.errors import InputError, UnknownIdError
 from simcluster.store.base import Base
 from simcluster.store.records import Change, Item
 from simcluster.tables.rows import Rows
@@ -140,9 +140,11 @@ class Items:
         table = pa.concat_tables([table, _table_of(added, self.columns)]).take(order)
         ids = pa.chunked_array([to_arrow(base.ids), to_arrow([row.id for row in added])]).take(order)
         rows = Rows.of(table, base.text_columns, base.id_column, to_strings(ids))
-        return Base(rows, self.base.settings, earlier=self.base.encoder_at_hand)
+        return Base(rows, self.base.settings, earlier=self.base.earlier or vars(self.base).get("encoder"))
 
     def _base_rows(self, ids: Sequence[str]) -> dict[str, int]:
+        if strays := [id for id in ids if not isinstance(id, str)]:
+            raise InputError(f"Ids are text, so give {str(strays[0])!r}, not {strays[0]!r}.")
         rows = self.base.id_lookup.find(self.base.rows.ids, ids)
         return rows if self.alive is None else {id: row for id, row in rows.items() if self.alive[row]}
 

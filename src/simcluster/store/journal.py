@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from xxhash import xxh3_64_hexdigest
+
 from simcluster import options
 from simcluster.errors import StoreError
 from simcluster.store.faults import damaged
@@ -17,9 +19,11 @@ NAME = "journal.sqlite"
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 BEGIN;
-CREATE TABLE state (generation TEXT, clustering TEXT, revision INT, later_writes INT, last_number INT);
-INSERT INTO state VALUES ('', '', 0, 0, 0);
-CREATE TABLE changes (revision INT, id TEXT, title TEXT, cells TEXT);
+CREATE TABLE state (
+    generation TEXT, clustering TEXT, revision INT, pending INT, later_writes INT, last_number INT
+);
+INSERT INTO state VALUES ('', '', 0, 0, 0, 0);
+CREATE TABLE changes (revision INT, change TEXT, xxh3 TEXT);
 CREATE INDEX changes_by_revision ON changes (revision);
 CREATE TABLE decisions (
     revision INT, left_id TEXT, right_id TEXT, left_title TEXT, right_title TEXT, same INT,
@@ -34,6 +38,7 @@ class State(NamedTuple):
     generation: str  # the folder of the current arrays
     clustering: str  # the folder of the saved clustering, or ""
     revision: int  # goes up with every edit
+    pending: int  # how many changes there are
     later_writes: int
     last_number: int
 
@@ -77,7 +82,7 @@ class Journal:
 
     def state(self) -> State:
         rows = self._database.execute(f"SELECT {', '.join(State._fields)} FROM state").fetchall()
-        if [tuple(map(type, row)) for row in rows] != [(str, str, int, int, int)]:
+        if [tuple(map(type, row)) for row in rows] != [(str, str, int, int, int, int)]:
             raise damaged(self._folder, f"{NAME} names no arrays")
         return State(*rows[0])
 
@@ -88,42 +93,41 @@ class Journal:
 
     def since(self, revision: int) -> Edit:
         """What was written after a revision and is not yet in the arrays."""
-        changes = self._database.execute(
-            "SELECT id, title, cells FROM changes WHERE revision > ? ORDER BY revision, rowid", (revision,)
-        )
-        decisions = self._database.execute(
-            f"SELECT {', '.join(Decision._fields)} FROM decisions WHERE revision > ? ORDER BY revision, rowid",
-            (revision,),
-        )
-        try:
-            return Edit(
-                [Change(id, title, json.loads(cells)) for id, title, cells in changes],
-                [Decision._make((*pair, None if same is None else bool(same))) for *pair, same in decisions],
-                self.state().last_number,
-            )
-        except (ValueError, TypeError) as error:
-            raise damaged(self._folder, f"a row in {NAME} cannot be read") from error
+
+        def later(table: str, *columns: str) -> sqlite3.Cursor:
+            select = f"SELECT {', '.join(columns)} FROM {table} WHERE revision > ? ORDER BY revision, rowid"
+            return self._database.execute(select, (revision,))
+
+        changes = []
+        for text, checksum in later("changes", "change", "xxh3"):
+            if not isinstance(text, str) or xxh3_64_hexdigest(text.encode()) != checksum:
+                raise damaged(self._folder, f"a row in {NAME} has been changed")
+            changes.append(Change(*json.loads(text)))
+        decisions = [
+            Decision._make((*map(str, pair), None if same is None else bool(same)))
+            for *pair, same in later("decisions", *Decision._fields)
+        ]
+        state = self.state()
+        if revision == 0 and len(changes) != state.pending:
+            raise damaged(self._folder, f"{NAME} holds {len(changes):,} changes, not {state.pending:,}")
+        return Edit(changes, decisions, state.last_number)
 
     def append(self, edit: Edit) -> None:
         state = self.state()
         revision = state.revision + 1
-        self._database.executemany(
-            "INSERT INTO changes VALUES (?, ?, ?, ?)",
-            (
-                (revision, id, title, json.dumps(cells, ensure_ascii=False))
-                for id, title, cells in edit.changes
-            ),
-        )
-        self._database.executemany(
-            "REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?)", ((revision, *each) for each in edit.decisions)
-        )
+        texts = map(json.JSONEncoder(ensure_ascii=False).encode, edit.changes)
+        changes = ((revision, text, xxh3_64_hexdigest(text.encode())) for text in texts)
+        self._database.executemany("INSERT INTO changes VALUES (?, ?, ?)", changes)
+        decisions = ((revision, *decision) for decision in edit.decisions)
+        self._database.executemany("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?)", decisions)
         self.update(
             revision=revision,
+            pending=state.pending + len(edit.changes),
             later_writes=state.later_writes + len(edit.changes),
             last_number=max(state.last_number, edit.last_number),
         )
 
     def switch(self, generation: str, revision: int) -> None:
         """Make current the arrays that hold every change up to `revision`."""
-        self._database.execute("DELETE FROM changes WHERE revision <= ?", (revision,))
-        self.update(generation=generation)
+        taken_in = self._database.execute("DELETE FROM changes WHERE revision <= ?", (revision,)).rowcount
+        self.update(generation=generation, pending=self.state().pending - taken_in)

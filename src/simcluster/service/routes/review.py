@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Annotated
@@ -13,14 +14,15 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from simcluster import options
+from simcluster.index import Index
 from simcluster.service import schemas
 from simcluster.service.routes.shared import Reader, Writer, members_of
 from simcluster.service.served import Served
-from simcluster.store.records import Item
 from simcluster.text.differences import mark_differences
 
 if TYPE_CHECKING:
-    from simcluster.jobs.dedupe import Duplicates
+    from simcluster.jobs.duplicates import Duplicates
+    from simcluster.jobs.pairs import Pair, Pairs
 
 router = APIRouter(tags=["Duplicates"])
 
@@ -69,10 +71,25 @@ async def download_cleaned(served: Reader, asked: Annotated[schemas.Grouping, Qu
     return FileResponse(path, filename=path.name, background=BackgroundTask(shutil.rmtree, path.parent))
 
 
-def _side(item: Item, other: Item) -> schemas.Side:
-    title = item.title or ""
-    pieces = mark_differences(title, other.title or "")
-    return schemas.Side(id=item.id, title=title, pieces=pieces, columns=dict(item.columns))
+def _doubtful(index: Index, how: schemas.Grouping) -> tuple[Index, Pairs, list[frozenset[str]]]:
+    """Found without the decisions, so that giving a verdict does not start the search anew."""
+    pairs = index.dedupe(offers=how.offers, source=how.source).doubtful()
+    ids = pairs.catalogue.rows.ids
+    return index, pairs, list(map(frozenset, zip(ids.take(pairs.left), ids.take(pairs.right), strict=True)))
+
+
+def _for_review(index: Index, pair: Pair) -> schemas.DoubtfulPair:
+    def side(id: str, title: str, other: str) -> schemas.Side:
+        columns = dict(index.get(id).columns)
+        return schemas.Side(id=id, title=title, pieces=mark_differences(title, other), columns=columns)
+
+    return schemas.DoubtfulPair(
+        left=side(pair.left_id, pair.left_title, pair.right_title),
+        right=side(pair.right_id, pair.right_title, pair.left_title),
+        score=pair.score or 0,
+        relation=pair.relation,
+        reason=pair.reason,
+    )
 
 
 @router.get("/review")
@@ -80,26 +97,12 @@ async def list_doubtful(served: Reader, asked: Asked) -> schemas.Page[schemas.Do
     """The pairs that nobody has decided, least certain first."""
 
     def page() -> schemas.Page[schemas.DoubtfulPair]:
-        # Found without the decisions, so that giving a verdict does not start the search anew.
-        index, pairs = served.kept(
-            "doubtful",
-            (asked.offers, asked.source),
-            lambda index: (index, list(index.dedupe(offers=asked.offers, source=asked.source).doubtful())),
+        index, pairs, ids = served.kept(
+            "doubtful", (asked.offers, asked.source), partial(_doubtful, how=asked)
         )
         decided = {frozenset(verdict[:2]) for verdict in served.folder.snapshot().sort_decisions()[0]}
-        undecided = [pair for pair in pairs if frozenset((pair.left_id, pair.right_id)) not in decided]
-        results = []
-        for pair in undecided[asked.span]:
-            left, right = index.get(pair.left_id), index.get(pair.right_id)
-            results.append(
-                schemas.DoubtfulPair(
-                    left=_side(left, right),
-                    right=_side(right, left),
-                    score=pair.score,
-                    relation=pair.relation,
-                    reason=pair.reason,
-                )
-            )
+        undecided = np.flatnonzero([pair not in decided for pair in ids])
+        results = [_for_review(index, pair) for pair in pairs[undecided[asked.span]]]
         return schemas.Page(total=len(undecided), results=results)
 
     return await served.job(page)

@@ -68,10 +68,9 @@ def duplicates(served: Reader, id: PathId, offers: bool = False) -> dict[str, An
 async def diversify(served: Reader, asked: schemas.Ranked) -> schemas.Diversified:
     """Your own ranked titles without their near-duplicates. The best ranked of each stays."""
     result = await served.batch(partial(served.index.diversify, **dict(asked)))
-    kept = [int(position) for position in result.kept]
     return schemas.Diversified(
-        kept=kept,
-        titles=[asked.titles[position] for position in kept],
+        kept=result.kept,
+        titles=result.titles,
         diversity_before=result.diversity_before,
         diversity_after=result.diversity_after,
     )
