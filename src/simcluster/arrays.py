@@ -28,6 +28,9 @@ class Strings(NamedTuple):
     def size(self) -> int:
         return len(self.offsets) - 1
 
+    def at(self, position: int) -> str:
+        return str(self.data.data[self.offsets.item(position) : self.offsets.item(position + 1)], "utf-8")
+
     def take(self, positions: Array | Sequence[int]) -> list[str]:
         data, positions = self.data.data, np.asarray(positions, np.int64)
         spans = zip(self.offsets[positions].tolist(), self.offsets[positions + 1].tolist(), strict=True)

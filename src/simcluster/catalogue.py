@@ -1,12 +1,12 @@
 """A fixed set of rows and everything that is derived from them, each stage on first use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of
+from simcluster.arrays import Array, Strings, offsets_of
 from simcluster.options import Settings
 from simcluster.tables.rows import Rows
 from simcluster.text.cleaning import clean, clean_keeping_sizes
@@ -15,6 +15,8 @@ from simcluster.vectors.encoder import Encoder, fit_encoder
 from simcluster.vectors.starter import is_english
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
     from simcluster.matching.evidence import Corpus
     from simcluster.search.dense import DenseIndex
     from simcluster.text.reading import Reading
@@ -57,6 +59,8 @@ class Catalogue:
     settings: Settings
     # Rows added since an index was built are read with that index's word vectors and word counts.
     parent: "Catalogue | None" = None
+    # Holds the pretrained table, so that a stored index can be refitted when their file is gone.
+    earlier: Encoder | None = None
 
     @stage
     def distinct(self) -> Distinct:
@@ -84,7 +88,7 @@ class Catalogue:
 
     @stage
     def encoder(self) -> Encoder:
-        return self.parent.encoder if self.parent else fit_encoder(self.tokens, self.settings)
+        return self.parent.encoder if self.parent else fit_encoder(self.tokens, self.settings, self.earlier)
 
     @stage
     def vectors(self) -> Array:
@@ -104,15 +108,31 @@ class Catalogue:
         return Tfidf.fit(self.cleaned, self.settings)
 
     @stage
+    def tfidf_by_term(self) -> "csr_matrix":
+        return self.tfidf.matrix.T.tocsr()
+
+    @stage
+    def reading(self) -> "Reading":
+        """The titles as the pair scorer reads them. `corpus` fills in how rare each token is."""
+        return self._read(self.titles, self.tokens if self.cleaned is self.titles else None)
+
+    @stage
     def corpus(self) -> "Corpus":
         """What the pair scorer knows of each title."""
         from simcluster.matching.evidence import Corpus, sketch
         from simcluster.search import postings
 
-        reading = self._read(self.titles, self.tokens if self.cleaned is self.titles else None)
-        own = postings.build(reading, np.arange(reading.size, dtype=np.int32), np.zeros(reading.size, np.int32))
+        reading = self.reading
+        own = postings.build(
+            reading, np.arange(reading.size, dtype=np.int32), np.zeros(reading.size, np.int32)
+        )
         postings.weigh(reading, self.parent.corpus.postings if self.parent else own, included=not self.parent)
         return Corpus(reading, sketch(self.vectors), own)
+
+    def with_titles(self, ids: Strings, titles: Strings) -> "Catalogue":
+        """A catalogue of other titles, with the same settings and the same word vectors to start from."""
+        earlier = self.earlier or vars(self).get("encoder")
+        return Catalogue(replace(self.rows, ids=ids, titles=titles), self.settings, earlier=earlier)
 
     def read_others(self, texts: list[str]) -> "tuple[Reading, Array]":
         """Read texts from outside, such as queries, as the titles were read. Also gives their vectors."""

@@ -27,6 +27,9 @@ PORT = 8000
 THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.98, "tfidf": 0.9}
 
 MAX_HITS = 10_000
+MAX_FULLY_PAIRED = 50  # a larger group lists only its representative's pairs
+WORKDIR = "simcluster-work"
+DIVERSE_LEVEL: Level = "variant"
 MAX_CELL_BYTES = 1_000_000
 MAX_UNPACKED_BYTES = 256 << 20  # past this, a compressed file may unpack to MAX_UNPACKED_RATIO times its size
 MAX_UNPACKED_RATIO = 100

@@ -80,7 +80,11 @@ def _lay_out(left_offsets: Array, right_offsets: Array, lefts: Array, rights: Ar
 @step
 def _sides(left: Any, right: Any, alignment: Any, pair: int) -> Any:
     """Each title's tokens, letters, marks and partners."""
-    start, middle, stop = alignment.offsets[2 * pair], alignment.offsets[2 * pair + 1], alignment.offsets[2 * pair + 2]
+    start, middle, stop = (
+        alignment.offsets[2 * pair],
+        alignment.offsets[2 * pair + 1],
+        alignment.offsets[2 * pair + 2],
+    )
     a, b = left.offsets[alignment.left[pair]], right.offsets[alignment.right[pair]]
     marks, partners = alignment.marks, alignment.partners
     return (
@@ -137,7 +141,11 @@ def _likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int
         and letters[start + common] == other_letters[other_start + common + 1]
         and letters[start + common + 1] == other_letters[other_start + common]
     )
-    if other_length >= 5 and (wrong == 1 or transposed) and (_misspells(one, other) or _misspells(other, one)):
+    if (
+        other_length >= 5
+        and (wrong == 1 or transposed)
+        and (_misspells(one, other) or _misspells(other, one))
+    ):
         return TYPO
     return CUT_SHORT if common == length or (wrong <= 2 and length >= 5) else LACKED
 
@@ -171,7 +179,9 @@ def _match_compounds(one: Any, other: Any) -> None:
                 last += 1
                 joined += parts[last].length
             common = _common_start(letters, start, other_letters, other_start, min(length, joined))
-            ending = letters[start + length - 1] if length > joined else other_letters[other_start + joined - 1]
+            ending = (
+                letters[start + length - 1] if length > joined else other_letters[other_start + joined - 1]
+            )
             plural = abs(length - joined) == 1 and ending == ord("s") and length > 5
             if last > first and common == min(length, joined) and (length == joined or plural):
                 marks[at], partners[at] = RESPELT, first
@@ -256,6 +266,13 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
             if partners[at] < previous:
                 row[Pair.REORDERED.value] = 1
             previous = partners[at]
+            if (
+                token.role == NUMBER
+                and token.gap == NOTHING
+                and token.length >= 3
+                and token.pair_titles < 100
+            ):
+                row[Pair.SHARED_CODE.value] = 1
             if mark > EQUAL:  # each is seen from both sides
                 row[Pair.RESPELT.value + mark - RESPELT] += 0.5
         elif mark == LACKED:
@@ -268,7 +285,11 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
                 row[Pair.DENIAL_CONFLICT.value] = 1
             if token.role == FILLER and not rival:
                 row[Pair.FILLERS.value] += 1
-            elif token.role == COLOUR or (token.role == GARMENT_SIZE and rival) or (token.role == QUANTITY and token.dimension != PERCENTAGE):
+            elif (
+                token.role == COLOUR
+                or (token.role == GARMENT_SIZE and rival)
+                or (token.role == QUANTITY and token.dimension != PERCENTAGE)
+            ):
                 row[Pair.EXTRA_ATTRIBUTES.value] += 1
             else:
                 row[Pair.EXTRA_WORDS.value] += 1
@@ -308,10 +329,20 @@ def _note_conflicts(one: Any, other: Any, row: Array) -> None:
         if token.role == QUANTITY:
             agreed |= (marks[at] != LACKED) << token.dimension
             differing |= (marks[at] == LACKED) << token.dimension
-            packed |= token.dimension == COUNT and token.value > 1 and at + 2 < len(tokens) and tokens[at + 2].role == QUANTITY
+            packed |= (
+                token.dimension == COUNT
+                and token.value > 1
+                and at + 2 < len(tokens)
+                and tokens[at + 2].role == QUANTITY
+            )
         elif token.role == NUMBER and marks[at] == LACKED and at > 0 and marks[at - 1] >= EQUAL:
             there = partners[at - 1] + 1
-            if there < len(others) and others[there].role == NUMBER and other_marks[there] == LACKED and token.gap != BREAK:
+            if (
+                there < len(others)
+                and others[there].role == NUMBER
+                and other_marks[there] == LACKED
+                and token.gap != BREAK
+            ):
                 row[Pair.CODE_CONFLICT.value] = 1
     if differing & lacked & ~agreed or (packed and not stated & (1 << COUNT) and agreed):
         row[Pair.SIZE_CONFLICT.value] = 1

@@ -9,6 +9,7 @@ class Pair(IntEnum):
     COSINE = 0  # of the IDF-weighted words
     GLOVE = auto()  # cosine of the title vectors
     IDENTICAL = auto()
+    SHARED_CODE = auto()  # a rare number that is part of a code
     # Counts of each kind of difference.
     REORDERED = auto()
     SWAPPED = auto()  # a change of order that changes the meaning

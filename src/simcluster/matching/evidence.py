@@ -58,7 +58,13 @@ def _cosines(left: Array, right: Array, lefts: Array, rights: Array, evidence: A
         product, a_length, b_length = np.int32(0), np.int32(0), np.int32(0)
         for at in range(len(a)):
             x, y = np.int32(a[at]), np.int32(b[at])
-            product, a_length, b_length = np.int32(product + x * y), np.int32(a_length + x * x), np.int32(b_length + y * y)
+            product, a_length, b_length = (
+                np.int32(product + x * y),
+                np.int32(a_length + x * x),
+                np.int32(b_length + y * y),
+            )
         known = a_length > 0 and b_length > 0  # without a vector, the words are the best guess
-        cosine = product / np.sqrt(np.float64(a_length) * b_length) if known else evidence[pair, Pair.COSINE.value]
+        cosine = (
+            product / np.sqrt(np.float64(a_length) * b_length) if known else evidence[pair, Pair.COSINE.value]
+        )
         evidence[pair, Pair.GLOVE.value] = cosine

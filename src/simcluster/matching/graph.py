@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of
+from simcluster.arrays import Array, offsets_of, owners
 
 
 class Nodes(NamedTuple):
@@ -31,6 +31,12 @@ class Edges(NamedTuple):
     def take(self, chosen: Array) -> "Edges":
         return Edges(*(column[chosen] for column in self))
 
+    def find(self, keys: Array) -> Array:
+        """Where each key's pair stands among edges in order of key, or -1."""
+        known = np.append(self.keys, np.iinfo(np.int64).max)
+        places = known.searchsorted(keys)
+        return np.where(known[places] == keys, places, -1)
+
     def plus(self, other: "Edges") -> "Edges":
         """Both sets, in order of key. Where both have a pair, `other` stands."""
         both = Edges(*map(np.concatenate, zip(other, self, strict=True)))
@@ -41,6 +47,7 @@ class Graph(NamedTuple):
     edges: Edges  # in order of key
     # For each node whose list of candidates was full, about what its unlisted pairs would score.
     floors: Array
+    coded_share: float = 0.0  # of nodes with a near miss that shares a model code
 
 
 class Adjacency(NamedTuple):
@@ -59,6 +66,15 @@ def pair_keys(one: Array, other: Array) -> Array:
 def first_of_each(keys: Array) -> Array:
     """The first position of each distinct key, in order of key."""
     return np.unique(keys, return_index=True)[1]
+
+
+def pairs_with_first(offsets: Array, most: Array) -> tuple[Array, Array]:
+    """Pair each position of a run with the earlier ones among the run's first `most`."""
+    runs = owners(offsets)
+    starts = offsets[runs]
+    pairs = offsets_of(np.minimum(np.arange(len(runs)) - starts, most[runs]))
+    later = owners(pairs)
+    return later, starts[later] + np.arange(len(later)) - pairs[later]
 
 
 def adjacency(left: Array, right: Array, nodes: int) -> Adjacency:

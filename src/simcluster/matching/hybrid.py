@@ -37,6 +37,7 @@ class Found(NamedTuple):
     edges: Edges
     carried: Array  # for offers, the evidence that is read again beside the neighbourhood
     floors: Array
+    coded: Array  # for each node, whether a near miss shares a model code with it
 
 
 Runner = Callable[[Join], list[Found]]
@@ -54,7 +55,13 @@ def list_candidates(join: Join, start: int, stop: int) -> tuple[Array, Array, Ar
     nodes, (k, budget) = join.nodes, join.settings[2:4].astype(int).tolist()
     searchers = np.arange(start, stop, dtype=np.int32)
     found = postings.search(
-        join.postings, join.corpus.reading, nodes.titles[start:stop], nodes.targets[start:stop], searchers, k, budget
+        join.postings,
+        join.corpus.reading,
+        nodes.titles[start:stop],
+        nodes.targets[start:stop],
+        searchers,
+        k,
+        budget,
     )
     counted = (found >= 0) & (found != searchers[:, None])
     return found, counted, searchers.repeat(counted.sum(axis=1))
@@ -71,11 +78,18 @@ def search_block(join: Join, start: int, stop: int) -> Found:
     listed = np.ones(found.shape, np.float32)
     listed[counted] = edges.scores
     kept = (edges.scores >= join.settings[4]).nonzero()[0]
-    return Found(edges.take(kept), evidence[kept][:, CARRIED if offers else []], floors_of(found, listed))
+    coded = np.zeros(len(found), bool)
+    near_miss = (evidence[:, Pair.SHARED_CODE] > 0) & (evidence[:, Pair.EXTRA_WORDS] > 1) & ~edges.conflicts
+    coded[searchers[near_miss] - start] = True
+    return Found(
+        edges.take(kept), evidence[kept][:, CARRIED if offers else []], floors_of(found, listed), coded
+    )
 
 
 def run_on_threads(join: Join) -> list[Found]:
-    return map_blocks(lambda start, stop: search_block(join, start, stop), len(join.nodes.titles), BLOCK, "Comparing titles")
+    return map_blocks(
+        lambda start, stop: search_block(join, start, stop), len(join.nodes.titles), BLOCK, "Comparing titles"
+    )
 
 
 def _score(scorer: Scorer, evidence: Array, offers: bool, variants: bool) -> tuple[Array, Array]:
@@ -106,24 +120,32 @@ class Hybrid:
         blocks = self.run(self.plan(nodes, threshold))
         edges = Edges(*map(np.concatenate, zip(*(block.edges for block in blocks), strict=True)))
         once = first_of_each(pair_keys(edges.left, edges.right))
-        carried = np.concatenate([block.carried for block in blocks])[once]
-        return Found(edges.take(once), carried, np.concatenate([block.floors for block in blocks]))
+        carried, floors, coded = map(np.concatenate, zip(*(block[1:] for block in blocks), strict=True))
+        return Found(edges.take(once), carried[once], floors, coded)
 
     def find(self, nodes: Nodes, threshold: float) -> Graph:
-        edges, carried, floors = self.find_pairs(nodes, threshold)
+        edges, carried, floors, coded = self.find_pairs(nodes, threshold)
         if not self.offers:
-            return Graph(edges, floors)
+            return Graph(edges, floors, coded.sum() / max(len(coded), 1))
         with progress.stage("Weighing rival candidates"):
             evidence = measure_neighbourhood(edges.left, edges.right, edges.scores, carried, nodes.sources)
             predict = self.scorer.neighbourhood_trees.predict
-            scores = np.concatenate(map_blocks(lambda start, stop: predict(evidence[start:stop]), len(evidence), 50_000))
+            scores = np.concatenate(
+                map_blocks(lambda start, stop: predict(evidence[start:stop]), len(evidence), 50_000)
+            )
         return Graph(edges._replace(scores=settle(scores, edges.scores == 1, edges.conflicts)), floors)
+
+    def kinds(self, titles: Array) -> Array:
+        """A hash that is equal for titles with the same sizes and numbers."""
+        return self.corpus.reading.summaries["numbers"][titles]
 
     def score(self, lefts: Array, rights: Array) -> tuple[Array, Array]:
         """The scores and conflicts of pairs of titles, without their neighbourhoods."""
 
         def score_block(start: int, stop: int) -> tuple[Array, Array]:
-            evidence = measure(self.corpus, self.corpus, lefts[start:stop], rights[start:stop], offers=self.offers)
+            evidence = measure(
+                self.corpus, self.corpus, lefts[start:stop], rights[start:stop], offers=self.offers
+            )
             return _score(self.scorer, evidence, self.offers, self.variants)
 
         scores, in_conflict = zip(*map_blocks(score_block, len(lefts), 20_000), strict=True)

@@ -5,9 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of, owners
+from simcluster.arrays import Array, offsets_of
 from simcluster.kernels import kernel, step
-from simcluster.matching.graph import Edges, Graph, Nodes, adjacency, first_of_each, pair_keys
+from simcluster.matching.graph import (
+    Edges,
+    Graph,
+    Nodes,
+    adjacency,
+    first_of_each,
+    pair_keys,
+    pairs_with_first,
+)
 
 TOLERANCE = 1e-6  # thresholds are inclusive, and float32 scores are a little off
 _LEVELS = 20
@@ -28,7 +36,12 @@ _GROUP = np.dtype(
 
 
 def group(
-    graph: Graph, nodes: Nodes, together: Array, threshold: float, score: Callable[[Array, Array], tuple[Array, Array]], kinds: Array
+    graph: Graph,
+    nodes: Nodes,
+    together: Array,
+    threshold: float,
+    score: Callable[[Array, Array], tuple[Array, Array]],
+    kinds: Array,
 ) -> tuple[Array, Edges]:
     """Each node's group, as one of its members, and the edges with those that were scored on the way.
 
@@ -40,12 +53,13 @@ def group(
     while True:
         groups = link(Graph(edges, graph.floors), nodes.sources, together, threshold)
         keys = _pairs_to_check(groups, kinds)
-        known = np.append(edges.keys, np.iinfo(np.int64).max)
-        keys = keys[known[np.searchsorted(known, keys)] != keys]
+        keys = keys[edges.find(keys) < 0]
         left, right = (keys >> 32).astype(np.int32), keys.astype(np.int32)
         new = Edges(left, right, *score(nodes.titles[left], nodes.titles[right]))
         # A pair that was left out counted as its nodes' floor, so only a worse score can undo a merge.
-        worse = new.conflicts | (new.scores < np.minimum(graph.floors[left], graph.floors[right]).clip(max=threshold) - TOLERANCE)
+        worse = new.conflicts | (
+            new.scores < np.minimum(graph.floors[left], graph.floors[right]).clip(max=threshold) - TOLERANCE
+        )
         edges = edges.plus(new) if len(keys) else edges
         if not worse.any():
             return groups, edges
@@ -71,10 +85,8 @@ def _pairs_to_check(groups: Array, kinds: Array) -> Array:
     repeats_kind[first_of_each(kinds[members] + groups[members].astype(np.uint64))] = False
     members = members[np.lexsort((repeats_kind, groups[members]))]
     _, sizes = np.unique(groups[members], return_counts=True)
-    starts = offsets_of(sizes)[:-1].repeat(sizes)
-    partners = offsets_of(np.minimum(np.arange(len(members)) - starts, _MOST_CHECKED))
-    each = owners(partners)
-    return pair_keys(members[each], members[starts[each] + np.arange(len(each)) - partners[each]])
+    later, earlier = pairs_with_first(offsets_of(sizes), sizes.clip(max=_MOST_CHECKED))
+    return pair_keys(members[later], members[earlier])
 
 
 @step
@@ -127,7 +139,9 @@ def _best_partner(graph: Any, scores: Array, sources: Array, groups: Any, root: 
     for other in met[:count]:
         theirs = groups[other]
         pairs = np.float64(own.size) * theirs.size
-        mean = (theirs.total + (pairs - theirs.pairs) * min(own.floor / own.size, theirs.floor / theirs.size)) / pairs
+        mean = (
+            theirs.total + (pairs - theirs.pairs) * min(own.floor / own.size, theirs.floor / theirs.size)
+        ) / pairs
         theirs.pairs, theirs.total = 0, 0.0
         if mean > own.best and not _shares_source(groups, np.int64(other), sources, taken):
             partner, own.best = other, mean
@@ -136,7 +150,9 @@ def _best_partner(graph: Any, scores: Array, sources: Array, groups: Any, root: 
 
 
 @kernel
-def _link(graph: Any, scores: Array, sources: Array, together: Array, bars: Array, groups: Any, scratch: Any) -> None:
+def _link(
+    graph: Any, scores: Array, sources: Array, together: Array, bars: Array, groups: Any, scratch: Any
+) -> None:
     for pair in range(len(together)):
         one, other = np.int64(groups[together[pair, 0]].root), np.int64(groups[together[pair, 1]].root)
         if one != other:

@@ -13,6 +13,8 @@ from simcluster.parallel import map_blocks
 # The columns of a pair's own evidence that are read again beside its neighbourhood.
 CARRIED = [Pair.COSINE, Pair.GLOVE, Pair.EXTRA_WORDS, Shared.RAREST_NUMBERED_PHRASE]
 WIDTH = 19 + len(CARRIED)
+# Whether a higher value of each column speaks for a match (1), against it (-1), or either way.
+DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1, 1, 0, -1]
 _ROUNDS = 8
 
 
@@ -81,7 +83,9 @@ def _share_out(slots: Array, scores: Array) -> Array:
 
 
 @kernel
-def _compare_neighbours(graph: Any, scores: Array, totals: Array, start: int, stop: int, known: Array, evidence: Array) -> None:
+def _compare_neighbours(
+    graph: Any, scores: Array, totals: Array, start: int, stop: int, known: Array, evidence: Array
+) -> None:
     for node in range(start, stop):
         first, last = graph.offsets[node], graph.offsets[node + 1]
         for at in range(first, last):

@@ -47,7 +47,11 @@ def _longest_piece(code: Array, letters: Array) -> tuple[int, int]:
         for at in range(len(letters) - 1):
             if letters[at] == code[start] and letters[at + 1] == code[start + 1]:
                 length = 2
-                while start + length < len(code) and at + length < len(letters) and letters[at + length] == code[start + length]:
+                while (
+                    start + length < len(code)
+                    and at + length < len(letters)
+                    and letters[at + length] == code[start + length]
+                ):
                     length += 1
                 if length > best:
                     best_start, best = start, length
@@ -63,7 +67,9 @@ def _measure_codes(one: Any, other_letters: Array, row: Array) -> None:
         stop, weight, numbered = first + 1, np.float64(tokens[first].weight), tokens[first].role == NUMBER
         while stop < len(tokens) and tokens[stop - 1].flags & IN_CODE:
             token = tokens[stop]
-            if not (token.gap == NOTHING or token.gap == HYPHEN or (token.gap == SLASH and token.length <= 2)):
+            if not (
+                token.gap == NOTHING or token.gap == HYPHEN or (token.gap == SLASH and token.length <= 2)
+            ):
                 break
             stop, weight, numbered = stop + 1, weight + token.weight, numbered or token.role == NUMBER
         begin = np.int64(tokens[first].start) - tokens[0].start
@@ -145,7 +151,11 @@ def _measure_shared(one: Any, other: Any, row: Array) -> None:
             run = 0.0
             for there in range(len(others) if token.role >= NUMBER else 0):
                 rival = others[there]
-                if other_marks[there] == LACKED and rival.role == token.role and rival.dimension == token.dimension:
+                if (
+                    other_marks[there] == LACKED
+                    and rival.role == token.role
+                    and rival.dimension == token.dimension
+                ):
                     if token.role == QUANTITY:
                         row[Shared.OTHER_QUANTITIES.value] += 1
                     else:

@@ -30,11 +30,16 @@ class Scorer(NamedTuple):
             weights[[Pair.EXTRA_ATTRIBUTES, Pair.SIZE_CONFLICT]] = 0
             weights[[Pair.COSINE, Pair.GLOVE]] = 0  # sizes lower both; count them as full
         odds = np.einsum("pc,c->p", evidence[:, :STRICT_WIDTH], weights)
-        return probability(odds + (self.strict_weights[:-1][:2].sum() if variants else 0) + self.strict_weights[-1])
+        return probability(
+            odds + (self.strict_weights[:-1][:2].sum() if variants else 0) + self.strict_weights[-1]
+        )
 
     def relations(self, evidence: Array, same: Array) -> list[str]:
         variant = (self.strict(evidence, variants=True) >= 0.5) & (evidence[:, Pair.EXTRA_ATTRIBUTES] > 0)
-        return [SAME if s else VARIANT if v else SIMILAR for s, v in zip(same.tolist(), variant.tolist(), strict=True)]
+        return [
+            SAME if s else VARIANT if v else SIMILAR
+            for s, v in zip(same.tolist(), variant.tolist(), strict=True)
+        ]
 
 
 @cache

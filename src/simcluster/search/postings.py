@@ -44,7 +44,9 @@ def build(reading: Reading, titles: Array, rooms: Array) -> Postings:
         block = titles[start:stop]
         most = (reading.offsets[block + 1] - reading.offsets[block]).sum() * _TERMS_PER_TOKEN + len(block)
         entries = np.empty(most, np.uint64)
-        return entries[: _post(reading, titles, rooms, start, stop, entries, np.empty(most, np.float32), sizes)]
+        return entries[
+            : _post(reading, titles, rooms, start, stop, entries, np.empty(most, np.float32), sizes)
+        ]
 
     entries = np.concatenate(map_blocks(post_block, len(titles), _BLOCK))
     entries.sort()
@@ -57,7 +59,9 @@ def weigh(reading: Reading, postings: Postings, *, included: bool) -> None:
     map_blocks(lambda start, stop: _weigh(reading, start, stop, postings, 1 - included), reading.size, _BLOCK)
 
 
-def search(postings: Postings, reading: Reading, searchers: Array, rooms: Array, anchors: Array, k: int, budget: int) -> Array:
+def search(
+    postings: Postings, reading: Reading, searchers: Array, rooms: Array, anchors: Array, k: int, budget: int
+) -> Array:
     """The best `k` titles for each of `reading`'s `searchers`, best first, then -1.
 
     Each reads about `budget` postings of its room, rarest terms first. A longer list is read around the
@@ -68,7 +72,9 @@ def search(postings: Postings, reading: Reading, searchers: Array, rooms: Array,
     terms = (np.empty(most, np.uint64), np.empty(most, np.float32), np.empty((most, 3), np.int64))
     slots = 1 << (2 * budget).bit_length()
     tally = (np.full(slots, -1, np.int32), np.empty(slots, np.float32), np.empty(budget, np.int32))
-    _search(postings, reading, searchers, rooms, anchors, budget, found, np.empty(k, np.float32), terms, tally)
+    _search(
+        postings, reading, searchers, rooms, anchors, budget, found, np.empty(k, np.float32), terms, tally
+    )
     return found
 
 
@@ -130,10 +136,23 @@ def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Ar
 
 
 @kernel
-def _post(reading: Any, titles: Array, rooms: Array, start: int, stop: int, entries: Array, weights: Array, sizes: Array) -> int:
+def _post(
+    reading: Any,
+    titles: Array,
+    rooms: Array,
+    start: int,
+    stop: int,
+    entries: Array,
+    weights: Array,
+    sizes: Array,
+) -> int:
     filled = 0
     for title in range(start, stop):
-        count = _terms(reading, np.int64(titles[title]), len(entries), entries[filled:], weights) if rooms[title] >= 0 else 0
+        count = (
+            _terms(reading, np.int64(titles[title]), len(entries), entries[filled:], weights)
+            if rooms[title] >= 0
+            else 0
+        )
         for at in range(filled, filled + count):
             entries[at] = _key(entries[at], np.int64(rooms[title])) | np.uint64(title)
         sizes[title] = np.sqrt(count + 4.0)
@@ -193,7 +212,9 @@ def _weigh(reading: Any, start: int, stop: int, postings: Any, own: int) -> None
             token.titles = min(high - low + own, 65535)
             token.weight = 1.0 - np.log(max(high - low + own, 1)) / most if token.role < SILENT else 0.0
             if at > reading.offsets[title] and token.gap != BREAK:
-                low, high = _span(postings, _key(_joined(reading.letters, reading.tokens[at - 1], token), room))
+                low, high = _span(
+                    postings, _key(_joined(reading.letters, reading.tokens[at - 1], token), room)
+                )
                 token.pair_titles = min(high - low + own, 65535)
 
 
@@ -207,12 +228,17 @@ def _search(
     k, most = found.shape[1], np.log(len(postings.sizes) + 200.0)
     for row in range(len(searchers)):
         count = _terms(reading, np.int64(searchers[row]), np.int64(_PROBED_TOKENS), terms, weights)
+        count *= rooms[row] >= 0
         for term in range(count):  # an insertion sort by rarity
             terms[term] = _key(terms[term], np.int64(rooms[row]))
             low, high = _span(postings, terms[term])
             at = term
             while at > 0 and spans[at - 1, 1] > high - low:
-                spans[at, 0], spans[at, 1], spans[at, 2] = spans[at - 1, 0], spans[at - 1, 1], spans[at - 1, 2]
+                spans[at, 0], spans[at, 1], spans[at, 2] = (
+                    spans[at - 1, 0],
+                    spans[at - 1, 1],
+                    spans[at - 1, 2],
+                )
                 at -= 1
             spans[at, 0], spans[at, 1], spans[at, 2] = low, high - low, term
 
@@ -223,7 +249,9 @@ def _search(
                 continue
             weight = weights[term] * (most - np.log(length))
             if length > left:
-                middle = _first_from(postings.entries, low, low + length, terms[term] | np.uint64(anchors[row]))
+                middle = _first_from(
+                    postings.entries, low, low + length, terms[term] | np.uint64(anchors[row])
+                )
                 low, length = max(low, min(middle - left // 2, low + length - left)), left
             left -= length
             for entry in postings.entries[low : low + length]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, gather, offsets_of
+from simcluster.arrays import Array, offsets_of
 from simcluster.kernels import kernel, step
 from simcluster.parallel import map_blocks
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH, Tokens
@@ -54,8 +54,8 @@ TOKEN = np.dtype(
     ],
     align=True,
 )
-# Hashes of a title's stems: in order; in any order; in order but without sizes and colours.
-SUMMARY = np.dtype([("form", "<u8"), ("bag", "<u8"), ("line", "<u8")], align=True)
+# Hashes of a title's stems: in order; in any order; in order but without sizes and colours; of its numbers.
+SUMMARY = np.dtype([("form", "<u8"), ("bag", "<u8"), ("line", "<u8"), ("numbers", "<u8")], align=True)
 
 _MEANING = np.dtype([(name, TOKEN[name]) for name in ("stem", "value", "role", "dimension", "flags")])
 _TIMES, _FLUID, _SIZE, _PLUS, _W, _O, _IN = (
@@ -76,13 +76,8 @@ class Reading(NamedTuple):
     def size(self) -> int:
         return len(self.summaries)
 
-    def take(self, titles: Array) -> "Reading":
-        positions, offsets = gather(self.offsets, titles)
-        return Reading(self.tokens.take(positions), offsets, self.letters, self.summaries.take(titles))
-
-    def spell(self, token: Any) -> str:
-        letters = self.letters[token["start"] : token["start"] + token["length"]]
-        return letters.tobytes().decode("utf-16-le", "replace")
+    def spell(self, start: int, length: int) -> str:
+        return self.letters[start : start + length].tobytes().decode("utf-16-le")
 
 
 @cache
@@ -113,12 +108,19 @@ def read(tokens: Tokens, english: Array) -> Reading:
 
 
 @kernel
-def _read(reading: Any, start: int, stop: int, ids: Array, gaps: Array, starts: Array, words: Any, phrases: Array) -> None:
+def _read(
+    reading: Any, start: int, stop: int, ids: Array, gaps: Array, starts: Array, words: Any, phrases: Array
+) -> None:
     meanings, english, word_letters, word_offsets = words
     for at in range(reading.offsets[start], reading.offsets[stop]):
         token, word = reading.tokens[at], ids[at]
         known = meanings[word]
-        token.stem, token.value, token.role, token.dimension = known.stem, known.value, known.role, known.dimension
+        token.stem, token.value, token.role, token.dimension = (
+            known.stem,
+            known.value,
+            known.role,
+            known.dimension,
+        )
         token.flags, token.gap = known.flags | ENGLISH * english[word], gaps[at]
         token.start, token.length = starts[at], starts[at + 1] - starts[at]
         for letter in range(starts[at + 1] - starts[at]):
@@ -141,7 +143,12 @@ def _mix(value: Any, other: Any) -> Any:
 @step
 def _is_glued(title: Any, at: int) -> bool:
     """Whether token `at` touches the one before it, other than across the "x" of "6x330ml"."""
-    return 0 < at < len(title) and title[at].gap == NOTHING and title[at].stem != _TIMES and title[at - 1].stem != _TIMES
+    return (
+        0 < at < len(title)
+        and title[at].gap == NOTHING
+        and title[at].stem != _TIMES
+        and title[at - 1].stem != _TIMES
+    )
 
 
 @step
@@ -175,15 +182,30 @@ def _read_quantities(title: Any) -> None:
             measured = title[end + 1].role != NUMBER
         if measured and title[end].gap != BREAK and not _is_glued(title, end + 1):
             _make_quantity(title, at, at, end + 1, value * title[end].value, title[end].dimension)
-            if at >= 2 and title[at - 1].stem == _TIMES and title[at - 2].role == NUMBER and title[at].dimension <= 2:
+            if (
+                at >= 2
+                and title[at - 1].stem == _TIMES
+                and title[at - 2].role == NUMBER
+                and title[at].dimension <= 2
+            ):
                 _make_quantity(title, at - 2, at - 2, at, np.float64(title[at - 2].value), COUNT)
         elif at >= 1 and not _is_glued(title, end):
             before = title[at - 1]
             if before.stem == _SIZE:
                 _make_quantity(title, at, at - 1, end, value, LABELLED_SIZE)
-            elif at >= 3 and before.stem == _TIMES and title[at - 2].role == SILENT and 0 < title[at - 2].dimension <= 2:
+            elif (
+                at >= 3
+                and before.stem == _TIMES
+                and title[at - 2].role == SILENT
+                and 0 < title[at - 2].dimension <= 2
+            ):
                 _make_quantity(title, at, at - 1, end, value, COUNT)
-            elif at >= 2 and before.role == SILENT and title[at - 2].dimension == COUNT and title[at - 2].role < SILENT:
+            elif (
+                at >= 2
+                and before.role == SILENT
+                and title[at - 2].dimension == COUNT
+                and title[at - 2].role < SILENT
+            ):
                 _make_quantity(title, at, at - 2, end, value, COUNT)
 
 
@@ -199,9 +221,18 @@ def _mark_codes(title: Any, letters: Array) -> None:
         for at in range(first, stop if numbered else first):
             token = title[at]
             token.flags |= IN_CODE
-            touches = (at > first and token.gap == NOTHING) or (at + 1 < stop and title[at + 1].gap == NOTHING)
-            in_quantity = token.role == QUANTITY or (token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY)
-            if touches and token.role != NUMBER and not in_quantity and (token.length < 5 or token.role != WORD):
+            touches = (at > first and token.gap == NOTHING) or (
+                at + 1 < stop and title[at + 1].gap == NOTHING
+            )
+            in_quantity = token.role == QUANTITY or (
+                token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY
+            )
+            if (
+                touches
+                and token.role != NUMBER
+                and not in_quantity
+                and (token.length < 5 or token.role != WORD)
+            ):
                 token.role, token.stem = WORD, _START
                 token.flags &= 255 - DENIED
                 for letter in letters[token.start : token.start + token.length]:
@@ -251,7 +282,13 @@ def _read_small_words(title: Any) -> None:
                 _deny(title[at - 1], token)
         elif token.role == LINK and not (at > 0 and has_next):  # "Roll On"
             token.role = WORD
-        elif token.stem == _PLUS and token.gap != NOTHING and at > 0 and has_next and title[at + 1].gap != NOTHING:
+        elif (
+            token.stem == _PLUS
+            and token.gap != NOTHING
+            and at > 0
+            and has_next
+            and title[at + 1].gap != NOTHING
+        ):
             token.role = SILENT
         elif token.role == COLOUR and (edible or size == 1):
             token.role = WORD
@@ -270,6 +307,8 @@ def _summarise(title: Any, summary: Any) -> None:
         placed = _mix(token.stem, np.uint64(token.flags & DESCRIBES))
         summary.form = _mix(summary.form, placed)
         summary.bag += _mix(_START, token.stem)
+        if token.role >= NUMBER:
+            summary.numbers += _mix(_START, token.stem)
         if token.role == GARMENT_SIZE:
             summary.line = _mix(summary.line, _SIZE)
         elif token.role != COLOUR and (token.role != QUANTITY or token.dimension == PERCENTAGE):

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from simcluster.text.tokens import fold
 
 # A token's role. Those from SILENT on are left out when titles are compared.
-WORD, EDITION, FILLER, COLOUR, GARMENT_SIZE, NUMBER, QUANTITY, SILENT, LINK, DENIES_NEXT, DENIES_LAST = range(11)
+WORD, EDITION, FILLER, COLOUR, GARMENT_SIZE, NUMBER, QUANTITY, SILENT, LINK, DENIES_NEXT, DENIES_LAST = range(
+    11
+)
 # A token's flags.
 ENGLISH, DENIED, IN_CODE, DESCRIBES, IMPERIAL, FOOD, OPENS_PHRASE = (1 << bit for bit in range(7))
 # The dimensions that the code knows by name. The file's others follow them.
@@ -84,7 +86,9 @@ def colours() -> frozenset[str]:
 
 @cache
 def _synonyms() -> dict[str, str]:
-    return {singular(other): singular(usual) for usual, others in _file()["synonyms"].items() for other in others}
+    return {
+        singular(other): singular(usual) for usual, others in _file()["synonyms"].items() for other in others
+    }
 
 
 @cache
@@ -150,4 +154,6 @@ def meaning(word: str) -> Meaning:
 def phrases() -> list[tuple[int, int, int, int]]:
     """Two-word synonyms: the stems of both words, then the stem and role that they stand for."""
     pairs = [(other.split(), meaning(usual)) for other, usual in _synonyms().items() if " " in other]
-    return [(meaning(first).stem, meaning(last).stem, usual.stem, usual.role) for (first, last), usual in pairs]
+    return [
+        (meaning(first).stem, meaning(last).stem, usual.stem, usual.role) for (first, last), usual in pairs
+    ]

@@ -1,0 +1,75 @@
+"""Train the pair scorer, and print how it does on each set that it was not trained on.
+
+DATA holds the folders pricerunner, abt_buy and amazon_google; docs/accuracy.md says where they are from.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from sklearn.model_selection import StratifiedKFold
+from training import fitting
+from training.fitting import Examples
+from training.views import PUBLIC_SETS, View, training_views
+
+from simcluster.arrays import save_arrays
+from simcluster.matching.columns import Pair
+from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.neighbourhood import CARRIED, WIDTH
+from simcluster.matching.scorer import WEIGHTS, Scorer
+
+
+def train(views: list[View], pairs: list[Examples], strict: np.ndarray, *, glove: bool = True) -> Scorer:
+    pair_trees = fitting.fit_pair_trees(pairs, () if glove else (Pair.GLOVE,))
+    first_stage = Scorer(strict, pair_trees, pair_trees)
+    neighbourhoods = [fitting.neighbourhood_examples(view, first_stage) for view in views]
+    carried_glove = WIDTH - len(CARRIED) + CARRIED.index(Pair.GLOVE)
+    return Scorer(
+        strict, pair_trees, fitting.fit_neighbourhood_trees(neighbourhoods, () if glove else (carried_glove,))
+    )
+
+
+def print_figures(label: str, views: list[View], scorer: Scorer) -> None:
+    for view in views:
+        if view.whole:
+            f1 = view.f1(Hybrid(view.catalogue.corpus, offers=True, scorer=scorer))
+            print(f"{label:12} {view.name:14} {view.mode:11} F1 {f1:.3f}", flush=True)
+
+
+def print_strict_figure(written: Examples) -> None:
+    right = 0
+    for taught, tested in StratifiedKFold(5, shuffle=True, random_state=0).split(
+        written.evidence, written.same
+    ):
+        weights = fitting.fit_strict(written.evidence[taught], written.same[taught])
+        right += ((written.evidence[tested] @ weights[:-1] + weights[-1] >= 0) == written.same[tested]).sum()
+    print(f"strict form: {right} of {len(written.same)} written pairs right, in five folds")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--without-glove", action="store_true", help="measure what GloVe adds; saves nothing")
+    parser.add_argument("--quick", action="store_true", help="skip the leave-one-set-out runs")
+    args = parser.parse_args()
+    glove = not args.without_glove
+
+    written = fitting.written_pairs()
+    written.evidence[:, Pair.GLOVE] *= glove
+    print_strict_figure(written)
+    strict = fitting.fit_strict(written.evidence, written.same)
+    views = list(training_views(args.data))
+    pairs = [fitting.pair_examples(view) for view in views]
+
+    scorer = train(views, pairs, strict, glove=glove)
+    if glove:
+        save_arrays(scorer, WEIGHTS)
+    print_figures("trained on", views, scorer)
+    for name in () if args.quick else PUBLIC_SETS:
+        others = [view for view in views if view.name != name]
+        scorer = train(others, [each for each in pairs if each.name != name], strict, glove=glove)
+        print_figures("left out", [view for view in views if view.name == name], scorer)
+
+
+if __name__ == "__main__":
+    main()

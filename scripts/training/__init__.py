@@ -1,0 +1,1 @@
+"""What `train_scorer.py` learns from. The files here are invented and model-labelled."""

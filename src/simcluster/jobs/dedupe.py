@@ -1,0 +1,116 @@
+"""Grouping the rows that are one product."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from simcluster import options, progress
+from simcluster.arrays import Array
+from simcluster.catalogue import Catalogue
+from simcluster.errors import InputError, UnknownIdError
+from simcluster.jobs.duplicates import Duplicates, Grouping
+from simcluster.jobs.judging import Judge, choose_judge, choose_threshold
+from simcluster.jobs.nodes import codes_of, make_nodes, number_rows, title_classes
+from simcluster.jobs.representatives import preferences
+from simcluster.matching import linkage
+from simcluster.matching.decisions import Decision, contested
+from simcluster.matching.graph import Edges, Graph, Nodes
+from simcluster.matching.hybrid import Hybrid
+from simcluster.options import Level, Method
+
+_POOLED_SHARE = 0.15  # of titles with a near miss that shares a model code
+
+
+def dedupe(
+    catalogue: Catalogue,
+    *,
+    method: Method = options.METHOD,
+    offers: bool = False,
+    source: str | None = None,
+    level: Level = options.LEVEL,
+    within: str | None = None,
+    threshold: float | None = None,
+    decisions: Sequence[Decision] = (),
+    prefer: str | None = None,
+    scheduler: str | None = None,
+    workdir: Path | None = None,
+) -> Duplicates:
+    options.check_choice("level", level, Level)
+    threshold, rows = choose_threshold(threshold, method), catalogue.rows
+    offers = offers or source is not None
+    if offers and level == "variant":
+        raise InputError(
+            "--level variant is for one catalogue. Merge the offers first, then run it on the result."
+        )
+    rooms = np.zeros(len(rows), np.int32) if within is None else codes_of(rows.column(within)) + 1
+    sources = np.full(len(rows), -1, np.int32) if source is None else codes_of(rows.column(source))
+    preferred = None if prefer is None else preferences(rows, prefer)
+    verdicts, bound = _locate(catalogue, list(decisions))
+
+    judge = choose_judge(
+        catalogue, method, offers=offers, variants=level == "variant", scheduler=scheduler, workdir=workdir
+    )
+    classes = title_classes(catalogue, judge)
+    nodes, node_of_row = nodes_of(classes, rooms, sources, bound)
+    graph = judge.find(nodes, threshold)
+    grouping = regroup(judge, graph, nodes, node_of_row, threshold, verdicts)
+
+    notes = []
+    if wordless := int((classes < 0).sum()):
+        notes.append(f"{wordless:,} of the rows have no text, and were not grouped.")
+    if isinstance(judge, Hybrid) and not offers and graph.coded_share > _POOLED_SHARE:
+        notes.append(
+            "Many titles share a model code but are worded differently, as offers from several shops are. "
+            "If they are such offers, add --offers, or --source COLUMN to name the shop."
+        )
+    return Duplicates(catalogue, judge, grouping, threshold, verdicts, preferred, notes)
+
+
+def nodes_of(classes: Array, rooms: Array, sources: Array, bound: Sequence[int] = ()) -> tuple[Nodes, Array]:
+    """The nodes and each row's node. Rows that are `bound` by a "different" verdict stand alone."""
+    if sources.max(initial=-1) >= 0:
+        # A title that one source uses twice does not say which of its products is meant.
+        offers, _ = number_rows(classes, rooms, sources)
+        classes = np.where((np.bincount(offers)[offers] > 1) & (sources >= 0), -1, classes)
+    apart = np.full(len(classes), -1)
+    apart[list(bound)] = np.arange(len(bound))
+    return make_nodes(classes, rooms, rooms, sources, apart)
+
+
+def regroup(
+    judge: Judge,
+    graph: Graph,
+    nodes: Nodes,
+    node_of_row: Array,
+    threshold: float,
+    verdicts: Edges | None = None,
+) -> Grouping:
+    """Group scored nodes at a threshold. `verdicts` are between rows."""
+    together = np.empty((0, 2), np.int32)
+    if verdicts is not None and len(verdicts.left):
+        ends = np.sort(node_of_row[np.column_stack(verdicts[:2])], axis=1)
+        together = ends[~verdicts.conflicts]
+        decided = Edges(ends[:, 0], ends[:, 1], *verdicts[2:]).take(ends[:, 0] != ends[:, 1])
+        graph = graph._replace(edges=graph.edges.plus(decided))
+    with progress.stage("Grouping"):
+        groups, edges = linkage.group(
+            graph, nodes, together, threshold, judge.score, judge.kinds(nodes.titles)
+        )
+    return Grouping(nodes, node_of_row, groups, edges)
+
+
+def _locate(catalogue: Catalogue, decisions: list[Decision]) -> tuple[Edges, list[int]]:
+    """Verdicts as edges between rows, and the rows that a "different" verdict binds, in order of id."""
+    bound = sorted(contested(decisions))
+    named = {item for decision in decisions for item in decision[:2]}
+    row_of = {
+        item: row for row, item in enumerate(catalogue.rows.ids.to_list() if named else []) if item in named
+    }
+    if unknown := sorted(named - row_of.keys()):
+        raise UnknownIdError(
+            f"The decisions name {len(unknown):,} ids that the catalogue lacks, such as {unknown[0]!r}."
+        )
+    left, right = (np.array([row_of[decision[side]] for decision in decisions], np.int32) for side in (0, 1))  # type: ignore[index]
+    same = np.array([decision[2] for decision in decisions], bool)
+    return Edges(left, right, same.astype(np.float32), ~same), [row_of[item] for item in bound]

@@ -1,0 +1,162 @@
+"""The result of `dedupe`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster import options
+from simcluster.arrays import Array, Strings, gather, offsets_of
+from simcluster.catalogue import Catalogue
+from simcluster.jobs.judging import Judge
+from simcluster.jobs.pairs import Pairs
+from simcluster.jobs.representatives import choose_representatives
+from simcluster.jobs.result import Listing, Result
+from simcluster.matching.graph import Edges, Nodes, first_of_each, pair_keys, pairs_with_first
+from simcluster.tables.rows import Rows
+from simcluster.tables.write import Columns, beside
+
+_DOUBT = 0.4  # how far from the threshold a doubtful pair may score
+
+
+class Grouping(NamedTuple):
+    nodes: Nodes
+    node_of_row: Array
+    groups: Array  # of each node
+    edges: Edges
+
+    def earliest_rows(self) -> Array:
+        """For each row, the earliest row of its group."""
+        groups = self.groups[self.node_of_row]
+        earliest = np.empty(len(self.groups), np.int64)
+        earliest[groups[::-1]] = np.arange(len(groups))[::-1]
+        return earliest[groups]
+
+
+@dataclass(repr=False)
+class Duplicates(Result):
+    """Every row with its group. The arrays have one value for each row."""
+
+    _catalogue: Catalogue
+    _judge: Judge
+    _grouping: Grouping
+    threshold: float
+    _verdicts: Edges
+    _preferred: Array | None
+    notes: list[str]
+
+    @property
+    def rows(self) -> Rows:
+        return self._catalogue.rows
+
+    @cached_property
+    def group(self) -> Array:
+        """The group's earliest row. Its id is the `group_id`, which so stays when rows are added."""
+        return self._grouping.earliest_rows()
+
+    @cached_property
+    def group_size(self) -> Array:
+        return np.bincount(self.group)[self.group]
+
+    @cached_property
+    def representative(self) -> Array:
+        """The row that stands for this row's group."""
+        _, node_of_row, groups, edges = self._grouping
+        inside = edges.take(groups[edges.left] == groups[edges.right])
+        repeats = np.bincount(node_of_row, minlength=len(groups))
+        support = repeats - 1.0
+        for one, other in (inside[:2], inside[1::-1]):
+            support += np.bincount(one, inside.scores * repeats[other], len(groups))
+        centrality = support[node_of_row] / np.maximum(self.group_size - 1, 1)
+        return choose_representatives(self._catalogue, self.group, centrality, self._preferred)
+
+    @property
+    def is_representative(self) -> Array:
+        return self.representative == np.arange(len(self.group))
+
+    @cached_property
+    def score(self) -> Array:
+        """The row's score with its representative."""
+        return self._scores(np.arange(len(self.group)), self.representative)
+
+    def columns(self) -> Columns:
+        ids = self.rows.ids
+        positions, offsets = gather(ids.offsets, self.group)
+        ours = {
+            "group_id": Strings(ids.data[positions], offsets),
+            "group_size": self.group_size,
+            "is_representative": self.is_representative,
+            "score": self.score,
+        }
+        return beside(self.rows.table, ours)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def keep_one(self) -> Result:
+        """The representatives alone."""
+        from simcluster.tables.arrow import to_arrow
+
+        kept = to_arrow(self.is_representative)
+        columns = {
+            name: column[self.is_representative]
+            if isinstance(column, np.ndarray)
+            else to_arrow(column).filter(kept)
+            for name, column in self.columns().items()
+        }
+        return Listing(columns, self.notes)
+
+    def pairs(self) -> Pairs:
+        """The pairs inside each group. A large group lists only its representative's."""
+        rows = (self.group_size > 1).nonzero()[0]
+        rows = rows[np.lexsort((~self.is_representative[rows], self.group[rows]))]
+        sizes = np.unique(self.group[rows], return_counts=True)[1]
+        large = sizes > options.MAX_FULLY_PAIRED
+        later, earlier = pairs_with_first(offsets_of(sizes), np.where(large, 1, sizes))
+        pairs = self._pairs(rows[earlier], rows[later])
+        if large.any():
+            pairs.notes.append(
+                f"{large.sum():,} groups have over {options.MAX_FULLY_PAIRED} rows, "
+                "and list only their representative's pairs."
+            )
+        return pairs
+
+    def doubtful(self) -> Pairs:
+        """The undecided pairs that score nearest the threshold, on either side of it, nearest first."""
+        _, node_of_row, _, edges = self._grouping
+        distance = np.abs(edges.scores - self.threshold)
+        near = ((distance < _DOUBT) & (edges.scores < 1) & ~edges.conflicts).nonzero()[0]
+        near = near[distance[near].argsort(kind="stable")]
+        first_rows = first_of_each(node_of_row)
+        pairs = self._pairs(first_rows[edges.left[near]], first_rows[edges.right[near]])
+        # One verdict settles two groups, so their other pairs need not be asked.
+        between = pair_keys(self.group[pairs.left], self.group[pairs.right])
+        asked = pairs.accepted.copy()
+        asked[first_of_each(between)] = True
+        settled = pair_keys(self.group[self._verdicts.left], self.group[self._verdicts.right])
+        return pairs[asked & (pairs.accepted | ~np.isin(between, settled))]
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write a self-contained page of the groups, least certain first."""
+        from simcluster.report.pages import write_duplicates_report
+
+        write_duplicates_report(self, Path(path))
+
+    def _pairs(self, left: Array, right: Array) -> Pairs:
+        decided = np.isin(pair_keys(left, right), self._verdicts.keys)
+        together = self.group[left] == self.group[right]
+        return Pairs(self._catalogue, self._judge, left, right, self._scores(left, right), together, decided)
+
+    def _scores(self, left_rows: Array, right_rows: Array) -> Array:
+        nodes, node_of_row, _, edges = self._grouping
+        left, right = node_of_row[left_rows], node_of_row[right_rows]
+        scores = np.ones(len(left), np.float32)
+        apart = (left != right).nonzero()[0]
+        places = edges.find(pair_keys(left[apart], right[apart]))
+        scores[apart[places >= 0]] = edges.scores[places[places >= 0]]
+        unscored = apart[places < 0]
+        scores[unscored] = self._judge.score(nodes.titles[left[unscored]], nodes.titles[right[unscored]])[0]
+        return scores

@@ -1,0 +1,46 @@
+"""Choosing who judges pairs, for `dedupe` and `match`."""
+
+from pathlib import Path
+
+from simcluster import options
+from simcluster.catalogue import Catalogue
+from simcluster.errors import InputError
+from simcluster.matching.cosine import Cosine, GloveCosine, TfidfCosine
+from simcluster.matching.hybrid import Hybrid, run_on_threads
+from simcluster.options import Method
+
+Judge = Hybrid | Cosine
+
+
+def choose_judge(
+    catalogue: Catalogue,
+    method: Method,
+    *,
+    offers: bool,
+    variants: bool = False,
+    scheduler: str | None = None,
+    workdir: Path | None = None,
+) -> Judge:
+    options.check_choice("method", method, Method)
+    if workdir and not scheduler:
+        raise InputError("--workdir is for runs on a Dask cluster. Add --scheduler ADDRESS, or leave it out.")
+    if method != "hybrid":
+        if variants or scheduler:
+            raise InputError(
+                f"{'--level variant' if variants else '--scheduler'} needs the hybrid method, not {method}."
+            )
+        if method == "glove":
+            return GloveCosine(catalogue.vectors, catalogue.settings.seed)
+        return TfidfCosine(catalogue.tfidf.matrix, catalogue.reading)
+    if scheduler is None:
+        return Hybrid(catalogue.corpus, offers, variants, run_on_threads)
+    from simcluster.matching.distributed import DaskRunner
+
+    run = DaskRunner(scheduler, workdir or Path(options.WORKDIR))
+    return Hybrid(catalogue.corpus, offers, variants, run)
+
+
+def choose_threshold(threshold: float | None, method: Method) -> float:
+    options.check_choice("method", method, Method)
+    options.check_threshold(threshold)
+    return options.THRESHOLDS[method] if threshold is None else threshold

@@ -1,0 +1,102 @@
+"""Pairs of rows, each with its score, relation and reason."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array, Strings
+from simcluster.catalogue import Catalogue
+from simcluster.jobs.judging import Judge
+from simcluster.jobs.result import Result
+from simcluster.matching.evidence import measure
+from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.reasons import explain
+from simcluster.matching.scorer import SAME, SIMILAR, VARIANT
+from simcluster.tables.write import Columns, rows_of
+
+_BLOCK = 20_000
+
+
+class Pair(NamedTuple):
+    left_id: str
+    right_id: str
+    left_title: str
+    right_title: str
+    score: float | None
+    relation: str
+    reason: str
+
+
+@dataclass(repr=False)
+class Pairs(Result):
+    """Iterating gives `Pair`s. A row without a partner has an empty id and title on the other side."""
+
+    catalogue: Catalogue
+    judge: Judge
+    left: Array  # rows; -1 for none
+    right: Array
+    scores: Array
+    accepted: Array  # bool: whether the job took the two for one
+    decided: Array | None = None  # bool: whether a person's verdict settled it
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def __getitem__(self, chosen: slice | Array) -> "Pairs":
+        columns = {name: getattr(self, name)[chosen] for name in ("left", "right", "scores", "accepted")}
+        return replace(self, **columns, decided=None if self.decided is None else self.decided[chosen])
+
+    def __iter__(self) -> Iterator[Pair]:
+        for start in range(0, len(self), 100):  # reasons are worked out only as far as the caller reads
+            yield from map(Pair._make, rows_of(self[start : start + 100].columns(), 0, 100))
+
+    def columns(self) -> Columns:
+        return self._columns
+
+    @cached_property
+    def _columns(self) -> Columns:
+        def cells(strings: Strings, rows: Array) -> list[str]:
+            return [
+                cell if row >= 0 else ""
+                for cell, row in zip(strings.take(rows.clip(0)), rows.tolist(), strict=True)
+            ]
+
+        ids, titles = self.catalogue.rows.ids, self.catalogue.rows.titles
+        relations, reasons = np.full(len(self), "", object), np.full(len(self), "no match", object)
+        paired = ((self.left >= 0) & (self.right >= 0)).nonzero()[0]
+        for start in range(0, len(paired), _BLOCK):
+            block = paired[start : start + _BLOCK]
+            relations[block], reasons[block] = self._explain(block)
+        if self.decided is not None:
+            reasons[self.decided] = "decided by a person"
+        return {
+            "left_id": cells(ids, self.left),
+            "right_id": cells(ids, self.right),
+            "left_title": cells(titles, self.left),
+            "right_title": cells(titles, self.right),
+            "score": self.scores,
+            "relation": relations.tolist(),
+            "reason": reasons.tolist(),
+        }
+
+    def _explain(self, pairs: Array) -> tuple[list[str], list[str]]:
+        judge, accepted = self.judge, self.accepted[pairs]
+        if not isinstance(judge, Hybrid):
+            return np.where(accepted, SAME, SIMILAR).tolist(), [
+                f"cosine {score:.2f}" for score in self.scores[pairs].tolist()
+            ]
+        of_row = self.catalogue.distinct.of_row
+        lefts, rights = of_row[self.left[pairs]], of_row[self.right[pairs]]
+        evidence = measure(judge.corpus, judge.corpus, lefts, rights, offers=False)
+        relations = judge.scorer.relations(evidence, accepted)
+        if judge.variants:
+            same = judge.scorer.relations(evidence, judge.scorer.strict(evidence) >= 0.5)
+            relations = [
+                VARIANT if relation == SAME != strictly else relation
+                for relation, strictly in zip(relations, same, strict=True)
+            ]
+        return relations, explain(judge.corpus.reading, lefts, rights, evidence)

@@ -1,0 +1,167 @@
+"""Why two titles are or are not the same, in a few words."""
+
+from typing import NamedTuple
+
+from simcluster.arrays import Array
+from simcluster.matching.alignment import CUT_SHORT, ENDING, EQUAL, LACKED, RESPELT, TYPO, align
+from simcluster.matching.columns import Pair
+from simcluster.text.reading import Reading
+from simcluster.text.tokens import HYPHEN, NOTHING
+from simcluster.text.vocabulary import COLOUR, DENIED, FILLER, GARMENT_SIZE, IN_CODE, NUMBER, QUANTITY, SILENT
+
+_MOST_NAMED = 4
+_SHORTEST_CODE = 4
+
+
+class _Token(NamedTuple):
+    text: str
+    role: int
+    dimension: int
+    flags: int
+    gap: int
+    mark: int
+    partner: int
+
+
+class _Title(list[_Token]):
+    def lacked(self, *roles: int) -> list[str]:
+        """What the other title lacks, of these roles if any are given."""
+        return [
+            self.name(at)
+            for at, token in enumerate(self)
+            if token.mark == LACKED and (not roles or token.role in roles)
+        ]
+
+    def name(self, at: int) -> str:
+        """A token with the silent ones that belong to it: its unit, or its negation."""
+        token, following = self[at], self[at + 1 : at + 5]
+        if token.flags & DENIED and at > 0 and self[at - 1].role == SILENT:
+            return f"{self[at - 1].text} {token.text}"
+        if token.flags & DENIED and following and following[0].role == SILENT:
+            return f"{token.text} {following[0].text}"
+        parts = [token.text]
+        for other in following if token.role == QUANTITY else ():
+            if other.role != SILENT or other.text in ("and", "of", "the"):
+                break
+            parts.append(other.text)
+        return " ".join(parts)
+
+    def codes(self) -> list[str]:
+        """The unspaced runs that hold a number."""
+        runs: list[list[_Token]] = []
+        for token in self:
+            if runs and token.flags & IN_CODE and token.gap in (NOTHING, HYPHEN):
+                runs[-1].append(token)
+            else:
+                runs.append([token])
+        return [
+            "".join(token.text for token in run) for run in runs if any(token.role == NUMBER for token in run)
+        ]
+
+    def letters(self) -> str:
+        return "".join(token.text for token in self)
+
+
+def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array) -> list[str]:
+    """A reason for each pair of titles, given the evidence that was measured for it."""
+    alignment = align(reading, reading, lefts, rights)
+    offsets, marks, partners = (
+        alignment.offsets.tolist(),
+        alignment.marks.tolist(),
+        alignment.partners.tolist(),
+    )
+
+    def title(number: int, side: int) -> _Title:
+        start, stop, first = offsets[side], offsets[side + 1], reading.offsets[number]
+        tokens = reading.tokens[first : first + stop - start][
+            ["start", "length", "role", "dimension", "flags", "gap"]
+        ].tolist()
+        return _Title(
+            _Token(reading.spell(begin, length), role, dimension, flags, gap, mark, partner)
+            for (begin, length, role, dimension, flags, gap), mark, partner in zip(
+                tokens, marks[start:stop], partners[start:stop], strict=True
+            )
+        )
+
+    return [
+        "same words"
+        if row[Pair.IDENTICAL]
+        else _reason(title(left, 2 * pair), title(right, 2 * pair + 1), row)
+        for pair, (left, right, row) in enumerate(
+            zip(lefts.tolist(), rights.tolist(), evidence.tolist(), strict=True)
+        )
+    ]
+
+
+def _reason(left: _Title, right: _Title, row: list[float]) -> str:
+    if row[Pair.SIZE_CONFLICT]:
+        return _differs("size", left.lacked(QUANTITY), right.lacked(QUANTITY))
+    if row[Pair.CODE_CONFLICT]:
+        return _differs(
+            "code",
+            _codes_lacked(left, right) or left.lacked(NUMBER),
+            _codes_lacked(right, left) or right.lacked(NUMBER),
+        )
+    if row[Pair.DENIAL_CONFLICT]:
+        return _differs("negation", left.lacked(), right.lacked())
+    if row[Pair.SWAPPED]:
+        return "word order changes the meaning"
+    if row[Pair.EXTRA_WORDS]:
+        shared = [
+            code
+            for one, other in ((left, right), (right, left))
+            for code in one.codes()
+            if len(code) >= _SHORTEST_CODE and code in other.letters()
+        ]
+        if shared:
+            return f"shared code {max(shared, key=lambda code: (not code.isdecimal(), len(code))).upper()}"
+        if not (left.lacked() and right.lacked()):
+            return f"one adds: {_listed(left.lacked() + right.lacked()) or 'text near the end'}"
+        return _differs("wording", left.lacked(), right.lacked())
+    if row[Pair.EXTRA_ATTRIBUTES]:
+        kind = (
+            "size"
+            if left.lacked(QUANTITY, GARMENT_SIZE) or right.lacked(QUANTITY, GARMENT_SIZE)
+            else "colour"
+        )
+        return _differs(
+            kind, left.lacked(QUANTITY, GARMENT_SIZE, COLOUR), right.lacked(QUANTITY, GARMENT_SIZE, COLOUR)
+        )
+    return _harmless(left, right, row)
+
+
+def _harmless(left: _Title, right: _Title, row: list[float]) -> str:
+    parts = []
+    kinds = {
+        TYPO: "typo",
+        ENDING: "word form",
+        CUT_SHORT: "spelling",
+        RESPELT: "spelling",
+        EQUAL: "same meaning",
+    }
+    for at, token in enumerate(left):
+        if token.mark in kinds:
+            here, there = left.name(at), right.name(token.partner)
+            joined = token.mark == RESPELT and token.role != QUANTITY
+            if joined and "spacing differs" not in parts:
+                parts.append("spacing differs")
+            elif not joined and here.rstrip("s") != there.rstrip("s"):
+                parts.append(
+                    f"{'same size' if token.role == QUANTITY else kinds[token.mark]}: {here}, {there}"
+                )
+    if extras := left.lacked() + right.lacked():
+        filler = len(extras) == len(left.lacked(FILLER) + right.lacked(FILLER))
+        parts.append(f"{'filler' if filler else 'implied'}: {_listed(extras)}")
+    return "; ".join(parts[:2]) or ("same words, reordered" if row[Pair.REORDERED] else "same words")
+
+
+def _codes_lacked(one: _Title, other: _Title) -> list[str]:
+    return [code.upper() for code in one.codes() if code not in other.codes()]
+
+
+def _listed(words: list[str]) -> str:
+    return " ".join(words[:_MOST_NAMED]) + " …" * (len(words) > _MOST_NAMED)
+
+
+def _differs(what: str, left: list[str], right: list[str]) -> str:
+    return f"{what} differs: {_listed(left) or 'none'}, {_listed(right) or 'none'}"
