@@ -1,11 +1,14 @@
 """A catalogue's rows: every cell as text, plus each row's id and title."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from simcluster.arrays import Strings
+from simcluster.tables import names
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -19,10 +22,34 @@ class Rows:
     id_column: str | None  # None: the ids are row numbers, from 1
     load_table: Callable[[], "pa.Table"]  # a query needs only ids and titles, and so never imports Arrow
 
+    @classmethod
+    def of(
+        cls,
+        table: "pa.Table",
+        text_columns: Sequence[str],
+        id_column: str | None,
+        ids: Strings | Sequence[str] | None = None,
+    ) -> "Rows":
+        """`ids` take the place of the id column or of the row numbers."""
+        import pyarrow.compute as pc
+
+        from simcluster.tables import arrow
+
+        if ids is None and id_column is None:
+            ids = arrow.to_arrow(np.arange(1, table.num_rows + 1)).cast(arrow.TEXT)
+        texts = [table[column] for column in text_columns]
+        titles = texts[0] if len(texts) == 1 else pc.utf8_trim(arrow.joined(texts, " "), " ")
+        id_strings = arrow.to_strings(table[id_column] if ids is None else ids)
+        return cls(id_strings, arrow.to_strings(titles), tuple(text_columns), id_column, lambda: table)
+
     @cached_property
     def table(self) -> "pa.Table":
         """Every column of the input, as `large_string` without nulls."""
         return self.load_table()
+
+    def column(self, name: str) -> list[str]:
+        """A column's cells. The name's case and spacing need not match."""
+        return self.table[names.resolve(name, self.table.column_names)].to_pylist()
 
     def __len__(self) -> int:
         return self.ids.size

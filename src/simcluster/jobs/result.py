@@ -1,0 +1,90 @@
+"""What every job returns: a table that can be shown, written or turned into a DataFrame."""
+
+import html
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simcluster.tables.write import Columns, row_count, rows_of, text_of, values_of, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN_ROWS = 10
+_SHOWN_CHARACTERS = 60
+
+
+class Result(ABC):
+    notes: list[str]  # what a user should know, such as rows that had no text
+
+    @abstractmethod
+    def columns(self) -> Columns:
+        """The result as a table."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                name: column if isinstance(column, np.ndarray) else _series(column)
+                for name, column in self.columns().items()
+            }
+        )
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write .csv, .tsv, .jsonl, .parquet or .xlsx, atomically."""
+        write_table(self.columns(), path)
+
+    def __len__(self) -> int:
+        return row_count(self.columns())
+
+    def _preview(self) -> tuple[str, list[list[str]]]:
+        """A heading, and the header and first rows as short text."""
+        columns = self.columns()
+        count = row_count(columns)
+        heading = f"{type(self).__name__}: {count:,} row{'s' * (count != 1)}"
+        heading += f", the first {_SHOWN_ROWS} shown" if count > _SHOWN_ROWS else ""
+        rows = [tuple(columns), *rows_of(columns, 0, _SHOWN_ROWS)]
+        return heading, [[shorten(text_of(value), _SHOWN_CHARACTERS) for value in row] for row in rows]
+
+    def __repr__(self) -> str:
+        heading, rows = self._preview()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join([heading, *lines, *self.notes])
+
+    def _repr_html_(self) -> str:
+        def tagged(tag: str, texts: Iterable[str]) -> str:
+            return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+        heading, (header, *rows) = self._preview()
+        body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
+        return f"<table><tr>{tagged('th', header)}</tr>{body}</table>{tagged('p', [heading, *self.notes])}"
+
+
+class Listing(Result):
+    """A result that is only a table."""
+
+    def __init__(self, columns: Columns, notes: Iterable[str] = ()) -> None:
+        self._columns = columns
+        self.notes = list(notes)
+
+    def columns(self) -> Columns:
+        return self._columns
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most `length` characters, with nothing that a terminal would act on."""
+    line = " ".join(text[: 4 * length].split())
+    line = "".join(character if character.isprintable() else "\ufffd" for character in line)
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def _series(column: object) -> "pd.Series":
+    import pandas as pd
+
+    cells = values_of(column, 0, row_count({"": column}))
+    return pd.Series(cells, dtype=None if cells else "str")

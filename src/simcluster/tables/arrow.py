@@ -1,0 +1,79 @@
+"""Arrow arrays made from buffers. `pa.array`, `pa.scalar` and `.to_numpy` would import pandas."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simcluster.arrays import Array, Strings
+
+TEXT = pa.large_string()
+
+
+def to_arrow(values: Any) -> pa.Array:
+    """One array from a list of strings, `Strings`, a NumPy array or Arrow's own arrays."""
+    if isinstance(values, pa.ChunkedArray):
+        if not len(values):
+            return pa.nulls(0, values.type)
+        return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    if isinstance(values, pa.Array):
+        return values
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        data = (
+            np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+        )
+        return pa.Array.from_buffers(
+            pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)]
+        )
+    strings = values if isinstance(values, Strings) else Strings.of(values)
+    return pa.Array.from_buffers(
+        TEXT, strings.size, [None, pa.py_buffer(strings.offsets), pa.py_buffer(strings.data)]
+    )
+
+
+def to_strings(column: Any) -> Strings:
+    """A view of a `large_string` column without nulls."""
+    column = to_arrow(column)
+    if not len(column):
+        return Strings.of([])
+    _, offsets, data = column.buffers()
+    offsets = np.frombuffer(offsets, np.int64, len(column) + 1, 8 * column.offset)
+    return Strings(np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+def to_mask(flags: Any) -> Array:
+    flags = to_arrow(flags.cast(pa.uint8()))
+    return np.frombuffer(flags.buffers()[1] or b"", bool, len(flags), flags.offset)
+
+
+def scalar(text: str) -> pa.Scalar:
+    return to_arrow([text])[0]
+
+
+def table_of(names: Iterable[str], columns: Iterable[Any]) -> pa.Table:
+    return pa.Table.from_arrays([to_arrow(column) for column in columns], names=list(names))
+
+
+def joined(columns: Iterable[Any], separator: str) -> pa.Array:
+    return to_arrow(pc.binary_join_element_wise(*columns, scalar(separator)))
+
+
+def is_blank(column: Any) -> Array:
+    return (np.diff(to_strings(column).offsets) == 0) | to_mask(pc.utf8_is_space(column))
+
+
+def starts_with_any(strings: Strings, characters: str) -> Array:
+    """Which strings start with one of these ASCII characters."""
+    found = np.diff(strings.offsets) > 0
+    found[found] = np.isin(strings.data[strings.offsets[:-1][found]], list(characters.encode()))
+    return found
+
+
+def rewritten(column: pa.Array, chosen: Array, change: Callable[[str], str]) -> pa.Array:
+    """The column with `change` applied to the cells of a mask, which are expected to be few."""
+    if not chosen.any():
+        return column
+    mask = to_arrow(chosen)
+    return pc.replace_with_mask(column, mask, to_arrow(map(change, column.filter(mask).to_pylist())))

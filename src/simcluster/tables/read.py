@@ -1,0 +1,174 @@
+"""Reading any supported source as a table of text."""
+
+import logging
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from simcluster import options, progress
+from simcluster.errors import InputError
+from simcluster.tables import arrow, columns, limits, names, typed
+from simcluster.tables.contents import read_bytes, to_utf8
+from simcluster.tables.delimited import read_delimited
+from simcluster.tables.rows import Rows
+from simcluster.tables.write import protect_input
+
+log = logging.getLogger("simcluster")
+
+ROW_NUMBERS = "none"  # as an id column: number the rows, whatever columns there are
+
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_START = re.compile(rb'\s*(?:\{\s*"|\[\s*[{"])')
+# Mailboxes number their files, as in "1042" and "0001.7c53336b".
+_DOCUMENT_SUFFIX = re.compile(r"|\.(?:txt|text|md|rst|eml|html?|\d*|[\da-f]{8,})")
+
+
+def name_of(source: Any) -> str:
+    """What messages call a source."""
+    if isinstance(source, str | os.PathLike):
+        return "standard input" if str(source) == "-" else str(source)
+    return "the table"
+
+
+def read_table(
+    source: Any, *, encoding: str | None = None, delimiter: str | None = None, expected: Collection[str] = ()
+) -> pa.Table:
+    """Every column as `large_string` without nulls.
+
+    `source` is a path, "-", a folder of text files, a DataFrame, an Arrow table, a mapping of columns,
+    or an iterable of titles or of mappings. `expected` column names help to recognise a file's header.
+    """
+    name = name_of(source)
+    try:
+        if isinstance(source, str | os.PathLike):
+            table = _read_path(Path(source), name, encoding, delimiter, expected)
+        else:
+            table = _from_memory(source, name)
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {name[:200]!r}. Check the path.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename or name}: {error.strerror}.") from error
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{name} holds half a Unicode character, in {error.object[:60]!r}. Mend or remove that text."
+        ) from error
+    if not table.num_columns:
+        raise InputError(f"{name} is empty. Export it again.")
+    limits.check_rows(table.num_rows, name)
+    _check_cells(table, name)
+    return table
+
+
+def read_rows(
+    source: Any,
+    *,
+    text: str | Sequence[str] | None = None,
+    id: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+) -> Rows:
+    """A table with its text and id columns, which are found when left out. Ids must be unique."""
+    if isinstance(source, Rows):
+        return source
+    name, asked = name_of(source), [text] if isinstance(text, str) else list(text or ())
+    table = read_table(source, encoding=encoding, delimiter=delimiter, expected=[*asked, *filter(None, [id])])
+    numbered = id == ROW_NUMBERS and id not in table.column_names
+    id_column = names.resolve(id, table.column_names) if id and not numbered else None
+    text_columns = tuple(names.resolve(column, table.column_names) for column in asked)
+    text_columns = text_columns or (columns.find_text(table, id_column, name),)
+    if not id:
+        id_column = columns.find_id(table, text_columns)
+    if id_column:
+        columns.check_ids(table, id_column, name)
+    if not (asked and id) and table.column_names != ["title"]:
+        ids = f"ids from {id_column!r}" if id_column else "row numbers as ids"
+        log.info("Reading %s: titles from %s, %s.", name, names.listed(text_columns), ids)
+    rows = Rows.of(table, text_columns, id_column)
+    if isinstance(source, str | os.PathLike):
+        protect_input(Path(source), rows)
+    return rows
+
+
+def _from_memory(source: Any, name: str) -> pa.Table:
+    if isinstance(source, pa.Table):
+        return typed.from_arrow(source)
+    if hasattr(source, "iloc"):
+        return typed.from_frame(source if source.ndim == 2 else source.to_frame(source.name or "title"))
+    if isinstance(source, Mapping):
+        if len({-1 if isinstance(cells, str) else len(cells) for cells in source.values()} - {-1}) != 1:
+            raise InputError("A mapping must hold a list of cells for each column, all of one length.")
+        return typed.from_columns(source, source.values())
+    if isinstance(source, Iterable) and not isinstance(source, bytes):
+        return typed.from_records(list(source), name)
+    raise InputError(f"Expected a path, a DataFrame or a list of titles, not {type(source).__name__}.")
+
+
+def _read_path(
+    path: Path, name: str, encoding: str | None, delimiter: str | None, expected: Collection[str]
+) -> pa.Table:
+    if path.is_dir():
+        return _read_documents(path, encoding)
+    data = read_bytes(path, name)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix == ".parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+        return typed.read_parquet(data, name)
+    if data.startswith(_WORKBOOK_MARKS):
+        from simcluster.tables.workbook import read_workbook
+
+        return read_workbook(data, name, expected)
+    data = to_utf8(data, name, encoding)
+    if not data or data.isspace():
+        return arrow.table_of([], [])
+    if suffix in (".json", ".jsonl", ".ndjson") or (not delimiter and _JSON_START.match(data)):
+        return typed.read_json(data.decode(), name)
+    return read_delimited(data, name, suffix, delimiter, expected)
+
+
+def _read_documents(folder: Path, encoding: str | None) -> pa.Table:
+    """One row for each text file at any depth, with its path inside the folder as the id."""
+    if any(folder.glob("manifest.json")) or folder.suffix == ".simidx":
+        raise InputError(f"{folder} is an index, and a table is needed here.")
+    inside = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    visible = [path for path in inside if not any(part.startswith(".") for part in path.parts)]
+    paths = [path for path in visible if _DOCUMENT_SUFFIX.fullmatch(path.suffix.lower())]
+    if not paths:
+        raise InputError(f"The folder {folder} holds no text files (.txt, .md, .eml, .html) and is no index.")
+    if len(paths) < len(visible):
+        log.info(
+            "Skipped %d of the files in %s, which are not text files.", len(visible) - len(paths), folder
+        )
+    limits.check_size(sum((folder / path).stat().st_size for path in paths), str(folder))
+    texts = [
+        _document(folder / path, encoding) for path in progress.track(paths, "Reading files", len(paths))
+    ]
+    return arrow.table_of(["id", "text"], [[path.as_posix() for path in paths], texts])
+
+
+def _document(path: Path, encoding: str | None) -> str:
+    data = path.read_bytes()
+    if path.suffix.lower() != ".eml":
+        return to_utf8(data, str(path), encoding).decode().strip()
+    from email import message_from_bytes, policy
+
+    message = message_from_bytes(data, policy=policy.default)
+    body: Any = message.get_body(("plain", "html"))
+    try:
+        content = body.get_content() if body else ""
+    except LookupError:  # the mail names a character set that does not exist
+        content = to_utf8(body.get_payload(decode=True), str(path), encoding).decode()
+    return f"{message.get('subject', '')}\n{content}".strip()
+
+
+def _check_cells(table: pa.Table, name: str) -> None:
+    for column, cells in zip(table.column_names, table.columns, strict=True):
+        lengths = np.diff(arrow.to_strings(cells).offsets)
+        if lengths.max(initial=0) > options.MAX_CELL_BYTES:
+            raise InputError(
+                f"Row {lengths.argmax() + 1:,} of {name} has {lengths.max():,} bytes in {column[:60]!r}; "
+                f"the limit for a cell is {options.MAX_CELL_BYTES:,}. Shorten or split that text."
+            )

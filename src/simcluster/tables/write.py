@@ -1,0 +1,204 @@
+"""Writing columns as a file. A few rows of CSV need neither Arrow nor pandas."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from simcluster import parallel, progress
+from simcluster.arrays import Strings
+from simcluster.errors import InputError
+from simcluster.tables import formulas
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# Each column is a list of strings, `Strings`, a NumPy array or an Arrow array.
+Columns = dict[str, Any]
+
+PREFIX = "simcluster_"
+_DECIMALS = 6  # float32 scores hold no more
+_FEW_ROWS = 5_000
+_BLOCK_ROWS = 100_000
+_XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
+
+_inputs: WeakValueDictionary[Path, Any] = WeakValueDictionary()
+
+
+def protect_input(path: Path, holder: object) -> None:
+    """Refuse to write over `path` for as long as `holder`, which was read from it, is in use."""
+    _inputs[path.resolve()] = holder
+
+
+def check_destination(path: Path, suffixes: Sequence[str] = (), inputs: Sequence[Path] = ()) -> None:
+    """Refuse a path that cannot be written, has none of the `suffixes`, or would change an input."""
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
+    target = path.resolve()
+    for source in [*inputs, *_inputs]:
+        if source.exists() and target.exists() and target.samefile(source):
+            raise InputError(f"{path} is an input, and is never written over. Choose another name.")
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is not a file. Choose another name.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise InputError(f"Cannot write {path}: it is read-only. Choose another place.")
+
+
+@contextmanager
+def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which takes the place of `path` if the block ends well."""
+    check_destination(Path(path))
+    target = Path(path).resolve()
+    temporary = target.with_name(f".simcluster-{os.urandom(6).hex()}{Path(path).suffix}")
+    try:
+        temporary.touch()
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def beside(table: "pa.Table", ours: Columns) -> Columns:
+    """The user's columns, then ours, which get a prefix where the user has the name already."""
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    for name, values in ours.items():
+        while name.casefold() in map(str.casefold, columns):
+            name = PREFIX + name
+        columns[name] = values
+    return columns
+
+
+def row_count(columns: Columns) -> int:
+    first = next(iter(columns.values()), ())
+    return first.size if isinstance(first, Strings) else len(first)
+
+
+def values_of(column: Any, start: int, stop: int) -> list[Any]:
+    """Some of a column's cells as Python values. Floats are rounded, and NaN is None."""
+    if isinstance(column, Strings):
+        return column.take(np.arange(start, min(stop, column.size)))
+    part = column[start:stop]
+    if not isinstance(part, np.ndarray):
+        return part.to_pylist() if hasattr(part, "to_pylist") else list(part)
+    if part.dtype.kind == "f":
+        return np.where(np.isfinite(part), part.astype(float).round(_DECIMALS) + 0.0, None).tolist()  # type: ignore[call-overload]
+    return part.tolist()
+
+
+def rows_of(columns: Columns, start: int, stop: int) -> Iterator[tuple[Any, ...]]:
+    return zip(*(values_of(column, start, stop) for column in columns.values()), strict=True)
+
+
+def text_of(value: Any) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def write_table(columns: Columns, path: str | os.PathLike[str]) -> None:
+    """Write the format that the suffix names. The file appears whole or not at all."""
+    check_destination(Path(path), list(WRITERS))
+    with atomic(path) as temporary, temporary.open("wb") as file:
+        WRITERS[Path(path).suffix.lower()](columns, file)
+
+
+def _blocks(columns: Columns) -> Iterator[tuple[int, int]]:
+    blocks = parallel.blocks(row_count(columns), _BLOCK_ROWS)
+    return progress.track(blocks, "Writing" if len(blocks) > 1 else "", len(blocks))
+
+
+def write_csv(columns: Columns, file: IO[bytes], delimiter: str = ",") -> None:
+    """UTF-8, quoted only where needed, and with no cell that a spreadsheet would run."""
+    special = delimiter + '"\r\n'
+    needs_quotes = re.compile(f"[{special}]").search
+
+    def field(value: Any) -> str:
+        cell = formulas.protect(text_of(value))
+        return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
+
+    file.write(f"{delimiter.join(map(field, columns))}\n".encode())
+    if row_count(columns) <= _FEW_ROWS:
+        lines = (f"{delimiter.join(map(field, row))}\n" for row in rows_of(columns, 0, _FEW_ROWS))
+        file.write("".join(lines).encode())
+        return
+    from simcluster.tables import arrow
+
+    fields = [_csv_fields(column, field, special) for column in columns.values()]
+    for start, stop in _blocks(columns):
+        *others, last = (column[start:stop] for column in fields)
+        last = arrow.joined([last, arrow.scalar("")], "\n")
+        file.write(arrow.to_strings(arrow.joined([*others, last], delimiter)).data.data)
+
+
+def _csv_fields(column: Any, field: Callable[[Any], str], special: str) -> "pa.Array":
+    """`field` of each cell, called only for the cells that it may change."""
+    from simcluster.tables import arrow
+
+    if isinstance(column, np.ndarray) and column.dtype.kind == "f":
+        values, positions = np.unique(column, return_inverse=True)
+        return arrow.to_arrow(map(text_of, values_of(values, 0, len(values)))).take(arrow.to_arrow(positions))
+    cells = arrow.to_arrow(column).cast(arrow.TEXT)
+    strings = arrow.to_strings(cells)
+    chosen = arrow.starts_with_any(strings, formulas.FIRST_CHARACTERS)
+    for byte in special.encode():
+        chosen[strings.offsets.searchsorted(np.flatnonzero(strings.data == byte), "right") - 1] = True
+    return arrow.rewritten(cells, chosen, field)
+
+
+def _write_jsonl(columns: Columns, file: IO[bytes]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    for start, stop in _blocks(columns):
+        lines = (encode(dict(zip(columns, row, strict=True))) + "\n" for row in rows_of(columns, start, stop))
+        file.write("".join(lines).encode())
+
+
+def _write_parquet(columns: Columns, file: IO[bytes]) -> None:
+    from pyarrow import parquet
+
+    from simcluster.tables import arrow
+
+    parquet.write_table(arrow.table_of(columns, columns.values()), file)
+
+
+def _write_xlsx(columns: Columns, file: IO[bytes]) -> None:
+    import xlsxwriter
+
+    count, instead = row_count(columns), "Write .csv or .parquet instead."
+    if count > _XLSX_ROWS or len(columns) > _XLSX_COLUMNS:
+        raise InputError(f"A sheet cannot hold {count:,} rows of {len(columns):,} columns. {instead}")
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for at, (name, column) in enumerate(columns.items()):
+            widest = max(len(text_of(value)) for value in [name, *values_of(column, 0, 100)])
+            sheet.set_column(at, at, min(widest + 2, 60))
+            sheet.write_string(0, at, name, book.add_format({"bold": True}))
+        for start, stop in progress.track(parallel.blocks(count, 5_000), "Writing", -(-count // 5_000)):
+            for number, row in enumerate(rows_of(columns, start, stop), start + 1):
+                for at, value in enumerate(row):
+                    if not isinstance(value, str):
+                        sheet.write(number, at, value)
+                    elif len(value) > _XLSX_CHARACTERS:
+                        raise InputError(f"Row {number:,} has a text too long for an Excel cell. {instead}")
+                    elif value:
+                        sheet.write_string(number, at, value)  # `write` would make formulas and links
+
+
+WRITERS: dict[str, Callable[[Columns, IO[bytes]], None]] = {
+    ".csv": write_csv,
+    ".tsv": lambda columns, file: write_csv(columns, file, "\t"),
+    ".jsonl": _write_jsonl,
+    ".parquet": _write_parquet,
+    ".xlsx": _write_xlsx,
+}
