@@ -120,7 +120,7 @@ def _unit_remover() -> Step:
 
 
 @cache
-def _stop_words() -> frozenset[str]:
+def stop_words() -> frozenset[str]:
     lines = (resources.files("simcluster.text") / "data/stopwords.txt").read_text("utf-8").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
@@ -141,7 +141,7 @@ def _word_editor(drop: set[Droppable], language: str | None, keep_sizes: bool) -
     """Drop colours and stop words, and stem the rest. Letters in a code such as "A-100" are left alone."""
     from simcluster.text.vocabulary import colours, units
 
-    unwanted = [words() for kind, words in (("colours", colours), ("stopwords", _stop_words)) if kind in drop]
+    unwanted = [words() for kind, words in (("colours", colours), ("stopwords", stop_words)) if kind in drop]
     stem = _stemmer(language) if language else str
 
     def edit_word(match: re.Match[str]) -> str:
