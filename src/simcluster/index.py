@@ -116,7 +116,7 @@ class Index:
         """
         from simcluster.jobs.query import query
 
-        items = self._items
+        items, where = self._items, where or {}
         if item is not None and texts is None:
             queries, ids = [items.title(item)], [item]
         elif item is not None or texts is None:
@@ -129,7 +129,7 @@ class Index:
             rows = _read(texts, text, id, encoding, delimiter)
             queries, ids = rows.titles.to_list(), rows.ids.to_list()
         return query(
-            [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments,
+            [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments_for(where),
             queries,
             ids,
             k=k,
@@ -138,7 +138,7 @@ class Index:
             offers=offers,
             baseline=baseline,
             diverse=diverse,
-            where=dict(where or {}),
+            where=where,
             exclude=item,
         )
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from simcluster import Index, Item, options
 
@@ -117,7 +118,7 @@ def test_clusters_come_by_page_and_hold_every_item_once(client):
     page = client.get("/clusters?k=5&offset=3&limit=9").json()
     assert (page["total"], [each["cluster"] for each in page["results"]]) == (5, [3, 4])
     members = [sorted(ids(client.get(f"/clusters/{number}?k=5").json(), "results")) for number in range(5)]
-    assert ["p1", "p2", "p3", "p4", "p5"] in members
+    assert ["p10", "p11", "p9"] in members
     assert sum(map(len, members)) == len(set().union(*members)) == 17
     assert client.get("/clusters/5?k=5").status_code == 404
 
@@ -152,18 +153,16 @@ def test_bad_input_is_refused_with_a_reason(client, method, url, body, status):
     assert 0 < len(answer.text) < 500
 
 
-def test_no_generated_request_gets_a_server_error(client):
-    schema = schemathesis.openapi.from_dict(client.get("/openapi.json").json())
-    for operation in schema.get_all_operations():
-        for mode in schemathesis.GenerationMode:
+@pytest.fixture
+def schema(folder, serving):
+    with serving(folder) as (_, url):
+        yield schemathesis.openapi.from_url(f"{url}/openapi.json")
 
-            @settings(max_examples=10, suppress_health_check=list(HealthCheck))
-            @given(operation.ok().as_strategy(mode))
-            def send(case):
-                body = case.body if case.media_type else None
-                answer = client.request(
-                    case.method, case.formatted_path, params=case.query or None, json=body
-                )
-                assert answer.status_code < 500
 
-            send()
+def test_no_generated_request_gets_a_server_error(schema):
+    @settings(max_examples=300, suppress_health_check=list(HealthCheck))
+    @given(st.one_of([schema.as_strategy(mode) for mode in schemathesis.GenerationMode]))
+    def send(case):
+        case.call_and_validate(checks=[schemathesis.checks.not_a_server_error])
+
+    send()

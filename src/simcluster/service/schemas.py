@@ -32,7 +32,7 @@ class SearchOptions(Body):
 class Search(SearchOptions):
     model_config = ConfigDict(extra="ignore")
 
-    q: Text = Field(examples=["grape juice"])
+    q: Text = Field(description="A title, or a few words")
 
 
 class BatchSearch(SearchOptions):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +14,7 @@ from simcluster.catalogue import Catalogue, Segment, stage
 from simcluster.errors import InputError, UnknownIdError
 from simcluster.store.base import Base
 from simcluster.store.records import Change, Item
+from simcluster.tables import names
 from simcluster.tables.rows import Rows
 
 if TYPE_CHECKING:
@@ -30,12 +31,17 @@ class _Row(NamedTuple):
     place: int  # an updated row keeps its place, so that a group's earliest member stays the earliest
 
 
-@dataclass
-class _Additions:
-    """Searchable added rows. Later states inherit the older ones, and mask those that are outdated."""
+class _Older(NamedTuple):
+    """Added rows that stay indexed from one write to the next."""
 
-    rows: list[_Row] = field(default_factory=list)
-    catalogue: Catalogue | None = None
+    catalogue: Catalogue
+    rows: dict[str, int]  # by id
+    alive: Array
+
+    def without(self, ids: Iterable[str]) -> _Older:
+        alive = self.alive.copy()
+        alive[[self.rows[id] for id in ids if id in self.rows]] = False
+        return self._replace(alive=alive)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,8 @@ class Items:
     added: dict[str, _Row] = field(default_factory=dict)  # new and updated rows, by id
     added_columns: tuple[str, ...] = ()
     pending: int = 0  # how many changes the base lacks
-    older: _Additions = field(default_factory=_Additions)
+    older: _Older | None = None
+    recent: frozenset[str] = frozenset()  # the ids of the other added rows
 
     @stage
     def size(self) -> int:
@@ -97,7 +104,8 @@ class Items:
         if not changes:
             return self
         base_size, added, columns = len(self.base.rows), dict(self.added), dict.fromkeys(self.added_columns)
-        places = self._base_rows([change.id for change in changes])
+        changed = [change.id for change in changes]
+        places = self._base_rows(changed)
         alive = np.ones(base_size, bool) if self.alive is None else self.alive.copy()
         alive[list(places.values())] = False
         for end, (id, title, cells) in enumerate(changes, base_size + self.pending):
@@ -105,21 +113,32 @@ class Items:
             if cells is not None:
                 added[id] = _Row(id, title, cells, place)
                 columns.update(dict.fromkeys(cells))
-        older = self.older
-        if len(self._recent(added, older)) > _RECENT_ROWS:
-            older = _Additions(list(added.values()), self._catalogue_of(added.values(), tuple(columns)))
-        return Items(self.base, alive, added, tuple(columns), self.pending + len(changes), older)
+        older = self.older.without(changed) if self.older else None
+        recent = frozenset(id for id in (*self.recent, *changed) if id in added)
+        if len(recent) > _RECENT_ROWS:
+            catalogue = self._catalogue_of(added.values(), tuple(columns))
+            rows = {id: row for row, id in enumerate(catalogue.rows.ids.to_list())}
+            older, recent = _Older(catalogue, rows, np.ones(len(rows), bool)), frozenset()
+        return Items(self.base, alive, added, tuple(columns), self.pending + len(changes), older, recent)
 
     @stage
     def segments(self) -> list[Segment]:
         """What a query searches: the base, then the added rows, read with the base's word vectors."""
         segments = [Segment(self.base, self.alive)]
-        if self.older.catalogue:
-            alive = np.array([self.added.get(row.id) is row for row in self.older.rows])
-            segments.append(Segment(self.older.catalogue, alive))
-        if recent := self._recent(self.added, self.older):
+        if self.older:
+            segments.append(Segment(self.older.catalogue, self.older.alive))
+        if self.recent:
+            recent = [self.added[id] for id in self.recent]
             segments.append(Segment(self._catalogue_of(recent, self.added_columns), None))
         return segments
+
+    def segments_for(self, where: Mapping[str, str]) -> list[Segment]:
+        """The segments that can hold rows with these values. Earlier ones lack the columns added later."""
+        if not where or self.columns == self.base.rows.table.column_names:
+            return self.segments
+        wanted = {names.resolve(column, self.columns) for column in where}
+        able = [each for each in self.segments if wanted <= set(each.catalogue.rows.table.column_names)]
+        return able if able and all(map(str.strip, where.values())) else [Segment(self.whole, None)]
 
     @stage
     def whole(self) -> Base:
@@ -148,12 +167,7 @@ class Items:
         rows = self.base.id_lookup.find(self.base.rows.ids, ids)
         return rows if self.alive is None else {id: row for id, row in rows.items() if self.alive[row]}
 
-    @staticmethod
-    def _recent(added: dict[str, _Row], older: _Additions) -> list[_Row]:
-        indexed = set(map(id, older.rows))
-        return [row for row in added.values() if id(row) not in indexed]
-
-    def _catalogue_of(self, added: Collection[_Row], added_columns: tuple[str, ...]) -> Catalogue:
+    def _catalogue_of(self, added: Iterable[_Row], added_columns: tuple[str, ...]) -> Catalogue:
         base, ordered = self.base.rows, sorted(added, key=lambda row: row.place)
         rows = Rows(
             Strings.of(row.id for row in ordered),

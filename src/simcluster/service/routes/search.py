@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 from pydantic_core import to_json
 
 from simcluster import options
@@ -23,10 +26,20 @@ def _listed(hits: Iterable[Hit]) -> list[dict[str, Any]]:
     return [{"id": hit.id, "title": hit.title, "score": hit.score, "relation": hit.relation} for hit in hits]
 
 
-@router.get("/search", response_model=schemas.Hits)
-async def search(request: Request, asked: Annotated[schemas.Search, Query()]) -> Response:
+_SEARCH_PARAMETERS = [
+    {"name": name, "in": "query", "required": "default" not in schema, "schema": schema}
+    for name, schema in schemas.Search.model_json_schema()["properties"].items()
+]
+
+
+@router.get("/search", response_model=schemas.Hits, openapi_extra={"parameters": _SEARCH_PARAMETERS})
+async def search(request: Request) -> Response:
     """The items nearest to a text. `relation` is `same`, `variant` or `similar`."""
-    how = dict(asked)
+    given = parse_qsl(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True)
+    try:  # FastAPI's own reading of parameters would double this route's overhead
+        how = vars(schemas.Search.model_validate(dict(given)))
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from error
     hits = await request.app.state.served.search(how.pop("q"), **how)
     return Response(to_json({"hits": _listed(hits)}), media_type="application/json")
 
