@@ -23,7 +23,7 @@ from simcluster.tables.read import read_rows
 from .views import View
 
 _HERE = Path(__file__).parent
-_MOST_NEGATIVES = 150_000  # of a view; the rest are stood in for by weight
+_MOST_EXAMPLES = 80_000  # of a view; the rest are stood in for by weight
 
 
 @dataclass
@@ -51,7 +51,7 @@ def fit_strict(evidence: np.ndarray, same: np.ndarray) -> np.ndarray:
     """Logistic regression, with bounds that keep one real difference decisive however long the titles are."""
     bounds = [(None, 0.0)] * STRICT_WIDTH + [(None, None)]
     bounds[Pair.COSINE] = bounds[Pair.GLOVE] = (0.0, None)
-    bounds[Pair.IDENTICAL] = bounds[Pair.SHARED_CODE] = (0.0, 0.0)
+    bounds[Pair.IDENTICAL] = bounds[Pair.SHARED_CODE] = bounds[Pair.CONFLICT] = (0.0, 0.0)
     design, sign = np.column_stack([evidence, np.ones(len(same))]), np.where(same, 1, -1)
     decisive = [Pair.SWAPPED, Pair.CUT_SHORT, Pair.EXTRA_WORDS, Pair.EXTRA_ATTRIBUTES]
     below_half = [
@@ -76,15 +76,14 @@ def pair_examples(view: View) -> Examples:
     keys = pair_keys(searchers, found[counted])
     left, right = np.divmod(keys[first_of_each(keys)], 1 << 32)
     same = view.products[left] == view.products[right]
-    share = min(1.0, _MOST_NEGATIVES / max(1, (~same).sum()))
-    kept = same | (np.random.default_rng(0).random(len(same)) < share)
-    lefts, rights, same = view.nodes.titles[left[kept]], view.nodes.titles[right[kept]], same[kept]
-    return Examples(
-        view.name,
-        measure(join.corpus, join.corpus, lefts, rights, offers=True),
-        same,
-        np.where(same, 1, 1 / share),
+    evidence = measure(
+        join.corpus, join.corpus, view.nodes.titles[left], view.nodes.titles[right], offers=True
     )
+    # Plainly different pairs teach little, so a few stand in for the rest.
+    chance = np.where(same, 1, np.clip(evidence[:, Pair.COSINE] ** 2 * 2, 0.03, 1))
+    chance *= min(1.0, _MOST_EXAMPLES / chance.sum())
+    kept = np.random.default_rng(0).random(len(same)) < chance
+    return Examples(view.name, evidence[kept], same[kept], 1 / chance[kept])
 
 
 def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
@@ -95,8 +94,10 @@ def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
         edges.left, edges.right, edges.scores, carried, view.nodes.sources
     )
     open_question = ~edges.conflicts & (edges.scores < 1)
-    same = (view.products[edges.left] == view.products[edges.right])[open_question]
-    return Examples(view.name, evidence[open_question], same, np.ones(len(same)))
+    chance = min(1.0, _MOST_EXAMPLES / max(1, open_question.sum()))
+    kept = open_question & (np.random.default_rng(0).random(len(evidence)) < chance)
+    same = (view.products[edges.left] == view.products[edges.right])[kept]
+    return Examples(view.name, evidence[kept], same, np.full(len(same), 1 / chance))
 
 
 def fit_pair_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> Forest:
@@ -114,9 +115,9 @@ def fit_pair_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> 
     ] = 1
     direction[
         [
-            Pair.SIZE_CONFLICT,
-            Pair.CODE_CONFLICT,
-            Pair.DENIAL_CONFLICT,
+            Pair.OTHER_SIZE,
+            Pair.OTHER_CODE,
+            Pair.OPPOSITE,
             Shared.OTHER_NUMBERS,
             Shared.OTHER_QUANTITIES,
         ]
@@ -144,7 +145,7 @@ def _fit_trees(
     # A set counts by the square root of its size, so that the largest does not drown the others.
     positives: Counter[str] = Counter()
     for each in examples:
-        positives[each.name] += each.same.sum()
+        positives[each.name] += each.weights[each.same].sum()
     weights = np.concatenate([each.weights / np.sqrt(positives[each.name]) for each in examples])
     evidence = np.concatenate([each.evidence for each in examples])
     evidence[:, list(blind_to)] = 0

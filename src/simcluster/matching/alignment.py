@@ -20,6 +20,7 @@ from simcluster.text.vocabulary import (
     GARMENT_SIZE,
     IMPERIAL,
     IN_CODE,
+    LENGTH,
     MASS,
     NUMBER,
     PERCENTAGE,
@@ -118,6 +119,8 @@ def _likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int
     """How a token is another form of a token that is at least as long, or LACKED."""
     if one.role == QUANTITY and other.role == QUANTITY:
         return RESPELT if _same_quantity(one, other) or _same_quantity(other, one) else LACKED
+    if one.role == NUMBER and other.role == NUMBER and one.value == other.value and 0 < one.value < 1000:
+        return CUT_SHORT  # "6" and "6.0", but also "1.1" and "1.10"
     start, length = np.int64(one.start), np.int64(one.length)
     other_start, other_length = np.int64(other.start), np.int64(other.length)
     if letters[start] != other_letters[other_start] or (one.flags ^ other.flags) & DENIED:
@@ -162,12 +165,14 @@ def _misspells(wrong: Any, right: Any) -> bool:
 
 @step
 def _match_compounds(one: Any, other: Any) -> None:
-    """Match a word with neighbours that spell it: "wholewheat", "whole wheat". "15" is not "1 5"."""
+    """Match a word with neighbours that spell it: "wholewheat", "whole wheat". "ZL2344" is "ZL23-44", but
+    "15" is not "1 5".
+    """
     tokens, letters, marks, partners = one
     parts, other_letters, other_marks, other_partners = other
     for at in range(len(tokens)):
         token = tokens[at]
-        if marks[at] != LACKED or token.role >= NUMBER:
+        if marks[at] != LACKED or token.role == QUANTITY or (token.role == NUMBER and token.length < 4):
             continue
         start, length = np.int64(token.start), np.int64(token.length)
         for first in range(len(parts) - 1):
@@ -266,13 +271,12 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
             if partners[at] < previous:
                 row[Pair.REORDERED.value] = 1
             previous = partners[at]
-            if (
-                token.role == NUMBER
-                and token.gap == NOTHING
-                and token.length >= 3
-                and token.pair_titles < 100
-            ):
-                row[Pair.SHARED_CODE.value] = 1
+            if token.gap == NOTHING and marks[at - 1] >= EQUAL and 0 < token.pair_titles < 60:
+                coded = (
+                    max(token.role, tokens[at - 1].role) == NUMBER
+                    and token.length + tokens[at - 1].length >= 4
+                )
+                row[Pair.SHARED_CODE.value] = max(row[Pair.SHARED_CODE.value], coded)
             if mark > EQUAL:  # each is seen from both sides
                 row[Pair.RESPELT.value + mark - RESPELT] += 0.5
         elif mark == LACKED:
@@ -282,7 +286,7 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
                     rival |= others[there].role == token.role
                     opposed |= others[there].stem == token.stem ^ _DENIAL
             if opposed:
-                row[Pair.DENIAL_CONFLICT.value] = 1
+                row[Pair.OPPOSITE.value] = 1
             if token.role == FILLER and not rival:
                 row[Pair.FILLERS.value] += 1
             elif (
@@ -315,37 +319,65 @@ def _note_doubt(one: Any, extra: int, doubt: Array) -> None:
 
 
 @step
-def _note_conflicts(one: Any, other: Any, row: Array) -> None:
-    tokens, _, marks, partners = one
+def _note_sizes(one: Any, other: Any, row: Array) -> None:
+    """Two offers may state a fridge's height and its width, or its gross and its net volume."""
+    tokens, _, marks, _ = one
     others, _, other_marks, _ = other
-    stated, agreed, lacked = 0, 0, 0  # sets of dimensions
+    agreed, counted = 0, False  # the first is a set of dimensions
     for there in range(len(others)):
         if others[there].role == QUANTITY:
-            stated |= 1 << others[there].dimension
-            lacked |= (other_marks[there] == LACKED) << others[there].dimension
-    differing, packed = 0, False
+            agreed |= (other_marks[there] != LACKED) << others[there].dimension
+            counted |= others[there].dimension == COUNT
     for at in range(len(tokens)):
         token = tokens[at]
-        if token.role == QUANTITY:
-            agreed |= (marks[at] != LACKED) << token.dimension
-            differing |= (marks[at] == LACKED) << token.dimension
-            packed |= (
-                token.dimension == COUNT
-                and token.value > 1
-                and at + 2 < len(tokens)
-                and tokens[at + 2].role == QUANTITY
-            )
-        elif token.role == NUMBER and marks[at] == LACKED and at > 0 and marks[at - 1] >= EQUAL:
-            there = partners[at - 1] + 1
-            if (
-                there < len(others)
-                and others[there].role == NUMBER
-                and other_marks[there] == LACKED
-                and token.gap != BREAK
-            ):
-                row[Pair.CODE_CONFLICT.value] = 1
-    if differing & lacked & ~agreed or (packed and not stated & (1 << COUNT) and agreed):
-        row[Pair.SIZE_CONFLICT.value] = 1
+        if token.role != QUANTITY or marks[at] != LACKED:
+            continue
+        if (
+            token.dimension == COUNT
+            and not counted
+            and token.value > 1
+            and agreed & (1 << MASS | 1 << VOLUME)
+        ):
+            row[Pair.OTHER_SIZE.value] = 1  # a six-pack and one can, or a box and its contents
+            if at + 1 < len(tokens) and tokens[at + 1].dimension != COUNT:
+                row[Pair.CONFLICT.value] = 1
+        for there in range(len(others)):
+            rival = others[there]
+            if rival.role != QUANTITY or other_marks[there] != LACKED or rival.dimension != token.dimension:
+                continue
+            row[Pair.OTHER_SIZE.value] = 1
+            ratio = max(token.value, rival.value) / min(token.value, rival.value)
+            if token.dimension == LENGTH:
+                comparable = _unit(tokens, at) == _unit(others, there) and 1.03 < ratio < 4
+            else:
+                comparable = ratio < 200
+            excused = row[Pair.SHARED_CODE.value] and (ratio < 1.15 or token.dimension > PERCENTAGE)
+            if comparable and not excused and not agreed & (1 << token.dimension):
+                row[Pair.CONFLICT.value] = 1
+
+
+@step
+def _unit(tokens: Any, at: int) -> float:
+    while at + 1 < len(tokens) and tokens[at + 1].role == SILENT and tokens[at + 1].dimension == 0:
+        at += 1
+    return tokens[min(at + 1, len(tokens) - 1)].value
+
+
+@step
+def _note_codes(one: Any, other: Any, row: Array) -> None:
+    """Find another number in the same place: "KT-410" and "KT-710", "Phone 12" and "Phone 13"."""
+    tokens, _, marks, partners = one
+    others, _, other_marks, _ = other
+    for at in range(1, len(tokens)):
+        token, there = tokens[at], partners[at - 1] + 1
+        if token.role != NUMBER or marks[at] != LACKED or token.gap == BREAK or not 0 < there < len(others):
+            continue
+        rival = others[there]
+        if rival.role == NUMBER and other_marks[there] == LACKED:
+            row[Pair.OTHER_CODE.value] = 1
+            named = tokens[at - 1].role < NUMBER and (tokens[at - 1].length > 1 or token.gap == NOTHING)
+            if named and token.length == rival.length and not row[Pair.SHARED_CODE.value]:
+                row[Pair.CONFLICT.value] = 1
 
 
 @kernel
@@ -360,8 +392,12 @@ def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, d
         tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
         if tokens > len(one[0]) + len(other[0]) and not row[Pair.IDENTICAL.value]:
             row[Pair.EXTRA_WORDS.value] += 2  # the unread rest of two documents differs
-        _note_conflicts(one, other, row)
-        _note_conflicts(other, one, row)
+        _note_sizes(one, other, row)
+        _note_sizes(other, one, row)
+        _note_codes(one, other, row)
+        unlike = row[Pair.EXTRA_WORDS.value] - 2 * max(row[Pair.OTHER_CODE.value], row[Pair.OPPOSITE.value])
+        if unlike <= 0 and row[Pair.OTHER_SIZE.value] + row[Pair.OTHER_CODE.value] + row[Pair.OPPOSITE.value]:
+            row[Pair.CONFLICT.value] = 1  # it is the only difference
         if row[Pair.EXTRA_WORDS.value] <= 1:
             row[Pair.SWAPPED.value] = _is_swapped(one, other) or _is_swapped(other, one)
             if a_extra >= 0:

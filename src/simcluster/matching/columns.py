@@ -21,10 +21,10 @@ class Pair(IntEnum):
     IMPLIED = auto()  # an extra word that the shared words nearly always come with
     EXTRA_WORDS = auto()
     EXTRA_ATTRIBUTES = auto()  # sizes, packs and colours
-    # Differences that no likeness outweighs.
-    SIZE_CONFLICT = auto()
-    CODE_CONFLICT = auto()
-    DENIAL_CONFLICT = auto()
+    OTHER_SIZE = auto()
+    OTHER_CODE = auto()
+    OPPOSITE = auto()  # a word and its negation
+    CONFLICT = auto()  # one of those three, where it cannot be a slip or another way to describe the product
 
 
 class Shared(IntEnum):

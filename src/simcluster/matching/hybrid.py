@@ -97,7 +97,7 @@ def _score(scorer: Scorer, evidence: Array, offers: bool, variants: bool) -> tup
         scores = scorer.pair_trees.predict(evidence)
     else:
         scores = scorer.strict(evidence, variants=variants)
-    in_conflict = conflicts(evidence, variants=variants)
+    in_conflict = conflicts(evidence, offers=offers, variants=variants)
     return settle(scores, evidence[:, Pair.IDENTICAL] > 0, in_conflict), in_conflict
 
 

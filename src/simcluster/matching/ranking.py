@@ -48,7 +48,9 @@ def rank(queries: Corpus, corpus: Corpus, index: Postings, by_meaning: Array, *,
     evidence, scorer = measure(queries, corpus, asked, titles, offers=True), shipped()
     as_offers, strictly = scorer.pair_trees.predict(evidence), scorer.strict(evidence)
     identical = evidence[:, Pair.IDENTICAL] > 0
-    same = settle(np.maximum(as_offers, strictly) if offers else strictly, identical, conflicts(evidence))
+    same = settle(
+        np.maximum(as_offers, strictly) if offers else strictly, identical, conflicts(evidence, offers=offers)
+    )
     blend = (
         _SCORER * as_offers
         + _WORDS * evidence[:, Pair.COSINE]

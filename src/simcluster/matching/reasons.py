@@ -94,15 +94,15 @@ def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array) -> l
 
 
 def _reason(left: _Title, right: _Title, row: list[float]) -> str:
-    if row[Pair.SIZE_CONFLICT]:
+    if row[Pair.OTHER_SIZE] and (row[Pair.CONFLICT] or not row[Pair.SHARED_CODE]):
         return _differs("size", left.lacked(QUANTITY), right.lacked(QUANTITY))
-    if row[Pair.CODE_CONFLICT]:
+    if row[Pair.OTHER_CODE] and (row[Pair.CONFLICT] or not row[Pair.SHARED_CODE]):
         return _differs(
             "code",
             _codes_lacked(left, right) or left.lacked(NUMBER),
             _codes_lacked(right, left) or right.lacked(NUMBER),
         )
-    if row[Pair.DENIAL_CONFLICT]:
+    if row[Pair.OPPOSITE] and not row[Pair.SHARED_CODE]:
         return _differs("negation", left.lacked(), right.lacked())
     if row[Pair.SWAPPED]:
         return "word order changes the meaning"

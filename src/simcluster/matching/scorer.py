@@ -27,7 +27,7 @@ class Scorer(NamedTuple):
         weights = self.strict_weights[:-1]
         if variants:
             weights = weights.copy()
-            weights[[Pair.EXTRA_ATTRIBUTES, Pair.SIZE_CONFLICT]] = 0
+            weights[[Pair.EXTRA_ATTRIBUTES, Pair.OTHER_SIZE]] = 0
             weights[[Pair.COSINE, Pair.GLOVE]] = 0  # sizes lower both; count them as full
         odds = np.einsum("pc,c->p", evidence[:, :STRICT_WIDTH], weights)
         return probability(
@@ -47,9 +47,10 @@ def shipped() -> Scorer:
     return load_arrays(Scorer, WEIGHTS)
 
 
-def conflicts(evidence: Array, *, variants: bool = False) -> Array:
+def conflicts(evidence: Array, *, offers: bool = False, variants: bool = False) -> Array:
     """Which pairs may never share a group."""
-    return evidence[:, Pair.SIZE_CONFLICT + variants : STRICT_WIDTH].any(axis=1)
+    first = Pair.CONFLICT if offers else Pair.OTHER_CODE if variants else Pair.OTHER_SIZE
+    return evidence[:, first : Pair.CONFLICT + offers].any(axis=1)
 
 
 def settle(scores: Array, identical: Array, in_conflict: Array) -> Array:

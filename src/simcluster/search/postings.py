@@ -247,7 +247,7 @@ def _search(
             low, length, term = spans[at, 0], spans[at, 1], spans[at, 2]
             if length == 0 or left == 0:
                 continue
-            weight = weights[term] * (most - np.log(length))
+            weight = weights[term] * (most - np.log(length)) ** 2
             if length > left:
                 middle = _first_from(
                     postings.entries, low, low + length, terms[term] | np.uint64(anchors[row])
