@@ -39,8 +39,10 @@ def find_text(table: pa.Table, id_column: str | None, name: str) -> str:
         return next((column for column in named if wordiness[column]), named[0])
     if len(table.column_names) == 1:
         return columns[0]
-    not_text = names.IDS + names.CODES + names.OTHERS
-    likely = [column for column in columns if wordiness[column] and names.key(column) not in not_text]
+    worded = [column for column in columns if wordiness[column] and names.key(column) not in names.IDS]
+    likely = [column for column in worded if names.key(column) not in names.KNOWN]
+    if len(table.column_names) == 2:  # ids and one more, such as a list of brands or of aisles
+        likely = likely or worded
     likely = [column for column in likely if re.search("title|name", column, re.IGNORECASE)] or likely
     likely.sort(key=wordiness.__getitem__, reverse=True)
     if len(likely) == 1 or (likely and wordiness[likely[0]] >= 2 * wordiness[likely[1]]):

@@ -67,8 +67,12 @@ def _encoding_of(data: bytes, name: str) -> str:
     matches = from_bytes(data, cp_isolation=_LIKELY_ENCODINGS, preemptive_behaviour=False)
     if (best := matches.best()) is None:
         raise InputError(f"{name} is not text in a common encoding. If it is text, name its --encoding.")
-    log.info("Reading %s as %s. If letters look wrong, name its --encoding.", name, best.encoding)
-    return best.encoding
+    # Most Western text fits the Central European code page as well, and is by far the commoner.
+    western = next((match for match in matches if "cp1252" in match.could_be_from_charset), None)
+    is_tie = western and western.chaos < best.chaos + 0.05 and western.coherence > best.coherence - 0.1
+    encoding = "cp1252" if is_tie and best.multi_byte_usage < 0.2 else best.encoding
+    log.info("Reading %s as %s. If letters look wrong, name its --encoding.", name, encoding)
+    return encoding
 
 
 def _is_mostly_utf8(data: bytes) -> bool:

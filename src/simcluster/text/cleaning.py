@@ -43,7 +43,7 @@ def _steps(cleaning: Cleaning, keep_sizes: bool) -> list[Step]:
     for kind in cleaning.drop:
         check_choice("drop", kind, Droppable)
     if "brands" in cleaning.drop and not cleaning.brands:
-        raise InputError("To drop brands, say which: give --brands a column, a file or the names.")
+        raise InputError("To drop brands, say which: give --brands a column or a file.")
     drop = set(cleaning.drop) - ({"numbers", "units"} if keep_sizes else set())
     stem = None if keep_sizes else cleaning.stem
     steps: list[Step] = []
@@ -121,6 +121,7 @@ def _unit_remover() -> Step:
 
 @cache
 def stop_words() -> frozenset[str]:
+    """English function words, folded."""
     lines = (resources.files("simcluster.text") / "data/stopwords.txt").read_text("utf-8").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 

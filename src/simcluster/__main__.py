@@ -1,0 +1,3 @@
+from simcluster.cli import main
+
+main()

@@ -1,0 +1,22 @@
+"""The command line."""
+
+import gc
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    # A command is short and makes few cycles, while the collector would walk every module many times.
+    gc.disable()
+    # Idle threads of OpenMP and OpenBLAS otherwise spin, on the cores that our own threads need.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so temporary files are removed
+
+    from simcluster.cli.app import create_app
+
+    try:
+        create_app(only=sys.argv[1] if sys.argv[1:] else None)(prog_name="simcluster")
+    finally:
+        gc.freeze()  # spares the collections that run at exit

@@ -1,0 +1,16 @@
+from simcluster.cli.inputs import open_index
+from simcluster.cli.messages import counted, log
+from simcluster.cli.shared import IndexFolder, Reading, Table
+
+
+def add(index: IndexFolder, table: Table, *, reading: Reading) -> None:
+    """Add a table's rows to an index. A row whose id is known updates that item.
+
+    Example: `simcluster add products.simidx new.csv`
+    """
+    opened = open_index(index)
+    new, updated, unchanged = map(len, opened.add(table, **vars(reading)))
+    log.info(
+        "%s",
+        f"{new:,} added, {updated:,} updated, {unchanged:,} unchanged. {index} holds {counted(len(opened), 'item')}.",
+    )

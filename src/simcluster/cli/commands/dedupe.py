@@ -1,0 +1,109 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from simcluster import options
+from simcluster.cli import screen
+from simcluster.cli.inputs import is_index, open_catalog
+from simcluster.cli.messages import counted, log
+from simcluster.cli.outputs import check_outputs, deliver, note, write, write_report
+from simcluster.cli.shared import (
+    Building,
+    Catalog,
+    MethodOption,
+    Offers,
+    Output,
+    Reading,
+    Report,
+    Scheduler,
+    Threshold,
+    Workdir,
+    option,
+)
+
+if TYPE_CHECKING:
+    from simcluster.jobs.duplicates import Duplicates
+
+_SHOWN_GROUPS = 10
+_SHOWN_MEMBERS = 4
+
+
+def dedupe(
+    catalog: Catalog,
+    *,
+    offers: Offers = False,
+    source: Annotated[
+        str | None,
+        option(value="COLUMN", help="The shop. Implies --offers, with one offer a shop in a group."),
+    ] = None,
+    level: Annotated[
+        options.Level, option(help="variant also groups sizes, packs and colours of one product line.")
+    ] = options.LEVEL,
+    within: Annotated[str | None, option(value="COLUMN", help="Compare only rows that agree on it.")] = None,
+    method: MethodOption = options.METHOD,
+    threshold: Threshold = None,
+    decisions: Annotated[
+        Path | None,
+        option(value="FILE", help="Verdicts that always win: left_id, right_id, same. An index keeps them."),
+    ] = None,
+    prefer: Annotated[
+        str | None, option(value="COLUMN", help="Pick representatives by it, as in price:min or stock:max.")
+    ] = None,
+    keep_one: Annotated[bool, option("--keep-one", help="Write only each group's representative.")] = False,
+    output: Output = None,
+    pairs: Annotated[Path | None, option(value="FILE", help="Also write each pair, with its reason.")] = None,
+    report: Report = None,
+    reading: Reading,
+    building: Building,
+    scheduler: Scheduler = None,
+    workdir: Workdir = None,
+) -> None:
+    """Group the rows that are one product.
+
+    Example: `simcluster dedupe products.csv --keep-one --prefer price:min -o clean.csv`
+    """
+    check_outputs([catalog, decisions, building.brands], output, pairs, report=report)
+    index = open_catalog(catalog, reading, building)
+    if decisions and is_index(catalog):
+        log.info("Kept %s in %s.", counted(index.decide(decisions), "decision"), catalog)
+        decisions = None
+    duplicates = index.dedupe(
+        method=method,
+        offers=offers,
+        source=source,
+        level=level,
+        within=within,
+        threshold=threshold,
+        decisions=decisions,
+        prefer=prefer,
+        scheduler=scheduler,
+        workdir=workdir,
+    )
+    if pairs:
+        found = duplicates.pairs()
+        write(found, pairs)
+        note(found.notes)
+    write_report(duplicates, report)
+    deliver(duplicates.keep_one() if keep_one else duplicates, output, lambda: _summarise(duplicates))
+    kept = duplicates.is_representative
+    groups = counted((kept & (duplicates.group_size > 1)).sum(), "group")
+    log.info(
+        "Found %s of duplicates in %s; %s are distinct.", groups, counted(len(kept), "row"), f"{kept.sum():,}"
+    )
+
+
+def _summarise(duplicates: "Duplicates") -> None:
+    sizes, ids, titles = duplicates.group_size, duplicates.rows.ids, duplicates.rows.titles
+    leaders = (duplicates.is_representative & (sizes > 1)).nonzero()[0]
+    rows: list[tuple[Any, ...]] = []
+    for leader in leaders[(-sizes[leaders]).argsort(kind="stable")][:_SHOWN_GROUPS]:
+        members = (duplicates.representative == leader).nonzero()[0]
+        others = members[members != leader]
+        rows += [(), (ids.at(leader), titles.at(leader), "keep")]
+        rows += [
+            (ids.at(row), titles.at(row), float(duplicates.score[row])) for row in others[:_SHOWN_MEMBERS]
+        ]
+        if len(others) > _SHOWN_MEMBERS:
+            rows.append(("", f"… and {len(others) - _SHOWN_MEMBERS:,} more", None))
+    if rows:
+        hidden = len(leaders) - _SHOWN_GROUPS
+        screen.show_rows(["id", "title", "score"], rows[1:], title="The largest groups", hidden=hidden)

@@ -1,0 +1,71 @@
+"""Where a result goes: to a file, to a pipe as CSV, or to the terminal as a summary."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simcluster.cli.messages import counted, end_progress, log
+from simcluster.errors import InputError
+
+if TYPE_CHECKING:
+    from simcluster.jobs.result import Result
+
+_STANDARD_OUTPUT = Path("-")
+
+
+def check_outputs(
+    inputs: Iterable[Path | str | None],
+    *tables: Path | None,
+    report: Path | None = None,
+    suffixes: Sequence[str] = (),
+) -> None:
+    """Refuse, before the work starts, an output that could not be written or would change an input."""
+    from simcluster.cli.inputs import is_index
+    from simcluster.tables.write import WRITERS, check_destination
+
+    sources = [Path(source) for source in inputs if source]
+    paths = [path for path in (*tables, report) if path and path != _STANDARD_OUTPUT]
+    for path in paths:
+        check_destination(path, () if path is report else suffixes or list(WRITERS), sources)
+        if is_index(path.parent):
+            raise InputError(f"{path} would be inside an index, whose files are its own. Write elsewhere.")
+        if sum(other.resolve() == path.resolve() for other in paths) > 1:
+            raise InputError(f"Two outputs are both named {path}. Give each its own name.")
+    if report:
+        from simcluster.report.pages import check_report_path
+
+        check_report_path(report)
+
+
+def write(result: "Result", path: Path) -> None:
+    if path == _STANDARD_OUTPUT:
+        from simcluster.tables.write import write_csv
+
+        columns = result.columns()
+        end_progress()
+        write_csv(columns, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    else:
+        result.write(path)
+        log.info("Wrote %s to %s.", counted(len(result), "row"), path)
+
+
+def write_report(result: Any, path: Path | None) -> None:
+    if path:
+        result.report(path)
+        log.info("Wrote the report to %s.", path)
+
+
+def note(notes: Iterable[str]) -> None:
+    for text in notes:
+        log.info("%s", text)
+
+
+def deliver(result: "Result", path: Path | None, summarise: Callable[[], None]) -> None:
+    """`summarise` draws the result for a person."""
+    if path is None and sys.stdout.isatty():
+        summarise()
+    else:
+        write(result, path or _STANDARD_OUTPUT)
+    note(result.notes)

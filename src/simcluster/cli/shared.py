@@ -1,0 +1,168 @@
+"""Arguments and options that several commands take, each declared once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from typer import Argument, Option
+
+from simcluster import options
+from simcluster.options import Baseline, Droppable, Method, Settings
+
+_READING, _VECTORS, _CLEANING = "Reading tables", "Word vectors", "Cleaning"
+_BASELINE, _RUNNING = "TF-IDF baseline", "Running"
+_THRESHOLDS = ", ".join(f"{value} for {method}" for method, value in options.THRESHOLDS.items())
+
+
+def option(*names: str, value: str | None = None, help: str, panel: str | None = None, **more: Any) -> Any:
+    """`value` is what the help calls the option's value."""
+    return Option(*names, metavar=value, help=help, rich_help_panel=panel, **more)
+
+
+Catalog = Annotated[Path, Argument(metavar="CATALOG", help="A table, or an index folder.")]
+IndexFolder = Annotated[Path, Argument(metavar="INDEX", help="An index folder, from build-index.")]
+Table = Annotated[
+    Path,
+    Argument(
+        metavar="TABLE",
+        help="CSV, TSV, plain lines, JSON, JSON Lines, Parquet, xlsx, a folder of text files, or - for stdin.",
+    ),
+]
+Output = Annotated[
+    Path | None,
+    option(
+        "-o",
+        "--output",
+        value="FILE",
+        help="Write .csv, .tsv, .jsonl, .parquet or .xlsx. Otherwise a terminal gets a summary and a pipe CSV.",
+    ),
+]
+Report = Annotated[
+    Path | None, option(value="FILE", help="Write a self-contained .html page, or its plots as .png or .svg.")
+]
+MethodOption = Annotated[
+    Method, option(help="glove and tfidf are plain cosines; hybrid uses both and the pair scorer.")
+]
+Threshold = Annotated[
+    float | None, option(value="X", help=f"The least score of one product. Default: {_THRESHOLDS}.")
+]
+Offers = Annotated[
+    bool, option("--offers", help="The titles come from many shops, each with its own wording.")
+]
+Scheduler = Annotated[
+    str | None, option(value="ADDRESS", help="Run the blocks on this Dask cluster.", panel=_RUNNING)
+]
+Workdir = Annotated[
+    Path | None,
+    option(
+        value="FOLDER",
+        help=f"Storage that all Dask workers share. Default: {options.WORKDIR}.",
+        panel=_RUNNING,
+    ),
+]
+
+
+@dataclass
+class Running:
+    threads: Annotated[
+        int | None,
+        option(value="N", min=1, help="Default: every core. Results do not depend on it.", panel=_RUNNING),
+    ] = None
+    quiet: Annotated[
+        bool, option("-q", "--quiet", help="Show no notes and no progress bars.", panel=_RUNNING)
+    ] = False
+
+
+@dataclass
+class Reading:
+    text: Annotated[
+        list[str] | None,
+        option(value="COLUMN", help="The titles; repeat to join columns. Found if left out.", panel=_READING),
+    ] = None
+    id: Annotated[
+        str | None,
+        option(value="COLUMN", help="The ids, or none for row numbers. Found if left out.", panel=_READING),
+    ] = None
+    encoding: Annotated[
+        str | None, option(value="NAME", help="Such as cp1252. Found if left out.", panel=_READING)
+    ] = None
+    delimiter: Annotated[
+        str | None, option(value="CHAR", help="One character, or tab. Found if left out.", panel=_READING)
+    ] = None
+
+
+@dataclass
+class Building:
+    """How a table is indexed. None means left out, which no index contradicts."""
+
+    vectors: Annotated[
+        str | None,
+        option(
+            value="SOURCE",
+            help="starter, none, a gensim-data name such as glove-wiki-gigaword-50, or a GloVe or word2vec "
+            f"file. Default: {Settings.vectors}.",
+            panel=_VECTORS,
+        ),
+    ] = None
+    fit: Annotated[
+        bool | None,
+        option(
+            "--fit/--no-fit",
+            help="Fit GloVe to the catalogue (the default), or average the vectors as they are.",
+            panel=_VECTORS,
+        ),
+    ] = None
+    seed: Annotated[
+        int | None,
+        option(
+            value="N",
+            min=0,
+            max=2**31 - 1,
+            help=f"For the fit and for clustering. Default: {Settings.seed}.",
+            panel=_VECTORS,
+        ),
+    ] = None
+    extract: Annotated[
+        str | None,
+        option(value="REGEX", help="Keep only the match, or its first group.", panel=_CLEANING),
+    ] = None
+    drop: Annotated[
+        list[str] | None,
+        option(
+            value="KINDS", help=f"Any of {', '.join(get_args(Droppable))}, joined by commas.", panel=_CLEANING
+        ),
+    ] = None
+    brands: Annotated[
+        str | None,
+        option(
+            value="SOURCE", help="The brands to drop: a column, or a file of one a line.", panel=_CLEANING
+        ),
+    ] = None
+    stem: Annotated[
+        str | None, option(value="LANGUAGE", help="Stem words with Snowball, as in english.", panel=_CLEANING)
+    ] = None
+    tokens: Annotated[
+        Literal["simcluster", "sklearn"] | None,
+        option(value="NAME", help=f"simcluster or sklearn. Default: {Baseline.tokens}.", panel=_BASELINE),
+    ] = None
+    analyzer: Annotated[
+        Literal["word", "char"] | None,
+        option(value="KIND", help=f"word or char n-grams. Default: {Baseline.analyzer}.", panel=_BASELINE),
+    ] = None
+    ngrams: Annotated[
+        str | None, option(value="RANGE", help="The n-gram lengths, such as 2 or 1-4.", panel=_BASELINE)
+    ] = None
+    min_df: Annotated[
+        float | None,
+        option(value="X", help="Leave out terms in fewer titles: a share, or a count.", panel=_BASELINE),
+    ] = None
+    max_df: Annotated[
+        float | None,
+        option(value="X", help="Leave out terms in more titles: a share, or a count.", panel=_BASELINE),
+    ] = None
+    max_features: Annotated[
+        int | None, option(value="N", min=1, help="Keep only the commonest terms.", panel=_BASELINE)
+    ] = None
+    binary: Annotated[
+        bool | None, option("--binary", help="Use binary counts in place of TF-IDF.", panel=_BASELINE)
+    ] = None
