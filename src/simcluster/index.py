@@ -273,10 +273,10 @@ class Index:
                 raise InputError("Labels and offers are for comparing duplicates. Add --task duplicates.")
             return compare_clusters(self._items.whole, k, truth=truth)
 
-        from simcluster.jobs.compare_duplicates import compare_duplicates
-
         if k is not None:
             raise InputError(f"k={k} is for comparing clusters. Leave it out to compare duplicates.")
+        from simcluster.jobs.compare_duplicates import compare_duplicates
+
         pairs = None if labels is None else _read_verdicts(labels)
         return compare_duplicates(self._items.whole, truth=truth, labels=pairs, offers=offers)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakKeyDictionary, WeakSet
 
 from anyio import CapacityLimiter, to_thread
 
@@ -31,8 +32,8 @@ class Served:
         self.compactor = Compactor(path)
         self.folder = Folder(path, when_due=self.compactor.start)
         self.index = Index(self.folder)
-        self._warm: Items | None = None
-        self._kept: dict[str, tuple[Items, Hashable, Any]] = {}
+        self._warm: WeakSet[Items] = WeakSet()
+        self._kept: WeakKeyDictionary[Items, dict[str, tuple[Hashable, Any]]] = WeakKeyDictionary()
         # Each kind of work has its own threads, so that a long job never holds up a search.
         self._searches, self._batches = CapacityLimiter(parallel.threads()), CapacityLimiter(1)
         self._jobs = CapacityLimiter(1)
@@ -45,17 +46,17 @@ class Served:
             self._search_and_mark_warm(title, {})
 
     async def search(self, text: str, **how: Any) -> Hits:
-        if how["method"] == "tfidf":  # may have to be fitted first
+        if how["method"] == "tfidf" or how["diverse"]:  # these may have much to fit or load first
             return await self.batch(partial(self.index.query, text, **how))
         snapshot = self.folder.quick_snapshot()
-        if snapshot and snapshot.items is self._warm and len(text) <= _INLINE_CHARACTERS:
+        if snapshot and snapshot.items in self._warm and len(text) <= _INLINE_CHARACTERS:
             return self.index.query(text, **how)
         return await to_thread.run_sync(self._search_and_mark_warm, text, how, limiter=self._searches)
 
     def _search_and_mark_warm(self, text: str, how: dict[str, Any]) -> Hits:
         items = self.folder.snapshot().items
         hits = self.index.query(text, **how)
-        self._warm = items
+        self._warm.add(items)
         return hits
 
     async def batch(self, work: Callable[[], T]) -> T:
@@ -71,7 +72,7 @@ class Served:
         The last result of each name is kept until its arguments or the items change.
         """
         items = self.folder.snapshot().items
-        self._kept = {name: kept for name, kept in self._kept.items() if kept[0] is items}
-        if name not in self._kept or self._kept[name][1] != arguments:
-            self._kept[name] = items, arguments, compute(Index(Memory(items.whole)))
-        return self._kept[name][2]
+        kept = self._kept.setdefault(items, {})
+        if name not in kept or kept[name][0] != arguments:
+            kept[name] = arguments, compute(Index(Memory(items.whole)))
+        return kept[name][1]

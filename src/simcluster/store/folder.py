@@ -30,9 +30,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("simcluster")
 
-# File times are coarse. Until the journal has lain still this long, a write may not show in its time.
-_SETTLED_NANOSECONDS = 2_000_000_000
-
 
 class _View(NamedTuple):
     state: State
@@ -142,7 +139,7 @@ class Folder:
             now, stamp = time.time_ns(), self._stamp()
             with journal.transaction(self.path) as reader:
                 view = self._catch_up(reader)
-            self._settled_stamp = stamp if now - stamp[1] > _SETTLED_NANOSECONDS else None
+            self._settled_stamp = stamp if _is_settled(stamp[1], now) else None
             return view
 
     def _catch_up(self, reader: Journal) -> _View:
@@ -155,6 +152,11 @@ class Folder:
             view = _View(state, view.snapshot.after(reader.since(view.state.revision)), view.files)
         self._view = view
         return view
+
+
+def _is_settled(modified: int, now: int) -> bool:
+    """Whether the next write is sure to change a file's time. Some disks count only whole seconds."""
+    return now - modified > (50_000_000 if modified % 1_000_000_000 else 2_000_000_000)
 
 
 def write_clustering(draft: Draft, model: ClusterModel, settings: Settings) -> None:

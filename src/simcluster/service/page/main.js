@@ -34,10 +34,7 @@ async function start() {
     new Option("offers from many shops", '{"offers": true}'),
     ...shops.map((source) => new Option(`offers, with the shop in “${source}”`, JSON.stringify({ source }))),
   );
-  $("#kind").onchange = () => {
-    $("#kind").blur(); // so that the verdict keys don't choose an option
-    return show();
-  };
+  $("#kind").onchange = show;
   addEventListener("hashchange", show);
   return show();
 }

@@ -92,6 +92,7 @@ addEventListener("keydown", (event) => {
 
 export function show(served) {
   info = served;
+  document.activeElement.blur(); // so that the keys give verdicts, and choose no option
   $("#grouping-title").replaceChildren("Review ", summary);
   return inTurn(() => {
     [queue, remaining, skipped] = [[], 0, 0];

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import shutil
 from functools import partial
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -66,9 +65,10 @@ async def list_groups(served: Reader, asked: Asked) -> schemas.Page[schemas.Grou
 async def download_cleaned(served: Reader, asked: Annotated[schemas.Grouping, Query()]) -> FileResponse:
     """The catalogue with one row for each group. Decisions are followed."""
     cleaned = await served.job(lambda: _groups(served, asked).keep_one())
-    path = Path(mkdtemp()) / "cleaned.csv"
+    scratch = TemporaryDirectory()
+    path = Path(scratch.name) / "cleaned.csv"
     await served.job(lambda: cleaned.write(path))
-    return FileResponse(path, filename=path.name, background=BackgroundTask(shutil.rmtree, path.parent))
+    return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
 
 
 def _doubtful(index: Index, how: schemas.Grouping) -> tuple[Index, Pairs, list[frozenset[str]]]:
