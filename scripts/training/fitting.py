@@ -23,7 +23,7 @@ from simcluster.tables.read import read_rows
 from .views import View
 
 _HERE = Path(__file__).parent
-_MOST_EXAMPLES = 80_000  # of a view; the rest are stood in for by weight
+_MOST_EXAMPLES = 50_000  # of a view; the rest are stood in for by weight
 
 
 @dataclass
@@ -80,8 +80,8 @@ def pair_examples(view: View) -> Examples:
         join.corpus, join.corpus, view.nodes.titles[left], view.nodes.titles[right], offers=True
     )
     # Plainly different pairs teach little, so a few stand in for the rest.
-    chance = np.where(same, 1, np.clip(evidence[:, Pair.COSINE] ** 2 * 2, 0.03, 1))
-    chance *= min(1.0, _MOST_EXAMPLES / chance.sum())
+    chance = np.where(same, 1, np.clip(evidence[:, Pair.COSINE] ** 2 * 1.5, 0.02, 1))
+    chance *= min(1.0, _MOST_EXAMPLES / (1 + chance.sum()))
     kept = np.random.default_rng(0).random(len(same)) < chance
     return Examples(view.name, evidence[kept], same[kept], 1 / chance[kept])
 

@@ -107,4 +107,5 @@ def training_views(data: Path) -> Iterator[View]:
                 yield from views_of(name, two, linked)
         else:
             # Real tables overlap in part, so that "no match" must be learnt too.
-            yield from views_of(name, offers[rng.random(len(offers)) < 0.6], linked)
+            for share in (0.9, 0.7, 0.4):
+                yield from views_of(name, offers[rng.random(len(offers)) < share], linked)

@@ -74,6 +74,8 @@ def save_arrays(value: Any, path: Path) -> None:
 def load_arrays(kind: type[T], path: Path) -> T:
     """Map what `save_arrays` wrote. Copy-on-write, because numba compiles again for read-only arrays."""
     if not hasattr(kind, "_fields"):
-        return np.asarray(np.load(path.with_name(f"{path.name}.npy"), mmap_mode="c"))  # type: ignore[return-value]
+        array: Any = np.asarray(np.load(path.with_name(f"{path.name}.npy"), mmap_mode="c"))
+        # The file forgets that records are aligned, which to numba makes them another type.
+        return array.view(np.dtype(array.dtype.descr, align=True)) if array.dtype.names else array
     fields = get_type_hints(kind).items()
     return kind(*(load_arrays(field, path.with_name(f"{path.name}.{name}")) for name, field in fields))

@@ -351,8 +351,8 @@ def _note_sizes(one: Any, other: Any, row: Array) -> None:
                 comparable = _unit(tokens, at) == _unit(others, there) and 1.03 < ratio < 4
             else:
                 comparable = ratio < 200
-            excused = row[Pair.SHARED_CODE.value] and (ratio < 1.15 or token.dimension > PERCENTAGE)
-            if comparable and not excused and not agreed & (1 << token.dimension):
+            technical, near = token.dimension > PERCENTAGE, ratio < 1.15
+            if comparable and technical + near + row[Pair.SHARED_CODE.value] < 2:
                 row[Pair.CONFLICT.value] = 1
 
 
@@ -376,7 +376,8 @@ def _note_codes(one: Any, other: Any, row: Array) -> None:
         if rival.role == NUMBER and other_marks[there] == LACKED:
             row[Pair.OTHER_CODE.value] = 1
             named = tokens[at - 1].role < NUMBER and (tokens[at - 1].length > 1 or token.gap == NOTHING)
-            if named and token.length == rival.length and not row[Pair.SHARED_CODE.value]:
+            alike = token.length == rival.length and token.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
+            if named and alike and not row[Pair.SHARED_CODE.value]:
                 row[Pair.CONFLICT.value] = 1
 
 

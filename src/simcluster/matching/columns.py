@@ -65,6 +65,7 @@ class Side(IntEnum):
     LONGEST_CODE_FOUND = auto()
     BEST_CODE_SHARE = auto()  # how much of a code is found, in one piece, in the other title
     MAIN_CODE_LENGTH = auto()
+    MAIN_CODE_WEIGHT = auto()
     MAIN_CODE_SHARE = auto()
     MAIN_CODE_LACKED_DIGITS = auto()
     MAIN_CODE_LACKED_TAIL = auto()

@@ -18,7 +18,8 @@ from simcluster.search import postings
 from simcluster.search.postings import Postings
 
 BLOCK = 2048
-_LEAST_STRICT, _LEAST_OFFERS = 0.1, 0.02  # pairs that score less are forgotten
+_LEAST_STRICT, _LEAST_OFFERS = 0.1, 0.01  # pairs that score less are forgotten
+_ALWAYS_KEPT = 4
 
 
 class Join(NamedTuple):
@@ -46,7 +47,7 @@ Runner = Callable[[Join], list[Found]]
 def effort(nodes: int, *, offers: bool) -> tuple[int, int]:
     """How many candidates each node gets, and how many postings it reads. Small jobs can afford more."""
     if offers:
-        return (50, 3000) if nodes <= 60_000 else (30, 800) if nodes <= 300_000 else (20, 400)
+        return (60, 2000) if nodes <= 60_000 else (30, 800) if nodes <= 300_000 else (20, 400)
     return (24, 2000) if nodes <= 10_000 else (10, 200)
 
 
@@ -77,7 +78,10 @@ def search_block(join: Join, start: int, stop: int) -> Found:
     edges = Edges(left, right, *_score(join.scorer, evidence, offers, variants))
     listed = np.ones(found.shape, np.float32)
     listed[counted] = edges.scores
-    kept = (edges.scores >= join.settings[4]).nonzero()[0]
+    kept = edges.scores >= join.settings[4]
+    if offers:  # a weak pair may still win, when its rivals are all taken
+        kept |= counted.nonzero()[1] < _ALWAYS_KEPT
+    kept = kept.nonzero()[0]
     coded = np.zeros(len(found), bool)
     near_miss = (evidence[:, Pair.SHARED_CODE] > 0) & (evidence[:, Pair.EXTRA_WORDS] > 1) & ~edges.conflicts
     coded[searchers[near_miss] - start] = True

@@ -38,6 +38,19 @@ def _trigram(letters: Array, at: int) -> int:
 
 
 @step
+def _begins(title: Any, at: int, opening: Array) -> bool:
+    """Whether a token that is otherwise unaccounted for begins with these letters."""
+    tokens, letters, marks, _ = title
+    start = np.int64(tokens[at].start) - tokens[0].start
+    if marks[at] != LACKED or start + len(opening) > len(letters):
+        return False
+    for offset in range(len(opening)):  # noqa: SIM110
+        if letters[start + offset] != opening[offset]:
+            return False
+    return True
+
+
+@step
 def _longest_piece(code: Array, letters: Array) -> tuple[int, int]:
     """The start and length of the longest piece of `code` that `letters` holds."""
     best_start, best = 0, 0
@@ -86,7 +99,7 @@ def _measure_codes(one: Any, other_letters: Array, row: Array) -> None:
             for at in range(len(code)):
                 digits += ord("0") <= code[at] <= ord("9") and not start <= at < start + length
             row[Side.MAIN_CODE_LENGTH.value], row[Side.MAIN_CODE_SHARE.value] = len(code), length / len(code)
-            row[Side.MAIN_CODE_LACKED_DIGITS.value] = digits
+            row[Side.MAIN_CODE_LACKED_DIGITS.value], row[Side.MAIN_CODE_WEIGHT.value] = digits, weight
             row[Side.MAIN_CODE_LACKED_TAIL.value] = len(code) - start - length
 
 
@@ -103,6 +116,12 @@ def _measure_side(one: Any, other: Any, row: Array, seen: Array, stamp: int) -> 
         for there in range(len(others) if mark == LACKED else 0):
             if others[there].stem == token.stem:  # a repeated word
                 share = 1.0
+            elif (
+                at == len(tokens) - 1
+                and share == 0
+                and _begins(other, there, letters[-np.int64(token.length) :])
+            ):
+                share = 0.6  # the title was cut short
         if row[Side.WORDS.value] == 0:
             row[Side.FIRST_COVERED.value] = share
         row[Side.WORDS.value] += 1

@@ -27,11 +27,13 @@ from simcluster.text.vocabulary import (
     IN_CODE,
     LABELLED_SIZE,
     LINK,
+    MASS,
     NUMBER,
     OPENS_PHRASE,
     PERCENTAGE,
     QUANTITY,
     SILENT,
+    VOLUME,
     WORD,
     hash_word,
     meaning,
@@ -58,8 +60,8 @@ TOKEN = np.dtype(
 SUMMARY = np.dtype([("form", "<u8"), ("bag", "<u8"), ("line", "<u8"), ("numbers", "<u8")], align=True)
 
 _MEANING = np.dtype([(name, TOKEN[name]) for name in ("stem", "value", "role", "dimension", "flags")])
-_TIMES, _FLUID, _SIZE, _PLUS, _W, _O, _IN = (
-    np.uint64(hash_word(word)) for word in ("x", "fl", "size", "+", "w", "o", "in")
+_TIMES, _FLUID, _SIZE, _PLUS, _W, _O, _IN, _OF, _S = (
+    np.uint64(hash_word(word)) for word in ("x", "fl", "size", "+", "w", "o", "in", "of", "s")
 )
 _START, _FACTOR, _DENIAL = np.uint64(HASH_START), np.uint64(HASH_FACTOR), np.uint64(DENIAL)
 
@@ -163,50 +165,55 @@ def _make_quantity(title: Any, at: int, first: int, stop: int, value: float, dim
 
 
 @step
+def _read_number(title: Any, at: int) -> tuple[float, int]:
+    """The value of "3", "3/4" or "1 3/4", and the token after it."""
+    top = (
+        at + 1 if at + 2 < len(title) and title[at + 1].role == NUMBER and title[at + 1].gap != SLASH else at
+    )
+    if top + 1 < len(title) and title[top + 1].gap == SLASH and title[top + 1].role == NUMBER:
+        above, below = np.float64(title[top].value), title[top + 1].value
+        if above < below <= 16 and (below == 3 or (below % 2 == 0 and above % 2 == 1)):
+            return above / below + (title[at].value if top > at else 0.0), top + 2
+    return np.float64(title[at].value), at + 1
+
+
+@step
+def _is_unit(title: Any, number: int, at: int) -> bool:
+    if at == len(title) or title[at].dimension == 0 or title[at].gap == BREAK or _is_glued(title, at + 1):
+        return False
+    if at + 1 < len(title):
+        following = title[at + 1]
+        if title[at].stem == _IN and following.role == NUMBER:  # "2 in 1"
+            return False
+        if following.gap == SLASH and following.stem == _S:  # "6Gb/s" is a speed
+            return False
+    in_code = title[number].gap == HYPHEN and title[number - 1].role < NUMBER and title[number - 1].length < 5
+    return not (in_code and title[at].length == 1 and title[at].dimension != PERCENTAGE)  # "CLI-8M"
+
+
+@step
 def _read_quantities(title: Any) -> None:
     """Find "500ml", "1 1/2 lb", "12 fl oz", "6 x 330ml", "330ml x 6", "pack of 6" and "size 10"."""
-    size = len(title)
-    for at in range(size):
+    for at in range(len(title)):
         if title[at].role != NUMBER or title[at].value == 0 or _is_glued(title, at):
             continue
-        value, end = np.float64(title[at].value), at + 1
-        top = end if end + 1 < size and title[end].role == NUMBER and title[end].gap != SLASH else at
-        if top + 1 < size and title[top + 1].gap == SLASH and title[top + 1].role == NUMBER:
-            above, below = title[top].value, title[top + 1].value
-            if above < below <= 16 and below % 2 == 0 and above % 2 == 1:
-                value, end = above / below + (value if top > at else 0.0), top + 2
-        if end + 1 < size and title[end].stem == _FLUID:
-            end += 1
-        measured = end < size and title[end].role != QUANTITY and title[end].dimension > 0
-        if measured and title[end].stem == _IN and end + 1 < size:  # "2 in 1"
-            measured = title[end + 1].role != NUMBER
-        if measured and title[end].gap != BREAK and not _is_glued(title, end + 1):
-            _make_quantity(title, at, at, end + 1, value * title[end].value, title[end].dimension)
-            if (
-                at >= 2
-                and title[at - 1].stem == _TIMES
-                and title[at - 2].role == NUMBER
-                and title[at].dimension <= 2
-            ):
-                _make_quantity(title, at - 2, at - 2, at, np.float64(title[at - 2].value), COUNT)
-        elif at >= 1 and not _is_glued(title, end):
-            before = title[at - 1]
+        value, end = _read_number(title, at)
+        unit = end + (end + 1 < len(title) and title[end].stem == _FLUID)
+        before, earlier = title[max(at - 1, 0)], title[max(at - 2, 0)]
+        if _is_unit(title, at, unit):
+            _make_quantity(
+                title, at, at, unit + 1, value * title[unit].value, np.int64(title[unit].dimension)
+            )
+            if before.stem == _TIMES and earlier.role == NUMBER and title[at].dimension <= VOLUME:
+                _make_quantity(title, at - 2, at - 2, at, np.float64(earlier.value), np.int64(COUNT))
+        elif at > 0 and value < 10_000 and not _is_glued(title, end):
+            contents = earlier.role == SILENT and MASS <= earlier.dimension <= VOLUME
             if before.stem == _SIZE:
-                _make_quantity(title, at, at - 1, end, value, LABELLED_SIZE)
-            elif (
-                at >= 3
-                and before.stem == _TIMES
-                and title[at - 2].role == SILENT
-                and 0 < title[at - 2].dimension <= 2
-            ):
-                _make_quantity(title, at, at - 1, end, value, COUNT)
-            elif (
-                at >= 2
-                and before.role == SILENT
-                and title[at - 2].dimension == COUNT
-                and title[at - 2].role < SILENT
-            ):
-                _make_quantity(title, at, at - 2, end, value, COUNT)
+                _make_quantity(title, at, at - 1, end, value, np.int64(LABELLED_SIZE))
+            elif before.stem == _TIMES and contents:
+                _make_quantity(title, at, at - 1, end, value, np.int64(COUNT))
+            elif before.stem == _OF and earlier.dimension == COUNT and earlier.role < NUMBER:
+                _make_quantity(title, at, at - 2, end, value, np.int64(COUNT))
 
 
 @step
