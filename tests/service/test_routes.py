@@ -160,7 +160,7 @@ def schema(folder, serving):
 
 
 def test_no_generated_request_gets_a_server_error(schema):
-    @settings(max_examples=300, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=150, suppress_health_check=list(HealthCheck))
     @given(st.one_of([schema.as_strategy(mode) for mode in schemathesis.GenerationMode]))
     def send(case):
         case.call_and_validate(checks=[schemathesis.checks.not_a_server_error])

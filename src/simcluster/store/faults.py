@@ -24,7 +24,7 @@ def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or error
+        cause = (error.strerror or "a write was cut short") if isinstance(error, OSError) else error
         raise StoreError(
             f"Cannot write to {folder}: {cause}. Check its free space and permissions."
         ) from error

@@ -103,7 +103,7 @@ class Folder:
         whole = snapshot.items.whole
         whole.prepare()
         del snapshot, _
-        with drafting(self.path) as draft:
+        with writing_to(self.path), drafting(self.path) as draft:
             write_base(draft, whole)
             with journal.transaction(self.path, write=True) as writer:
                 if writer.state().generation == state.generation:  # or else another process was first
@@ -120,7 +120,7 @@ class Folder:
         return load_arrays(ClusterModel, files.check("model"))
 
     def keep_clustering(self, model: ClusterModel) -> None:
-        with drafting(self.path) as draft:
+        with writing_to(self.path), drafting(self.path) as draft:
             write_clustering(draft, model, self.snapshot().items.base.settings)
             with journal.transaction(self.path, write=True) as writer:
                 writer.update(clustering=draft.path.name)
@@ -167,13 +167,12 @@ def write_clustering(draft: Draft, model: ClusterModel, settings: Settings) -> N
 @contextmanager
 def drafting(index: Path) -> Iterator[Draft]:
     """A new folder of arrays. Afterwards it is deleted, or else the one whose place it has taken."""
-    with writing_to(index):
-        with journal.transaction(index, write=True):
-            draft = Draft(index)
-        try:
-            yield draft
-        finally:
-            draft.release()
-            with suppress(StoreError), journal.transaction(index, write=True) as writer:
-                state = writer.state()
-                sweep(index, (state.generation, state.clustering))
+    with journal.transaction(index, write=True):
+        draft = Draft(index)
+    try:
+        yield draft
+    finally:
+        draft.release()
+        with suppress(StoreError), journal.transaction(index, write=True) as writer:
+            state = writer.state()
+            sweep(index, (state.generation, state.clustering))
