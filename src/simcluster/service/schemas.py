@@ -1,11 +1,12 @@
 """What goes over the wire, with its limits."""
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, create_model
 
 from simcluster import options
 from simcluster.options import Level, Method
+from simcluster.store import records
 
 T = TypeVar("T")
 
@@ -123,29 +124,8 @@ class StoredItem(BaseModel):
     columns: dict[str, str]
 
 
-class Added(BaseModel):
-    new: list[str]
-    updated: list[str]
-    unchanged: list[str]
-
-
-class Info(BaseModel):
-    name: str
-    read_only: bool
-    format: int
-    items: int
-    columns: list[str]
-    text_columns: list[str]
-    id_column: str | None
-    vectors: str
-    fitted: bool
-    search: str
-    later_writes: int
-    pending_writes: int
-    decisions: int
-    stale_decisions: int
-    saved_clustering: bool
-    bytes: int
+Added = create_model("Added", **get_type_hints(records.Added))
+Info = create_model("Info", name=str, read_only=bool, **get_type_hints(records.Info))
 
 
 class Member(BaseModel):

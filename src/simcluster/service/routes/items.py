@@ -15,10 +15,10 @@ def get_item(served: Reader, id: PathId) -> dict[str, object]:
     return served.index.get(id)._asdict()
 
 
-@router.put("/items/{id:id}", tags=["Items"])
-def put_item(served: Writer, id: PathId, content: schemas.ItemContent) -> schemas.Added:
+@router.put("/items/{id:id}", tags=["Items"], response_model=schemas.Added)
+def put_item(served: Writer, id: PathId, content: schemas.ItemContent) -> dict[str, object]:
     """Add an item, or update it and keep its other columns."""
-    return schemas.Added(**served.index.add(Item(id, content.title, content.columns))._asdict())
+    return served.index.add(Item(id, content.title, content.columns))._asdict()
 
 
 @router.delete("/items/{id:id}", tags=["Items"], status_code=204)
@@ -26,15 +26,17 @@ def delete_item(served: Writer, id: PathId) -> None:
     served.index.remove(id)
 
 
-@router.post("/items", tags=["Items"])
-def put_items(served: Writer, batch: schemas.Items) -> schemas.Added:
+@router.post("/items", tags=["Items"], response_model=schemas.Added)
+def put_items(served: Writer, batch: schemas.Items) -> dict[str, object]:
     """Add or update many items, all or none."""
-    added = served.index.add([Item(item.id, item.title, item.columns) for item in batch.items])
-    return schemas.Added(**added._asdict())
+    return served.index.add([Item(item.id, item.title, item.columns) for item in batch.items])._asdict()
 
 
-@router.get("/info", tags=["Index"])
-def info(served: Reader) -> schemas.Info:
+@router.get("/info", tags=["Index"], response_model=schemas.Info)
+def info(served: Reader) -> dict[str, object]:
     """What the index holds."""
-    facts = describe(served.folder)._asdict()
-    return schemas.Info(name=served.folder.path.name, read_only=served.read_only, **facts)
+    return {
+        "name": served.folder.path.name,
+        "read_only": served.read_only,
+        **describe(served.folder)._asdict(),
+    }
