@@ -12,7 +12,7 @@ from simcluster.jobs import dedupe, match
 from simcluster.jobs.duplicates import Grouping
 from simcluster.jobs.nodes import codes_of, title_classes
 from simcluster.matching.hybrid import Hybrid
-from simcluster.options import THRESHOLDS, Settings
+from simcluster.options import OFFERS_THRESHOLDS, Settings
 from simcluster.tables.read import read_rows
 
 from .invented import invent_offers
@@ -42,7 +42,7 @@ class View:
         # A title that several products use counts as its first row's.
         self.products = self.truth[np.unique(self.node_of_row, return_index=True)[1]]
 
-    def f1(self, judge: Hybrid, threshold: float = THRESHOLDS["hybrid"]) -> float:
+    def f1(self, judge: Hybrid, threshold: float = OFFERS_THRESHOLDS["hybrid"]) -> float:
         graph = judge.find(self.nodes, threshold)
         if self.mode in ("offers", "source"):
             grouping: Grouping = dedupe.regroup(judge, graph, self.nodes, self.node_of_row, threshold)

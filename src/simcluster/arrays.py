@@ -71,11 +71,15 @@ def save_arrays(value: Any, path: Path) -> None:
             save_arrays(field, path.with_name(f"{path.name}.{name}"))
 
 
-def load_arrays(kind: type[T], path: Path) -> T:
+def load_arrays(kind: type[T], path: Path, *, mapped: bool = True) -> T:
     """Map what `save_arrays` wrote. Copy-on-write, because numba compiles again for read-only arrays."""
     if not hasattr(kind, "_fields"):
-        array: Any = np.asarray(np.load(path.with_name(f"{path.name}.npy"), mmap_mode="c"))
+        array: Any = np.asarray(
+            np.load(path.with_name(f"{path.name}.npy"), mmap_mode="c" if mapped else None)
+        )
         # The file forgets that records are aligned, which to numba makes them another type.
         return array.view(np.dtype(array.dtype.descr, align=True)) if array.dtype.names else array
     fields = get_type_hints(kind).items()
-    return kind(*(load_arrays(field, path.with_name(f"{path.name}.{name}")) for name, field in fields))
+    return kind(
+        *(load_arrays(field, path.with_name(f"{path.name}.{name}"), mapped=mapped) for name, field in fields)
+    )

@@ -37,8 +37,8 @@ def dedupe(
     workdir: Path | None = None,
 ) -> Duplicates:
     options.check_choice("level", level, Level)
-    threshold, rows = choose_threshold(threshold, method), catalogue.rows
     offers = offers or source is not None
+    threshold, rows = choose_threshold(threshold, method, offers=offers), catalogue.rows
     if offers and level == "variant":
         raise InputError(
             "--level variant is for one catalogue. Merge the offers first, then run it on the result."
@@ -67,14 +67,15 @@ def dedupe(
     return Duplicates(catalogue, judge, grouping, threshold, verdicts, preferred, notes)
 
 
-def nodes_of(classes: Array, rooms: Array, sources: Array, bound: Sequence[int] = ()) -> tuple[Nodes, Array]:
+def nodes_of(classes: Array, rooms: Array, sources: Array, bound: Array | None = None) -> tuple[Nodes, Array]:
     """The nodes and each row's node. Rows that are `bound` by a "different" verdict stand alone."""
     if sources.max(initial=-1) >= 0:
         # A title that one source uses twice does not say which of its products is meant.
         offers, _ = number_rows(classes, rooms, sources)
         classes = np.where((np.bincount(offers)[offers] > 1) & (sources >= 0), -1, classes)
     apart = np.full(len(classes), -1)
-    apart[list(bound)] = np.arange(len(bound))
+    if bound is not None:
+        apart[bound] = np.arange(len(bound))
     return make_nodes(classes, rooms, rooms, sources, apart)
 
 
@@ -100,17 +101,23 @@ def regroup(
     return Grouping(nodes, node_of_row, groups, edges)
 
 
-def _locate(catalogue: Catalogue, decisions: list[Decision]) -> tuple[Edges, list[int]]:
-    """Verdicts as edges between rows, and the rows that a "different" verdict binds, in order of id."""
-    bound = sorted(contested(decisions))
-    named = {item for decision in decisions for item in decision[:2]}
-    row_of = {
-        item: row for row, item in enumerate(catalogue.rows.ids.to_list() if named else []) if item in named
-    }
+def rows_named(catalogue: Catalogue, decisions: Sequence[Decision]) -> tuple[Array, Array]:
+    """The rows on the left of each pair of ids, and on the right."""
+    named = {item for left, right, _ in decisions for item in (left, right)}
+    ids = catalogue.rows.ids.to_list() if named else []
+    row_of = {item: row for row, item in enumerate(ids) if item in named}
     if unknown := sorted(named - row_of.keys()):
         raise UnknownIdError(
-            f"The decisions name {len(unknown):,} ids that the catalogue lacks, such as {unknown[0]!r}."
+            f"The pairs name {len(unknown):,} ids that the catalogue lacks, such as {unknown[0]!r}."
         )
-    left, right = (np.array([row_of[decision[side]] for decision in decisions], np.int32) for side in (0, 1))  # type: ignore[index]
+    rows = np.array([(row_of[left], row_of[right]) for left, right, _ in decisions], np.int32).reshape(-1, 2)
+    return rows[:, 0], rows[:, 1]
+
+
+def _locate(catalogue: Catalogue, decisions: list[Decision]) -> tuple[Edges, Array]:
+    """Verdicts as edges between rows, and the rows that a "different" verdict binds, in order of id."""
+    bound = sorted(contested(decisions))
+    left, right = rows_named(catalogue, decisions)
     same = np.array([decision[2] for decision in decisions], bool)
-    return Edges(left, right, same.astype(np.float32), ~same), [row_of[item] for item in bound]
+    row_of = dict(zip([d[0] for d in decisions] + [d[1] for d in decisions], [*left, *right], strict=True))
+    return Edges(left, right, same.astype(np.float32), ~same), np.array([row_of[item] for item in bound], int)

@@ -35,6 +35,17 @@ class Grouping(NamedTuple):
         earliest[groups[::-1]] = np.arange(len(groups))[::-1]
         return earliest[groups]
 
+    def scores(self, judge: Judge, left_rows: Array, right_rows: Array) -> Array:
+        """The scores that the grouping used. Pairs that it never saw are scored now."""
+        left, right = self.node_of_row[left_rows], self.node_of_row[right_rows]
+        scores = np.ones(len(left), np.float32)
+        apart = (left != right).nonzero()[0]
+        places = self.edges.find(pair_keys(left[apart], right[apart]))
+        scores[apart[places >= 0]] = self.edges.scores[places[places >= 0]]
+        unscored, titles = apart[places < 0], self.nodes.titles
+        scores[unscored] = judge.score(titles[left[unscored]], titles[right[unscored]])[0]
+        return scores
+
 
 @dataclass(repr=False)
 class Duplicates(Result):
@@ -80,7 +91,7 @@ class Duplicates(Result):
     @cached_property
     def score(self) -> Array:
         """The row's score with its representative."""
-        return self._scores(np.arange(len(self.group)), self.representative)
+        return self._grouping.scores(self._judge, np.arange(len(self.group)), self.representative)
 
     def columns(self) -> Columns:
         ids = self.rows.ids
@@ -148,15 +159,12 @@ class Duplicates(Result):
     def _pairs(self, left: Array, right: Array) -> Pairs:
         decided = np.isin(pair_keys(left, right), self._verdicts.keys)
         together = self.group[left] == self.group[right]
-        return Pairs(self._catalogue, self._judge, left, right, self._scores(left, right), together, decided)
-
-    def _scores(self, left_rows: Array, right_rows: Array) -> Array:
-        nodes, node_of_row, _, edges = self._grouping
-        left, right = node_of_row[left_rows], node_of_row[right_rows]
-        scores = np.ones(len(left), np.float32)
-        apart = (left != right).nonzero()[0]
-        places = edges.find(pair_keys(left[apart], right[apart]))
-        scores[apart[places >= 0]] = edges.scores[places[places >= 0]]
-        unscored = apart[places < 0]
-        scores[unscored] = self._judge.score(nodes.titles[left[unscored]], nodes.titles[right[unscored]])[0]
-        return scores
+        return Pairs(
+            self._catalogue,
+            self._judge,
+            left,
+            right,
+            self._grouping.scores(self._judge, left, right),
+            together,
+            decided,
+        )

@@ -40,7 +40,11 @@ def choose_judge(
     return Hybrid(catalogue.corpus, offers, variants, run)
 
 
-def choose_threshold(threshold: float | None, method: Method) -> float:
+def choose_threshold(threshold: float | None, method: Method, *, offers: bool) -> float:
     options.check_choice("method", method, Method)
     options.check_threshold(threshold)
-    return options.THRESHOLDS[method] if threshold is None else threshold
+    return (
+        (options.OFFERS_THRESHOLDS if offers else options.THRESHOLDS)[method]
+        if threshold is None
+        else threshold
+    )

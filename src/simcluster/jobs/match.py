@@ -27,7 +27,7 @@ def match(
     scheduler: str | None = None,
     workdir: Path | None = None,
 ) -> Pairs:
-    threshold, count = choose_threshold(threshold, method), len(left.rows)
+    threshold, count = choose_threshold(threshold, method, offers=not strict), len(left.rows)
     both = pool(left, right)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
     classes = title_classes(both, judge)

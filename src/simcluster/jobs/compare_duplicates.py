@@ -1,0 +1,214 @@
+"""The hybrid method against the two cosines, at finding duplicates in the same rows."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.catalogue import Catalogue
+from simcluster.errors import InputError
+from simcluster.jobs.dedupe import nodes_of, regroup, rows_named
+from simcluster.jobs.duplicates import Grouping
+from simcluster.jobs.judging import Judge, choose_judge, choose_threshold
+from simcluster.jobs.nodes import codes_of, number_rows, title_classes
+from simcluster.jobs.result import Listing, Result
+from simcluster.matching.decisions import Decision
+from simcluster.options import Method
+from simcluster.tables.write import Columns
+
+_METHODS: tuple[Method, ...] = ("hybrid", "glove", "tfidf")
+_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.96, 0.98, 0.99, 1.0)
+_SHOWN = 10
+_FEW_LABELS = 100
+
+
+@dataclass(repr=False)
+class DuplicateComparison(Result):
+    """One row a method. `curves` and `errors` need the truth, and are empty without it."""
+
+    summary: Columns
+    curves: Result  # precision, recall and F1 by threshold
+    errors: Result  # each method's worst false merges and misses
+    disagreements: Result  # pairs that only one method groups
+    notes: list[str]
+
+    def columns(self) -> Columns:
+        return self.summary
+
+    def report(self, path: str | PathLike[str]) -> None:
+        from simcluster.report.pages import write_duplicate_comparison_report
+
+        write_duplicate_comparison_report(self, Path(path))
+
+
+class _Run(NamedTuple):
+    method: Method
+    judge: Judge
+    threshold: float
+    groups: dict[float, Array]  # by threshold, each row's group
+    grouping: Grouping  # at the default threshold
+    seconds: float
+
+
+class _Truth(NamedTuple):
+    """Pairs of rows to look for errors in, and each row's product if the truth covers every pair."""
+
+    left: Array
+    right: Array
+    same: Array
+    products: Array | None
+
+    def figures(self, groups: Array) -> tuple[float, float, float]:
+        """Precision, recall and F1 over pairs."""
+        if self.products is None:
+            together = groups[self.left] == groups[self.right]
+            right, found, true = (together & self.same).sum(), together.sum(), self.same.sum()
+        else:
+            known = self.products >= 0
+            groups, products = groups[known], self.products[known]
+            right, found, true = map(_count_pairs, (number_rows(groups, products)[0], groups, products))
+        return right / found if found else 1.0, right / true, 2 * right / (found + true)
+
+
+def compare_duplicates(
+    catalogue: Catalogue,
+    *,
+    truth: str | None = None,
+    labels: Sequence[Decision] | None = None,
+    offers: bool = False,
+) -> DuplicateComparison:
+    known = _read_truth(catalogue, truth, labels)
+    runs = [_run(catalogue, method, offers, sweep=known is not None) for method in _METHODS]
+    summary = [
+        {"method": run.method, "threshold": run.threshold, "pairs": _count_pairs(run.groups[run.threshold])}
+        for run in runs
+    ]
+    curves, errors, notes = [], [], []
+    for row, run in zip(summary, runs, strict=True):
+        if known is not None:
+            figures = {threshold: known.figures(groups) for threshold, groups in run.groups.items()}
+            curves += [(run.method, threshold, *each) for threshold, each in figures.items()]
+            # Among equals the default stands, and else the stricter: a false merge is the worse error.
+            best = max(
+                figures, key=lambda threshold: (figures[threshold][2], threshold == run.threshold, threshold)
+            )
+            row |= dict(zip(("precision", "recall", "f1"), figures[run.threshold], strict=True))
+            row |= {"best_threshold": best, "best_f1": figures[best][2]}
+            errors += _worst_errors(catalogue, run, known)
+        row["seconds"] = round(run.seconds, 2)
+    if known is None:
+        notes.append(
+            "Without --truth or --labels there is no winner. The pairs that only one method finds show how they differ."
+        )
+    else:
+        winner = max(summary, key=lambda row: row["best_f1"])
+        notes.append(
+            f"Recommended: --method {winner['method']} --threshold {winner['best_threshold']:g} (F1 {winner['best_f1']:.2f})."
+        )
+        if labels is not None and len(labels) < _FEW_LABELS:
+            notes.append(f"{len(labels)} labels are few, so the figures and the recommendation are rough.")
+    pair = ("left_id", "right_id", "left_title", "right_title", "score")
+    return DuplicateComparison(
+        _table(list(summary[0]), [tuple(row.values()) for row in summary]),
+        Listing(_table(("method", "threshold", "precision", "recall", "f1"), curves)),
+        Listing(_table(("method", "error", *pair), errors)),
+        Listing(
+            _table(
+                ("found_only_by", *pair), [row for run in runs for row in _found_alone(catalogue, run, runs)]
+            )
+        ),
+        notes,
+    )
+
+
+def _read_truth(catalogue: Catalogue, truth: str | None, labels: Sequence[Decision] | None) -> _Truth | None:
+    if truth is not None and labels is not None:
+        raise InputError("Give --truth or --labels, not both.")
+    if labels is not None:
+        known = _Truth(*rows_named(catalogue, labels), np.array([label[2] for label in labels], bool), None)
+    elif truth is not None:
+        products = codes_of(catalogue.rows.column(truth))
+        left, right = _with_first(products)
+        known = _Truth(left, right, np.ones(len(left), bool), products)
+    else:
+        return None
+    if not known.same.any():
+        raise InputError("The truth holds no two rows that are the same, so there is nothing to find.")
+    return known
+
+
+def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> _Run:
+    started, default = time.perf_counter(), choose_threshold(None, method, offers=offers)
+    judge = choose_judge(catalogue, method, offers=offers)
+    count = len(catalogue.rows)
+    nodes, node_of_row = nodes_of(title_classes(catalogue, judge), np.zeros(count, int), np.full(count, -1))
+    grouping = regroup(judge, judge.find(nodes, default), nodes, node_of_row, default)
+    seconds, groups = time.perf_counter() - started, {}
+    if sweep:
+        graph = judge.find(nodes, min(_THRESHOLDS))
+        groups = {
+            each: regroup(judge, graph, nodes, node_of_row, each).earliest_rows() for each in _THRESHOLDS
+        }
+    groups[default] = grouping.earliest_rows()
+    return _Run(method, judge, default, dict(sorted(groups.items())), grouping, seconds)
+
+
+def _worst_errors(catalogue: Catalogue, run: _Run, known: _Truth) -> list[tuple[Any, ...]]:
+    groups = run.groups[run.threshold]
+    together = groups[known.left] == groups[known.right]
+    if known.products is None:
+        merged = known.left[together & ~known.same], known.right[together & ~known.same]
+    else:
+        left, right = _with_first(np.where(known.products >= 0, groups, -1))
+        wrong = known.products[left] != known.products[right]
+        merged = left[wrong], right[wrong]
+    missed = known.left[known.same & ~together], known.right[known.same & ~together]
+    return [
+        *((run.method, "false merge", *row) for row in _shown(catalogue, run, *merged, highest=True)),
+        *((run.method, "miss", *row) for row in _shown(catalogue, run, *missed, highest=False)),
+    ]
+
+
+def _found_alone(catalogue: Catalogue, run: _Run, runs: list[_Run]) -> list[tuple[Any, ...]]:
+    left, right = _with_first(run.groups[run.threshold])
+    others = [other.groups[other.threshold] for other in runs if other is not run]
+    alone = np.all([groups[left] != groups[right] for groups in others], axis=0)
+    return [(run.method, *row) for row in _shown(catalogue, run, left[alone], right[alone], highest=True)]
+
+
+def _shown(
+    catalogue: Catalogue, run: _Run, left: Array, right: Array, *, highest: bool
+) -> list[tuple[Any, ...]]:
+    scores = run.grouping.scores(run.judge, left, right)
+    chosen = (-scores if highest else scores).argsort(kind="stable")[:_SHOWN]
+    cells = [
+        column.take(rows[chosen])
+        for column in (catalogue.rows.ids, catalogue.rows.titles)
+        for rows in (left, right)
+    ]
+    return list(zip(*cells, scores[chosen].tolist(), strict=True))
+
+
+def _with_first(groups: Array) -> tuple[Array, Array]:
+    """Each row that is not the first of its group, after that first row. Group -1 is left out."""
+    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    later = ((first[inverse] != np.arange(len(groups))) & (groups >= 0)).nonzero()[0]
+    return first[inverse][later], later
+
+
+def _count_pairs(groups: Array) -> int:
+    sizes = np.bincount(groups)
+    return int((sizes * (sizes - 1) // 2).sum())
+
+
+def _table(names: Sequence[str], rows: list[tuple[Any, ...]]) -> Columns:
+    columns = {name: [row[at] for row in rows] for at, name in enumerate(names)}
+    return {
+        name: cells if not cells or isinstance(cells[0], str) else np.array(cells)
+        for name, cells in columns.items()
+    }
