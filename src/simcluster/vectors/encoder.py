@@ -1,38 +1,116 @@
-"""Turning texts into vectors."""
+"""Turning texts into vectors: the average of their words' vectors."""
 
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, owners
+from simcluster import progress
+from simcluster.arrays import Array, Strings
+from simcluster.errors import InputError
 from simcluster.options import Settings
+from simcluster.parallel import map_blocks
+from simcluster.text.cleaning import stop_words
 from simcluster.text.tokens import Tokens
-from simcluster.vectors.starter import starter_table
-from simcluster.vectors.words import WordTable, keys_of
+from simcluster.vectors.geometry import Projection, squared_lengths, unit
+from simcluster.vectors.words import Lookup, WordTable, keys_of, shortened_keys_of
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+# A shorter word is one letter away from too many others.
+_SHORTEST_TYPO = 5
+_MAX_SPELLINGS = 20_000
+_BLOCK_TOKENS = 1 << 13
+_NO_PROJECTION = Projection(np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
 
 
 class Encoder(NamedTuple):
-    table: WordTable
+    """All that encoding needs, as arrays that can be stored and mapped."""
+
+    words: Strings  # the catalogue's, commonest first
+    table: WordTable  # of those words; after a fit, a vector's length is its word's weight
+    spellings: Lookup  # from a common word less any one letter to its row
+    pretrained: WordTable
+    projection: Projection  # from the pretrained space to the fitted one; empty without a fit
 
     def encode(self, tokens: Tokens) -> Array:
-        """Unit float32 rows; zeros for a text with no known word."""
-        rows = self.table.lookup.find(keys_of(tokens.words))
-        words = self.table.vectors[rows].astype(np.float32) * (rows >= 0)[:, None]
-        sums = np.zeros((tokens.size, words.shape[1]), np.float32)
-        np.add.at(sums, owners(tokens.offsets), words[tokens.ids])
-        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+        """Unit float32 rows; zeros for a text with no known word. No row depends on the others."""
+        words = self._word_vectors(tokens.words)
+        vectors = np.zeros((tokens.size, words.shape[1]), np.float32)
 
-    def to_keyed_vectors(self) -> Any:
+        def average(start: int, stop: int) -> None:
+            offsets = tokens.offsets[start : stop + 1]
+            filled = offsets[:-1] < offsets[1:]
+            terms = words.take(tokens.ids[offsets[0] : offsets[-1]], axis=0)
+            vectors[start:stop][filled] = unit(np.add.reduceat(terms, offsets[:-1][filled] - offsets[0]))
+
+        map_blocks(average, tokens.size, 1 + _BLOCK_TOKENS * tokens.size // (len(tokens.ids) + 1))
+        return vectors
+
+    def _word_vectors(self, words: list[str]) -> Array:
+        """Each word's vector: the catalogue's, else the pretrained one, else that of a near spelling."""
+        keys = keys_of(words)
+        rows = self.table.lookup.find(keys)
+        if rows.min(initial=0) >= 0:
+            return self.table.vectors.take(rows, axis=0)
+        general = np.where(rows < 0, self.pretrained.lookup.find(keys), -1)
+        unknown = (np.maximum(rows, general) < 0).nonzero()[0].tolist()
+        if typos := [at for at in unknown if len(words[at]) >= _SHORTEST_TYPO and words[at].isalpha()]:
+            candidates = self.spellings.find(shortened_keys_of([words[at] for at in typos]))
+            # Unsigned, -1 comes last, so the least row is that of the commonest word.
+            rows[typos] = candidates.view(np.uint32).min(axis=1).view(np.int32)
+        vectors = self.table.take(rows)
+        if not self.projection.offset.size:
+            return vectors + self.pretrained.take(general)
+        if new := [at for at in (general >= 0).nonzero()[0].tolist() if words[at] not in stop_words()]:
+            vectors[new] = self.projection.apply(self.pretrained.vectors[general[new]])
+        return vectors
+
+    def to_keyed_vectors(self) -> "KeyedVectors":
+        """The catalogue's words. A title's vector is along `get_mean_vector(words, pre_normalize=False)`."""
         from gensim.models import KeyedVectors
 
         keyed = KeyedVectors(self.table.vectors.shape[1])
-        keyed.add_vectors(self.table.words.to_list(), self.table.vectors)
+        if self.words.size:
+            keyed.add_vectors(self.words.to_list(), self.table.vectors)
         return keyed
 
 
-def fit_encoder(tokens: Tokens, settings: Settings) -> Encoder:
-    return Encoder(starter_table())
+def _spellings(words: list[str]) -> Lookup:
+    """Two words are a letter apart, or have two letters swapped, when they share a shortened key."""
+    rows = np.array(
+        [row for row, word in enumerate(words) if len(word) >= _SHORTEST_TYPO - 1 and word.isalpha()], int
+    )
+    keys = shortened_keys_of([words[row] for row in rows.tolist()])
+    is_new = np.diff(keys, prepend=np.uint64(0)) != 0
+    return Lookup.of(keys[is_new], rows.repeat(is_new.sum(axis=1)))
+
+
+def fit_encoder(tokens: Tokens, settings: Settings, earlier: Encoder | None = None) -> Encoder:
+    """An encoder for a catalogue's distinct titles. An earlier one lends its pretrained table."""
+    from simcluster.vectors.pretrained import load_table
+
+    if settings.vectors == "none" and not settings.fit:
+        raise InputError("With --vectors none and --no-fit there are no word vectors. Leave one of them out.")
+    pretrained = earlier.pretrained if earlier else load_table(settings.vectors)
+    keys = keys_of(tokens.words)
+    if settings.fit and tokens.words:
+        from simcluster.vectors.fit import fit_vectors
+
+        with progress.stage("Fitting word vectors"):
+            vectors, projection = fit_vectors(tokens, keys, pretrained, settings.seed)
+    else:
+        vectors, projection = pretrained.take(pretrained.lookup.find(keys)), _NO_PROJECTION
+    order = (-np.bincount(tokens.ids, minlength=len(keys))).argsort(kind="stable")
+    order = order[squared_lengths(vectors)[order] > 0]
+    words = [tokens.words[at] for at in order.tolist()]
+    table = WordTable(Lookup.of(keys[order]), vectors[order])
+    spellings = _spellings(words[:_MAX_SPELLINGS] if settings.fit else [])
+    return Encoder(Strings.of(words), table, spellings, pretrained, projection)
 
 
 def describe_source(settings: Settings) -> str:
-    return settings.vectors
+    """Where the word vectors start from, in a few words."""
+    names = {"starter": "starter table", "none": "the catalogue alone"}
+    return names.get(settings.vectors, Path(settings.vectors).name)

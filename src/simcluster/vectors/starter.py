@@ -1,4 +1,4 @@
-"""The word vectors and the English dictionary that ship with the package."""
+"""What ships with the package about English: word vectors, concreteness and a dictionary."""
 
 import gzip
 from collections.abc import Sequence
@@ -7,29 +7,29 @@ from pathlib import Path
 
 import numpy as np
 
-from simcluster.arrays import Array, Strings
-from simcluster.vectors.words import Lookup, WordTable, keys_of
+from simcluster.arrays import Array, load_arrays
+from simcluster.vectors.words import WordTable
 
 # A wheel holds the folder inside the package; a checkout holds it at the top.
 _PACKAGE = Path(__file__).parents[1]
 FOLDER = _PACKAGE / "embeddings" if (_PACKAGE / "embeddings").is_dir() else _PACKAGE.parents[1] / "embeddings"
 
 
-def _read_words(name: str) -> list[str]:
-    return gzip.decompress((FOLDER / name).read_bytes()).decode().split()
-
-
 @cache
 def starter_table() -> WordTable:
     """The starter vectors, as int8."""
-    words = _read_words("words.txt.gz")
-    vectors = np.asarray(np.load(FOLDER / "vectors.npy", mmap_mode="c"))
-    return WordTable(Strings.of(words), Lookup.of(keys_of(words)), vectors)
+    return load_arrays(WordTable, FOLDER / "starter")
+
+
+def concreteness(keys: Array) -> Array:
+    """How surely each word names a physical thing, from 0 to 1; a half for an unlisted word."""
+    rows = starter_table().lookup.find(keys)
+    return np.where(rows < 0, 0.5, load_arrays(np.ndarray, FOLDER / "concreteness")[rows] / 255)
 
 
 @cache
 def _dictionary() -> frozenset[str]:
-    return frozenset(_read_words("dictionary.txt.gz"))
+    return frozenset(gzip.decompress((FOLDER / "dictionary.txt.gz").read_bytes()).decode().split())
 
 
 def is_english(words: Sequence[str]) -> Array:

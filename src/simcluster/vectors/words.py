@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, Strings
+from simcluster.arrays import Array
 
 # A word is known by a polynomial hash of its first characters.
 _WIDTH = 32
@@ -53,12 +53,17 @@ class Lookup(NamedTuple):
 
 
 class WordTable(NamedTuple):
-    """Words and their vectors."""
+    """Word vectors. Several spellings may share a row."""
 
-    words: Strings
     lookup: Lookup
-    vectors: Array  # (words, dimensions)
+    vectors: Array  # (rows, dimensions)
 
     @classmethod
     def of(cls, words: Sequence[str], vectors: Array) -> "WordTable":
-        return cls(Strings.of(words), Lookup.of(keys_of(words)), vectors)
+        return cls(Lookup.of(keys_of(words)), vectors)
+
+    def take(self, rows: Array) -> Array:
+        """The float32 vectors in these rows; zeros for -1."""
+        vectors = np.zeros((len(rows), self.vectors.shape[1]), np.float32)
+        vectors[rows >= 0] = self.vectors[rows[rows >= 0]]
+        return vectors

@@ -1,0 +1,134 @@
+"""Fitting word vectors to a catalogue.
+
+GloVe fits the common words of a sample, which bounds its cost. Then every word, however rare, moves toward
+the titles that hold it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from simcluster.arrays import Array, gather, owners
+from simcluster.text.tokens import Tokens
+from simcluster.vectors import weights
+from simcluster.vectors.cooccurrence import MAX_WORDS, Pairs, count_pairs
+from simcluster.vectors.geometry import Projection, unit
+from simcluster.vectors.glove import fit_glove
+from simcluster.vectors.start import DIMENSIONS, centred, start_vectors
+from simcluster.vectors.words import WordTable
+
+SAMPLE_TOKENS = 300_000
+# With this many titles, a catalogue's own statistics are half trusted.
+HALF_TRUSTED_TITLES = 30
+# The share of a word's vector that comes from its titles.
+SMOOTHING = 0.65
+# The length of the direction of its own that a word without a pretrained vector gets.
+SIGNATURE = 0.5
+# 0.5 would give every axis the same variance. It takes many titles to measure them all.
+WHITENING, HALF_WHITENED_TITLES = 0.35, 2000
+RIDGE = 10
+
+
+class Fitted(NamedTuple):
+    vectors: Array  # (words, DIMENSIONS); a vector's length is its word's weight
+    projection: Projection  # places other pretrained words among them
+
+
+def fit_vectors(tokens: Tokens, keys: Array, pretrained: WordTable, seed: int) -> Fitted:
+    """Fit a vector to each of the tokens' words, of which there is at least one. `keys` are theirs."""
+    incidence = _incidence(tokens)
+    counts = np.bincount(incidence.indices)
+    trust = tokens.size / (tokens.size + HALF_TRUSTED_TITLES)
+    rows = pretrained.lookup.find(keys)
+    known = rows >= 0
+    general = unit(pretrained.vectors[rows[known]].astype(np.float32))
+
+    sample = _sample(tokens)
+    common, pairs = _common_pairs(sample)
+    weight = weights.initial_weights(sample, keys, counts, common, pairs)
+    start = start_vectors(
+        pretrained.vectors, rows[common], pairs, counts[common], weight[common], trust, seed
+    )
+
+    vectors = SIGNATURE * _signatures(keys, seed)
+    vectors[known] = unit(general @ start.projection)
+    vectors[common] = unit(fit_glove(pairs, start.vectors).vectors) + vectors[common] * ~known[common, None]
+
+    sums, spread = _title_sums(incidence, vectors * weight[:, None], counts, trust)
+    weight = weights.final_weights(weight, keys, counts, sums, spread, trust)
+    smoothing = np.where(known, np.float32(trust * SMOOTHING), np.float32(SMOOTHING))[:, None]
+    vectors = centred(unit((1 - smoothing) * vectors + smoothing * unit(sums)), counts * weight, trust)
+    whitening = _whitening(vectors[common], (counts * weight**2)[common], tokens.size)
+    vectors = unit(vectors @ whitening)
+    projection = _regress(general, vectors[known], start.projection @ whitening, np.median(weight))
+    vectors *= (weight * _has_evidence(incidence, known | (counts > 1)))[:, None]
+    return Fitted(vectors, projection)
+
+
+def _incidence(tokens: Tokens) -> csr_array:
+    """Ones where a text holds a word."""
+    ones, shape = np.ones(len(tokens.ids), np.float32), (tokens.size, len(tokens.words))
+    matrix = csr_array((ones, tokens.ids.copy(), tokens.offsets.astype(np.int32)), shape)
+    matrix.sum_duplicates()
+    matrix.data[:] = 1
+    return matrix
+
+
+def _sample(tokens: Tokens) -> Tokens:
+    """Evenly spaced texts with about SAMPLE_TOKENS tokens in all."""
+    texts = np.flatnonzero(np.diff(tokens.offsets))
+    count = min(len(texts), 1 + len(texts) * SAMPLE_TOKENS // len(tokens.ids))
+    positions, offsets = gather(tokens.offsets, texts[np.arange(count) * len(texts) // count])
+    return Tokens(tokens.words, tokens.ids[positions], tokens.gaps[positions], offsets)
+
+
+def _common_pairs(sample: Tokens) -> tuple[Array, Pairs]:
+    """The commonest words, and their co-occurrences, in which a word's number is its rank."""
+    counts = np.bincount(sample.ids)
+    common = (-counts).argsort(kind="stable")[: min(MAX_WORDS, np.count_nonzero(counts))]
+    rank_of = np.full(len(counts), -1, np.int32)
+    rank_of[common] = np.arange(len(common))
+    ranks = rank_of[sample.ids]
+    return common, count_pairs(ranks[ranks >= 0], owners(sample.offsets)[ranks >= 0], len(common))
+
+
+def _signatures(keys: Array, seed: int) -> Array:
+    """A random unit vector for each word, from the 64 bits of its scrambled key.
+
+    Without it, two model numbers that occur in the same company would be one word.
+    """
+    mixed = keys + np.uint64(seed % 2**64)
+    for _ in range(2):
+        mixed = (mixed ^ mixed >> 32) * np.uint64(0xD6E8FEB86659FD93)
+    bits = np.unpackbits((mixed ^ mixed >> 32).view(np.uint8)).reshape(-1, DIMENSIONS)
+    return unit(bits - np.float32(0.5))
+
+
+def _title_sums(incidence: csr_array, vectors: Array, counts: Array, trust: float) -> tuple[Array, float]:
+    """For each word, the sum of its titles' centred vectors; and the mean squared length of those."""
+    titles = incidence @ vectors
+    unit(titles, out=titles)
+    mean = trust * titles.mean(axis=0)
+    return incidence.T @ titles - np.outer(counts.astype(np.float32), mean), 1 - mean @ mean
+
+
+def _whitening(vectors: Array, importance: Array, titles: int) -> Array:
+    """A map that shrinks the strongest axes, so that a few large themes do not hide the small ones."""
+    variances, axes = np.linalg.eigh((vectors.T * importance.astype(np.float32)) @ vectors)
+    power = WHITENING * titles / (titles + HALF_WHITENED_TITLES)
+    return (axes * (variances / (variances.mean() + 1e-30) + 0.2) ** -power) @ axes.T
+
+
+def _has_evidence(incidence: csr_array, grounded: Array) -> Array:
+    """Whether a word is grounded or shares a title with one that is. Otherwise its vector is arbitrary."""
+    return incidence.T @ (incidence @ grounded.astype(np.float32)) > 0
+
+
+def _regress(sources: Array, targets: Array, prior: Array, weight: Array) -> Projection:
+    """The map from sources to targets, by ridge regression toward a prior map, for words of one weight."""
+    source_mean, target_mean = (vectors.sum(axis=0) / (len(vectors) + 1) for vectors in (sources, targets))
+    sources = sources - source_mean
+    gram = sources.T @ sources + RIDGE * np.eye(sources.shape[1], dtype=np.float32)
+    matrix = np.linalg.solve(gram, sources.T @ (targets - target_mean) + RIDGE * prior)
+    return Projection(np.ascontiguousarray(weight * matrix.T), weight * (target_mean - source_mean @ matrix))
