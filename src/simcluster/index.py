@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from pandas import DataFrame
 
-    from simcluster.jobs.cluster import Clusters
+    from simcluster.jobs.cluster import ClusterModel, Clusters
     from simcluster.jobs.compare import ClusterComparison
     from simcluster.jobs.compare_duplicates import DuplicateComparison
     from simcluster.jobs.diversify import Diversified
@@ -89,7 +89,7 @@ class Index:
         """
         from simcluster.store.publish import publish
 
-        publish(self._store, Path(path), replace=replace)
+        publish(self._store, self._clustering(), Path(path), replace=replace)
 
     def query(
         self,
@@ -250,7 +250,7 @@ class Index:
         """Put a table's rows into the clusters that `cluster(save=True)` kept. The index is not changed."""
         from simcluster.jobs.cluster import assign
 
-        model = self._store.clustering()
+        model = self._clustering()
         if model is None:
             raise InputError("This index has no saved clustering. Run cluster with --save (save=True) first.")
         return assign(self._items.base, model, _read(source, text, id, encoding, delimiter))
@@ -349,6 +349,13 @@ class Index:
     @property
     def _items(self) -> Items:
         return self._store.snapshot().items
+
+    def _clustering(self) -> ClusterModel | None:
+        if not self._store.has_clustering:
+            return None
+        from simcluster.jobs.cluster import ClusterModel
+
+        return self._store.clustering(ClusterModel)
 
     def __len__(self) -> int:
         return self._items.size

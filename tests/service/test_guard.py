@@ -77,9 +77,10 @@ def test_a_port_in_use_is_a_plain_error(folder):
         run.serve(folder, port=taken.getsockname()[1])
 
 
-def test_ctrl_c_stops_the_server_quietly_and_keeps_its_writes(folder, serving):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_the_server_cleanly(folder, serving, stop):
     with serving(folder) as (server, url):
         assert httpx.put(f"{url}/items/a", json={"title": "Tea"}, trust_env=False).status_code == 200
-        server.send_signal(signal.SIGINT)
-        assert "Traceback" not in server.stderr.read()
+        server.send_signal(stop)
+        assert (server.stderr.read(), server.wait()) == ("", 0)
     assert Index.open(folder).get("a").title == "Tea"

@@ -25,6 +25,11 @@ def serve(
         from simcluster.service.app import create_app
         from simcluster.service.guard import is_loopback
 
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: object) -> None:
+            """Being told to stop is a server's normal end. uvicorn would raise the signal again."""
+            self.force_exit, self.should_exit = self.should_exit, True
+
     api_key = os.environ.get(options.API_KEY_VARIABLE)
     if not api_key and not is_loopback(host):
         raise InputError(
@@ -40,7 +45,7 @@ def serve(
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
         )
-        uvicorn.Server(config).run([listener])
+        Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -110,14 +110,12 @@ class Folder:
                     writer.switch(draft.path.name, state.revision)
             self._current()
 
-    def clustering(self) -> ClusterModel | None:
+    def clustering(self, kind: type[T]) -> T | None:
         with journal.transaction(self.path) as reader:
             if not (name := reader.state().clustering):
                 return None
             files = Sealed(self.path, name)
-        from simcluster.jobs.cluster import ClusterModel
-
-        return load_arrays(ClusterModel, files.check("model"))
+        return load_arrays(kind, files.check("model"))
 
     def keep_clustering(self, model: ClusterModel) -> None:
         with writing_to(self.path), drafting(self.path) as draft:

@@ -47,7 +47,7 @@ class Memory:
         with self._lock:
             self._snapshot = self._snapshot._replace(items=Items(self._snapshot.items.whole))
 
-    def clustering(self) -> ClusterModel | None:
+    def clustering(self, kind: type[ClusterModel]) -> ClusterModel | None:
         return self._clustering
 
     def keep_clustering(self, model: ClusterModel) -> None:

@@ -1,10 +1,13 @@
 """Saving an index to a folder, whole or not at all."""
 
+from __future__ import annotations
+
 import logging
 import secrets
 import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from simcluster.errors import StoreError
 from simcluster.options import Settings
@@ -16,14 +19,25 @@ from simcluster.store.folder import Folder, drafting, write_clustering
 from simcluster.store.journal import State
 from simcluster.store.memory import Memory
 from simcluster.store.records import Edit
+from simcluster.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from simcluster.jobs.cluster import ClusterModel
 
 log = logging.getLogger("simcluster")
 
 
-def publish(source: Memory | Folder, path: Path, *, replace: bool) -> None:
+class _Copy(NamedTuple):
+    snapshot: Snapshot
+    clustering: ClusterModel | None
+    later_writes: int  # in a copy of a folder, they still need protecting from a rebuild
+
+
+def publish(store: Memory | Folder, clustering: ClusterModel | None, path: Path, *, replace: bool) -> None:
+    source = _Copy(store.snapshot(), clustering, store.later_writes if store.path else 0)
     with writing_to(path):
-        if source.path and path.exists() and path.samefile(source.path):
-            source.compact()  # its writes are all there already
+        if store.path and path.exists() and path.samefile(store.path):
+            store.compact()  # its writes are all there already
         elif manifest.is_index(path):
             _overwrite(source, path, replace)
         elif not path.exists():
@@ -34,7 +48,7 @@ def publish(source: Memory | Folder, path: Path, *, replace: bool) -> None:
             raise StoreError(f"{path} exists and is not an index, so it is left alone. Choose another name.")
 
 
-def _create_beside(source: Memory | Folder, path: Path) -> None:
+def _create_beside(source: _Copy, path: Path) -> None:
     hidden = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     hidden.mkdir(parents=True)
     try:
@@ -45,13 +59,13 @@ def _create_beside(source: Memory | Folder, path: Path) -> None:
         shutil.rmtree(hidden, ignore_errors=True)
 
 
-def _create(source: Memory | Folder, path: Path) -> None:
+def _create(source: _Copy, path: Path) -> None:
     manifest.write(path)
     journal.create(path)
     _fill(source, path, replace=False)
 
 
-def _overwrite(source: Memory | Folder, path: Path, replace: bool) -> None:
+def _overwrite(source: _Copy, path: Path, replace: bool) -> None:
     try:
         with journal.transaction(path) as reader:
             state = reader.state()
@@ -60,7 +74,7 @@ def _overwrite(source: Memory | Folder, path: Path, replace: bool) -> None:
         if not replace:
             raise
         _check_or_mend_manifest(path, replace)
-        source.snapshot().items.whole.prepare()  # whatever can fail on bad input does so first
+        source.snapshot.items.whole.prepare()  # whatever can fail on bad input does so first
         (path / journal.NAME).touch()
         (path / journal.NAME).replace(path / f"{journal.NAME}.damaged")  # its rows may yet be rescued
         journal.create(path)
@@ -87,10 +101,8 @@ def _protect_later_writes(state: State, path: Path, replace: bool) -> None:
         )
 
 
-def _fill(source: Memory | Folder, path: Path, replace: bool) -> None:
-    snapshot, clustering = source.snapshot(), source.clustering()
-    # In a copy of a folder, the later writes still need protecting from a rebuild.
-    later_writes = source.later_writes if source.path else 0
+def _fill(source: _Copy, path: Path, replace: bool) -> None:
+    snapshot, clustering, later_writes = source
     settings = snapshot.items.base.settings
     snapshot.items.whole.prepare()
     with ExitStack() as drafts:
