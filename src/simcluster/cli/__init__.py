@@ -1,6 +1,7 @@
 """The command line."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -13,6 +14,8 @@ def main() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so temporary files are removed
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack a title's script
 
     from simcluster.cli.app import create_app
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from simcluster.cli import messages
-from simcluster.cli.shared import Running
+from simcluster.cli.shared import Running, option
 from simcluster.errors import SimclusterError
 
 COMMANDS = (
@@ -50,7 +50,7 @@ def _print_version(asked: bool) -> None:
 
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+        bool, option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     pass

@@ -28,7 +28,7 @@ def show(
 def show_rows(
     header: Sequence[str], rows: Iterable[Sequence[Any]], *, title: str = "", hidden: int = 0, more: str = ""
 ) -> None:
-    """An empty row draws a gap. `hidden` is how many more there are, and `more` the option that gives them."""
+    """An empty row draws a gap. `hidden` counts what is left out, and the option `more` gives it."""
     from rich import box
     from rich.cells import cell_len
     from rich.console import Console

@@ -10,12 +10,12 @@ from simcluster import options
 from simcluster.options import Baseline, Droppable, Method, Settings
 
 _READING, _VECTORS, _CLEANING = "Reading tables", "Word vectors", "Cleaning"
-_BASELINE, _RUNNING = "TF-IDF baseline", "Running"
+_BASELINE, _DASK, _RUNNING = "TF-IDF baseline", "Several machines", "Running"
 _THRESHOLDS = ", ".join(f"{value} for {method}" for method, value in options.THRESHOLDS.items())
 
 
-def option(*names: str, value: str | None = None, help: str, panel: str | None = None, **more: Any) -> Any:
-    """`value` is what the help calls the option's value."""
+def option(*names: str, value: str = "", help: str, panel: str | None = None, **more: Any) -> Any:
+    """`value` is what the help calls the option's value; a flag has none."""
     return Option(*names, metavar=value, help=help, rich_help_panel=panel, **more)
 
 
@@ -25,7 +25,7 @@ Table = Annotated[
     Path,
     Argument(
         metavar="TABLE",
-        help="CSV, TSV, plain lines, JSON, JSON Lines, Parquet, xlsx, a folder of text files, or - for stdin.",
+        help="CSV, TSV, plain lines, JSON, JSON Lines, Parquet, xlsx, a folder of texts, or - for stdin.",
     ),
 ]
 Output = Annotated[
@@ -34,14 +34,15 @@ Output = Annotated[
         "-o",
         "--output",
         value="FILE",
-        help="Write .csv, .tsv, .jsonl, .parquet or .xlsx. Otherwise a terminal gets a summary and a pipe CSV.",
+        help="Write .csv, .tsv, .jsonl, .parquet or .xlsx. Without it: a summary, or CSV in a pipe.",
     ),
 ]
 Report = Annotated[
     Path | None, option(value="FILE", help="Write a self-contained .html page, or its plots as .png or .svg.")
 ]
 MethodOption = Annotated[
-    Method, option(help="glove and tfidf are plain cosines; hybrid uses both and the pair scorer.")
+    Method,
+    option(value="NAME", help="glove or tfidf for a plain cosine; hybrid for both and the pair scorer."),
 ]
 Threshold = Annotated[
     float | None, option(value="X", help=f"The least score of one product. Default: {_THRESHOLDS}.")
@@ -50,14 +51,14 @@ Offers = Annotated[
     bool, option("--offers", help="The titles come from many shops, each with its own wording.")
 ]
 Scheduler = Annotated[
-    str | None, option(value="ADDRESS", help="Run the blocks on this Dask cluster.", panel=_RUNNING)
+    str | None, option(value="ADDRESS", help="Run the blocks on this Dask cluster.", panel=_DASK)
 ]
 Workdir = Annotated[
     Path | None,
     option(
         value="FOLDER",
         help=f"Storage that all Dask workers share. Default: {options.WORKDIR}.",
-        panel=_RUNNING,
+        panel=_DASK,
     ),
 ]
 
@@ -116,8 +117,6 @@ class Building:
         int | None,
         option(
             value="N",
-            min=0,
-            max=2**31 - 1,
             help=f"For the fit and for clustering. Default: {Settings.seed}.",
             panel=_VECTORS,
         ),
@@ -161,7 +160,7 @@ class Building:
         option(value="X", help="Leave out terms in more titles: a share, or a count.", panel=_BASELINE),
     ] = None
     max_features: Annotated[
-        int | None, option(value="N", min=1, help="Keep only the commonest terms.", panel=_BASELINE)
+        int | None, option(value="N", help="Keep only the commonest terms.", panel=_BASELINE)
     ] = None
     binary: Annotated[
         bool | None, option("--binary", help="Use binary counts in place of TF-IDF.", panel=_BASELINE)

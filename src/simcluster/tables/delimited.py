@@ -15,6 +15,7 @@ import pyarrow.csv
 from simcluster.errors import InputError
 from simcluster.tables import arrow, formulas, limits, names
 from simcluster.tables.layout import SAMPLE_ROWS, Layout, assemble, find_layout
+from simcluster.tables.quotes import mend_quotes
 
 log = logging.getLogger("simcluster")
 
@@ -56,7 +57,9 @@ def read_delimited(
         dialect = found
     else:
         return _read_lines(data, name, is_csv, expected)
-    data = _mend_quotes(data, dialect.delimiter, dialect.width)
+    data, doubt = mend_quotes(data, dialect.delimiter, dialect.width)
+    if doubt:
+        log.warning("In %s, %s", name, doubt)
     header = [[formulas.restore(cell) for cell in row] for row in dialect.rows[: dialect.layout.body]]
     return assemble(header, dialect.layout, list(map(_restored, _columns(data, dialect, name))), name)
 
@@ -77,7 +80,7 @@ def _try(data: bytes, delimiter: str, expected: Collection[str]) -> Dialect:
     """How the first rows read with this delimiter."""
     sample = data[:_SAMPLE_BYTES]
     width = len(next(_reader(sample, delimiter, False), ()))
-    sample = _mend_quotes(sample, delimiter, width)
+    sample, _ = mend_quotes(sample, delimiter, width)
     rows = list(islice(_reader(sample, delimiter, False), SAMPLE_ROWS))
     layout = find_layout(rows, expected)
     later_cells = [cell for cell in rows[layout.top][1:] if cell] if rows else []
@@ -93,46 +96,17 @@ def _sniff(data: bytes, is_csv: bool, expected: Collection[str]) -> Dialect | No
     def is_table(dialect: Dialect) -> bool:
         if dialect.width < 2:
             return False
-        if dialect.layout.known_names >= 2 or (is_csv and dialect.layout.known_names):
+        top, _, known_names = dialect.layout
+        if known_names >= 2 or (is_csv and known_names and not top):
             return True
         if is_csv:
             return dialect.regularity >= (0.95 if dialect.padded else 0.6)
-        return dialect.regularity >= 0.95 and not dialect.padded and not dialect.layout.top
+        # Without a header, "Cola 1,5 l" is a title and "17,Cola" a row.
+        is_row = known_names or dialect.delimiter == "\t" or " " not in dialect.rows[0][0]
+        return dialect.regularity >= 0.95 and not dialect.padded and not top and bool(is_row)
 
     tables = filter(is_table, tried)
     return max(tables, key=lambda d: (d.layout.known_names, d.regularity, d.width), default=None)
-
-
-def _mend_quotes(data: bytes, delimiter: str, width: int) -> bytes:
-    """Quote the cells that merely begin with a quotation mark, which would swallow the rows after them."""
-    if b'"' not in data:
-        return data
-    mark = re.escape(delimiter.encode())
-    start = rb"(?:(?<![^%b\r\n])|(?<=%b ))" % (mark, mark)
-    end = rb"(?= *(?:[%b\r\n]|\Z))" % mark
-    on_one_line = rb'"[^"\r\n]*+(?:""[^"\r\n]*+)*"' + end
-    on_many_lines = re.compile(rb'"[^"]*+(?:""[^"]*+)*"' + end)
-    sound = re.compile(rb'(?:[^"]++|%b%b|(?<=[^%b\r\n])"){0,1000}' % (start, on_one_line, mark))
-    bare = re.compile(rb"[^%b\r\n]*" % mark)
-
-    def ends_of(pattern: re.Pattern[bytes], at: int) -> int:
-        return match.end() if (match := pattern.match(data, at)) else at
-
-    def holds_whole_rows(start: int, stop: int) -> bool:
-        first, last = data.rfind(b"\n", 0, start) + 1, data.find(b"\n", stop)
-        lines = data[first : last if last >= 0 else None].splitlines()
-        return width > 1 and all(line.count(delimiter.encode()) == width - 1 for line in lines)
-
-    pieces, copied, at = [], 0, 0
-    while at < len(data):
-        if (stop := ends_of(sound, at)) == at:
-            stop = ends_of(on_many_lines, at)
-            if stop == at or holds_whole_rows(at, stop):
-                stop = ends_of(bare, at)
-                pieces += [data[copied:at], b'"', data[at:stop].replace(b'"', b'""'), b'"']
-                copied = stop
-        at = stop
-    return b"".join([*pieces, data[copied:]])
 
 
 def _columns(data: bytes, dialect: Dialect, name: str) -> list[Any]:

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +101,8 @@ def _from_memory(source: Any, name: str) -> pa.Table:
     if hasattr(source, "iloc"):
         return typed.from_frame(source if source.ndim == 2 else source.to_frame(source.name or "title"))
     if isinstance(source, Mapping):
-        if len({-1 if isinstance(cells, str) else len(cells) for cells in source.values()} - {-1}) != 1:
+        lengths = {length_hint(cells, -1) for cells in source.values()}
+        if len(lengths) > 1 or -1 in lengths or any(isinstance(cells, str) for cells in source.values()):
             raise InputError("A mapping must hold a list of cells for each column, all of one length.")
         return typed.from_columns(source, source.values())
     if isinstance(source, Iterable) and not isinstance(source, bytes):
@@ -122,9 +124,9 @@ def _read_path(
 
         return read_workbook(data, name, expected)
     data = to_utf8(data, name, encoding)
-    if not data or data.isspace():
+    if re.fullmatch(rb"[\s,;]*", data):
         return arrow.table_of([], [])
-    if suffix in (".json", ".jsonl", ".ndjson") or (not delimiter and _JSON_START.match(data)):
+    if suffix in (".json", ".jsonl", ".ndjson") or (not (delimiter or suffix) and _JSON_START.match(data)):
         return typed.read_json(data.decode(), name)
     return read_delimited(data, name, suffix, delimiter, expected)
 

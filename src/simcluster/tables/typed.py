@@ -66,8 +66,12 @@ def from_records(records: Sequence[Any], name: str) -> pa.Table:
 def from_frame(frame: Any) -> pa.Table:
     if any(frame.index.names):  # a named index, such as set_index("sku") makes, is a column
         frame = frame.reset_index(allow_duplicates=True)
-    columns = (cells.astype(object).where(cells.notna(), None).tolist() for _, cells in frame.items())
-    return from_columns(frame.columns, columns)
+
+    def values(cells: Any) -> list[Any]:
+        widened = cells.astype(str).astype(float) if str(cells.dtype).lower() == "float32" else cells
+        return widened.astype(object).where(cells.notna(), None).tolist()
+
+    return from_columns(frame.columns, (values(cells) for _, cells in frame.items()))
 
 
 def from_arrow(table: pa.Table) -> pa.Table:

@@ -26,7 +26,7 @@ def read_workbook(data: bytes, name: str, expected: Collection[str]) -> pa.Table
     try:
         if data.startswith(b"PK"):
             _check_unpacked_size(data, name)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         sheets = {
             sheet.name: book.get_sheet_by_name(sheet.name)
             for sheet in book.sheets_metadata

@@ -191,6 +191,8 @@ def _write_xlsx(columns: Columns, file: IO[bytes]) -> None:
                         sheet.write(number, at, value)
                     elif len(value) > _XLSX_CHARACTERS:
                         raise InputError(f"Row {number:,} has a text too long for an Excel cell. {instead}")
+                    elif value.startswith("<r>") and value.endswith("</r>"):
+                        sheet.write_rich_string(number, at, "<", "r", value[2:])  # else written as raw XML
                     elif value:
                         sheet.write_string(number, at, value)  # `write` would make formulas and links
 

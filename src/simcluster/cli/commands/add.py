@@ -10,7 +10,5 @@ def add(index: IndexFolder, table: Table, *, reading: Reading) -> None:
     """
     opened = open_index(index)
     new, updated, unchanged = map(len, opened.add(table, **vars(reading)))
-    log.info(
-        "%s",
-        f"{new:,} added, {updated:,} updated, {unchanged:,} unchanged. {index} holds {counted(len(opened), 'item')}.",
-    )
+    counts = f"{new:,} added, {updated:,} updated, {unchanged:,} unchanged"
+    log.info("%s. %s holds %s.", counts, index, counted(len(opened), "item"))

@@ -21,7 +21,7 @@ _SHOWN_DIFFERENCES = 8
 def compare(
     catalog: Catalog,
     *,
-    task: Annotated[options.Task, option(help="What the methods are to find.")] = options.TASK,
+    task: Annotated[options.Task, option(value="TASK", help="clusters or duplicates.")] = options.TASK,
     k: Annotated[
         int | None,
         option("-k", value="N", help="How many clusters. Default: as the truth has, or a sweep's."),

@@ -36,7 +36,10 @@ def dedupe(
         option(value="COLUMN", help="The shop. Implies --offers, with one offer a shop in a group."),
     ] = None,
     level: Annotated[
-        options.Level, option(help="variant also groups sizes, packs and colours of one product line.")
+        options.Level,
+        option(
+            value="LEVEL", help="same, or variant to group a product line across sizes, packs and colours."
+        ),
     ] = options.LEVEL,
     within: Annotated[str | None, option(value="COLUMN", help="Compare only rows that agree on it.")] = None,
     method: MethodOption = options.METHOD,

@@ -28,7 +28,7 @@ _SHOWN_QUERIES = 10
 
 def query(
     catalog: Catalog,
-    texts: Annotated[list[str] | None, Argument(metavar="TEXT...", help="Each is one query.")] = None,
+    texts: Annotated[list[str] | None, Argument(metavar="TEXT", help="Each is one query.")] = None,
     *,
     item: Annotated[str | None, option(value="ID", help="Find the neighbours of this item.")] = None,
     table: Annotated[

@@ -8,7 +8,7 @@ from simcluster.cli.shared import IndexFolder
 
 
 def remove(
-    index: IndexFolder, ids: Annotated[list[str], Argument(metavar="ID...", help="The items' ids.")]
+    index: IndexFolder, ids: Annotated[list[str], Argument(metavar="ID", help="The items' ids.")]
 ) -> None:
     """Remove items from an index. If any id is unknown, nothing is removed.
 

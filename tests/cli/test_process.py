@@ -1,0 +1,75 @@
+"""What only a process of its own shows: imports, signals, pipes and the terminal."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+SIMCLUSTER = [sys.executable, "-m", "simcluster"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "simcluster", *arguments]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    return {line.rpartition("|")[2].strip() for line in lines}
+
+
+def test_help_imports_no_numeric_library():
+    imported = imported_by("--help")
+    assert "typer" in imported
+    assert not imported & {"numpy", "pyarrow", "faiss", "numba"}
+
+
+def test_main_commands_import_nothing_slow():
+    slow = {"pandas", "sklearn", "gensim", "rich"}
+    assert not imported_by("build-index", "base.csv") & slow
+    assert not imported_by("query", "base.simidx", "juice") & {*slow, "pyarrow"}
+    assert not imported_by("dedupe", "base.csv", "-o", "out.parquet") & slow
+
+
+@posix_only
+def test_a_closed_pipe_ends_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*SIMCLUSTER, "dedupe", "base.csv", "-q"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+@posix_only
+def test_ctrl_c_ends_quietly_and_writes_nothing(folder):
+    os.mkfifo("slow.csv")
+    before = set(folder.iterdir())
+    process = subprocess.Popen(
+        [*SIMCLUSTER, "dedupe", "slow.csv", "-o", "out.csv"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    )
+    with (folder / "slow.csv").open("w"):  # opens once the command is reading
+        process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=60) == (None, b"")
+    assert (process.returncode, set(folder.iterdir())) == (130, before)
+
+
+@posix_only
+def test_a_terminal_gets_a_summary_in_which_titles_are_only_text(folder):
+    title = "[red]Tea[/bad] :smile: \x1b]0;owned\x07"
+    (folder / "a.csv").write_text(f"id,title\n1,{title}\n2,{title}\n")
+    ours, theirs = os.openpty()
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100", "PYTHONUTF8": "1"}
+    process = subprocess.Popen(
+        [*SIMCLUSTER, "dedupe", "a.csv"], stdout=theirs, stderr=theirs, env=environment
+    )
+    os.close(theirs)
+    shown = b""
+    with open(ours, "rb", buffering=0) as terminal, suppress(OSError):  # Linux ends a terminal with an error
+        while block := terminal.read(4096):
+            shown += block
+    assert process.wait() == 0
+    assert b"Working" in shown
+    assert shown.count(b"[red]Tea[/bad] :smile:") == 2
+    assert b"\x1b]0;" not in shown
