@@ -86,6 +86,10 @@ class Settings:
     cleaning: Cleaning = Cleaning()
     baseline: Baseline = Baseline()
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 2**31:
+            raise InputError(f"The seed must be from 0 to {2**31 - 1:,}, not {self.seed}.")
+
 
 def check_choice(name: str, value: str, choices: Any) -> None:
     """Refuse a value that is not one of a `Literal` type's."""

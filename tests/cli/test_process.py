@@ -66,7 +66,10 @@ def test_a_terminal_gets_a_summary_in_which_titles_are_only_text(folder):
     )
     os.close(theirs)
     shown = b""
-    with open(ours, "rb", buffering=0) as terminal, suppress(OSError):  # Linux ends a terminal with an error
+    with (
+        os.fdopen(ours, "rb", buffering=0) as terminal,
+        suppress(OSError),
+    ):  # Linux ends a terminal with an error
         while block := terminal.read(4096):
             shown += block
     assert process.wait() == 0

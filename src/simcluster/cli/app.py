@@ -59,7 +59,9 @@ def _root(
 def _command(function: Callable[..., None]) -> Callable[..., None]:
     """Let a parameter whose type is a dataclass stand for all the options that its fields declare."""
     own = inspect.signature(function).parameters.values()
-    groups = {each.name: each.annotation for each in own if dataclasses.is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {
+        each.name: each.annotation for each in own if dataclasses.is_dataclass(each.annotation)
+    }
     parameters = [each for each in own if each.name not in groups]
     for group in (*groups.values(), Running):
         parameters += inspect.signature(group).parameters.values()

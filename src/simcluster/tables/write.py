@@ -94,7 +94,9 @@ def values_of(column: Any, start: int, stop: int) -> list[Any]:
     if not isinstance(part, np.ndarray):
         return part.to_pylist() if hasattr(part, "to_pylist") else list(part)
     if part.dtype.kind == "f":
-        return np.where(np.isfinite(part), part.astype(float).round(_DECIMALS) + 0.0, None).tolist()  # type: ignore[call-overload]
+        rounded = (part.astype(float).round(_DECIMALS) + 0.0).astype(object)  # + 0.0 makes -0.0 plain
+        rounded[~np.isfinite(part)] = None
+        return rounded.tolist()
     return part.tolist()
 
 

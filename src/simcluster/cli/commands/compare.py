@@ -57,7 +57,7 @@ def _summarise(comparison: Any) -> None:
         [name, *values_of(cells, 0, len(comparison))] for name, cells in comparison.columns().items()
     )
     screen.show_rows(["", *header[1:]], figures)
-    errors = getattr(comparison, "errors", ())
+    errors: Any = getattr(comparison, "errors", ())
     title, details = (
         ("The worst errors", errors) if len(errors) else ("Where they differ most", comparison.disagreements)
     )
