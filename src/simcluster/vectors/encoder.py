@@ -9,10 +9,10 @@ from simcluster import progress
 from simcluster.arrays import Array, Strings
 from simcluster.errors import InputError
 from simcluster.options import Settings
-from simcluster.parallel import map_blocks
 from simcluster.text.cleaning import stop_words
 from simcluster.text.tokens import Tokens
-from simcluster.vectors.geometry import Projection, squared_lengths, unit
+from simcluster.vectors.average import average
+from simcluster.vectors.geometry import Projection, squared_lengths
 from simcluster.vectors.words import Lookup, WordTable, keys_of, shortened_keys_of
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 # A shorter word is one letter away from too many others.
 _SHORTEST_TYPO = 5
 _MAX_SPELLINGS = 20_000
-_BLOCK_TOKENS = 1 << 13
 _NO_PROJECTION = Projection(np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
 
 
@@ -36,17 +35,7 @@ class Encoder(NamedTuple):
 
     def encode(self, tokens: Tokens) -> Array:
         """Unit float32 rows; zeros for a text with no known word. No row depends on the others."""
-        words = self._word_vectors(tokens.words)
-        vectors = np.zeros((tokens.size, words.shape[1]), np.float32)
-
-        def average(start: int, stop: int) -> None:
-            offsets = tokens.offsets[start : stop + 1]
-            filled = offsets[:-1] < offsets[1:]
-            terms = words.take(tokens.ids[offsets[0] : offsets[-1]], axis=0)
-            vectors[start:stop][filled] = unit(np.add.reduceat(terms, offsets[:-1][filled] - offsets[0]))
-
-        map_blocks(average, tokens.size, 1 + _BLOCK_TOKENS * tokens.size // (len(tokens.ids) + 1))
-        return vectors
+        return average(tokens, self._word_vectors(tokens.words))
 
     def _word_vectors(self, words: list[str]) -> Array:
         """Each word's vector: the catalogue's, else the pretrained one, else that of a near spelling."""

@@ -12,6 +12,8 @@ from scipy.sparse import csr_array
 from simcluster.arrays import Array, gather, owners
 from simcluster.text.tokens import Tokens
 from simcluster.vectors import weights
+from simcluster.vectors.average import average
+from simcluster.vectors.blas import one_blas_thread
 from simcluster.vectors.cooccurrence import MAX_WORDS, Pairs, count_pairs
 from simcluster.vectors.geometry import Projection, unit
 from simcluster.vectors.glove import fit_glove
@@ -35,6 +37,7 @@ class Fitted(NamedTuple):
     projection: Projection  # places other pretrained words among them
 
 
+@one_blas_thread()
 def fit_vectors(tokens: Tokens, keys: Array, pretrained: WordTable, seed: int) -> Fitted:
     """Fit a vector to each of the tokens' words, of which there is at least one. `keys` are theirs."""
     incidence = _incidence(tokens)
@@ -51,14 +54,16 @@ def fit_vectors(tokens: Tokens, keys: Array, pretrained: WordTable, seed: int) -
         pretrained.vectors, rows[common], pairs, counts[common], weight[common], trust, seed
     )
 
-    vectors = SIGNATURE * _signatures(keys, seed)
+    vectors = _signatures(keys, seed)
     vectors[known] = unit(general @ start.projection)
     vectors[common] = unit(fit_glove(pairs, start.vectors).vectors) + vectors[common] * ~known[common, None]
 
-    sums, spread = _title_sums(incidence, vectors * weight[:, None], counts, trust)
+    sums, spread = _title_sums(incidence, average(tokens, vectors * weight[:, None]), counts, trust)
     weight = weights.final_weights(weight, keys, counts, sums, spread, trust)
     smoothing = np.where(known, np.float32(trust * SMOOTHING), np.float32(SMOOTHING))[:, None]
-    vectors = centred(unit((1 - smoothing) * vectors + smoothing * unit(sums)), counts * weight, trust)
+    vectors *= 1 - smoothing
+    vectors += np.multiply(unit(sums, out=sums), smoothing, out=sums)
+    vectors = centred(unit(vectors, out=vectors), counts * weight, trust)
     whitening = _whitening(vectors[common], (counts * weight**2)[common], tokens.size)
     vectors = unit(vectors @ whitening)
     projection = _regress(general, vectors[known], start.projection @ whitening, np.median(weight))
@@ -94,7 +99,7 @@ def _common_pairs(sample: Tokens) -> tuple[Array, Pairs]:
 
 
 def _signatures(keys: Array, seed: int) -> Array:
-    """A random unit vector for each word, from the 64 bits of its scrambled key.
+    """A random vector for each word, from the 64 bits of its scrambled key.
 
     Without it, two model numbers that occur in the same company would be one word.
     """
@@ -102,15 +107,16 @@ def _signatures(keys: Array, seed: int) -> Array:
     for _ in range(2):
         mixed = (mixed ^ mixed >> 32) * np.uint64(0xD6E8FEB86659FD93)
     bits = np.unpackbits((mixed ^ mixed >> 32).view(np.uint8)).reshape(-1, DIMENSIONS)
-    return unit(bits - np.float32(0.5))
+    size = np.float32(SIGNATURE / DIMENSIONS**0.5)
+    return np.where(bits, size, -size)
 
 
-def _title_sums(incidence: csr_array, vectors: Array, counts: Array, trust: float) -> tuple[Array, float]:
+def _title_sums(incidence: csr_array, titles: Array, counts: Array, trust: float) -> tuple[Array, float]:
     """For each word, the sum of its titles' centred vectors; and the mean squared length of those."""
-    titles = incidence @ vectors
-    unit(titles, out=titles)
     mean = trust * titles.mean(axis=0)
-    return incidence.T @ titles - np.outer(counts.astype(np.float32), mean), 1 - mean @ mean
+    sums = incidence.T @ titles
+    sums -= np.outer(counts.astype(np.float32), mean)
+    return sums, 1 - mean @ mean
 
 
 def _whitening(vectors: Array, importance: Array, titles: int) -> Array:

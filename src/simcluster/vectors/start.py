@@ -52,6 +52,8 @@ def _centring(sample: Array) -> Array:
 
 
 def centred(vectors: Array, importance: Array, trust: float) -> Array:
-    """Unit vectors, less what the catalogue's titles have in common. Zero vectors stay zero."""
-    mean = trust * np.average(vectors, axis=0, weights=importance.astype(np.float32))
-    return unit(np.subtract(vectors, mean, out=vectors, where=vectors.any(axis=1, keepdims=True)), out=vectors)
+    """Take out, in place, what the catalogue's titles have in common. Lengths stay 1 or 0."""
+    mean = (trust * importance / importance.sum()).astype(np.float32) @ vectors
+    return unit(
+        np.subtract(vectors, mean, out=vectors, where=vectors.any(axis=1, keepdims=True)), out=vectors
+    )

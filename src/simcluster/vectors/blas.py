@@ -1,0 +1,18 @@
+"""Keeping NumPy's matrix products on one thread.
+
+Ours are small. More threads gain nothing on them, stall on a busy machine, and can change the rounding.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+_controller = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
