@@ -49,8 +49,8 @@ def written_pairs() -> Examples:
 
 def fit_strict(evidence: np.ndarray, same: np.ndarray) -> np.ndarray:
     """Logistic regression, with bounds that keep one real difference decisive however long the titles are."""
-    bounds = [(None, 0.0)] * STRICT_WIDTH + [(None, None)]
-    bounds[Pair.COSINE] = bounds[Pair.GLOVE] = (0.0, None)
+    bounds = [(None, -0.1)] * STRICT_WIDTH + [(None, None)]
+    bounds[Pair.COSINE] = bounds[Pair.GLOVE] = (0.5, None)
     bounds[Pair.IDENTICAL] = bounds[Pair.SHARED_CODE] = bounds[Pair.CONFLICT] = (0.0, 0.0)
     design, sign = np.column_stack([evidence, np.ones(len(same))]), np.where(same, 1, -1)
     decisive = [Pair.SWAPPED, Pair.CUT_SHORT, Pair.EXTRA_WORDS, Pair.EXTRA_ATTRIBUTES]
@@ -90,9 +90,7 @@ def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
     edges, carried, _, _ = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer).find_pairs(
         view.nodes, 0.5
     )
-    evidence = neighbourhood.measure_neighbourhood(
-        edges.left, edges.right, edges.scores, carried, view.nodes.sources
-    )
+    evidence = neighbourhood.measure_neighbourhood(edges.left, edges.right, edges.scores, carried, view.nodes)
     open_question = ~edges.conflicts & (edges.scores < 1)
     chance = min(1.0, _MOST_EXAMPLES / max(1, open_question.sum()))
     kept = open_question & (np.random.default_rng(0).random(len(evidence)) < chance)

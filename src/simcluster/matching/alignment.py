@@ -17,10 +17,12 @@ from simcluster.text.vocabulary import (
     DESCRIBES,
     ENGLISH,
     FILLER,
+    FOOD,
     GARMENT_SIZE,
     IMPERIAL,
     IN_CODE,
     LENGTH,
+    LINK,
     MASS,
     NUMBER,
     PERCENTAGE,
@@ -130,35 +132,61 @@ def _likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int
         return RESPELT
     if one.role >= NUMBER or other.role >= NUMBER or (one.flags | other.flags) & IN_CODE or length < 2:
         return LACKED
-    stop, other_stop = start + length, other_start + other_length
+    word, other_word = (
+        letters[start : start + length],
+        other_letters[other_start : other_start + other_length],
+    )
     tail = 0
-    while tail < length - common and letters[stop - 1 - tail] == other_letters[other_stop - 1 - tail]:
+    while tail < length - common and word[-1 - tail] == other_word[-1 - tail]:
         tail += 1
     wrong = other_length - common - tail
-    past = other_letters[other_stop - 1] == ord("d") and other_letters[other_stop - 2] == ord("e")
-    if past and common >= 4 and wrong <= 2 and (common == length or letters[stop - 1] == ord("s")):
-        return ENDING
-    transposed = (
-        wrong == 2
-        and length == other_length
-        and letters[start + common] == other_letters[other_start + common + 1]
-        and letters[start + common + 1] == other_letters[other_start + common]
-    )
     if (
-        other_length >= 5
-        and (wrong == 1 or transposed)
-        and (_misspells(one, other) or _misspells(other, one))
+        common >= 3
+        and wrong <= 2
+        and (_is_past(word, other_word, common) or _is_past(other_word, word, common))
     ):
-        return TYPO
+        return ENDING
+    if other_length >= 5 and wrong <= 2:
+        # Other changes of one letter also turn names into each other: "chloride", "chlorite".
+        if common == length:
+            slip = other_word[common] == ord("e") or other_word[common] == word[-1]
+        elif length < other_length:
+            slip = True
+        else:
+            slip = _is_vowel(word[common]) and _is_vowel(other_word[common])
+        turned = (
+            wrong == 2
+            and length == other_length
+            and word[common] == other_word[common + 1]
+            and word[common + 1] == other_word[common]
+        )
+        if (wrong == 1 or turned) and (
+            _misspells(one, other, slip or turned) or _misspells(other, one, slip or turned)
+        ):
+            return TYPO
     return CUT_SHORT if common == length or (wrong <= 2 and length >= 5) else LACKED
 
 
 @step
-def _misspells(wrong: Any, right: Any) -> bool:
+def _is_past(word: Array, plain: Array, common: int) -> bool:
+    """Whether `word` is `plain`, or its singular, with "d" or "ed"."""
+    whole = common == len(plain) or (common == len(plain) - 1 and plain[-1] == ord("s"))
+    return (
+        whole and word[-1] == ord("d") and word[-2] == ord("e") and len(word) > 3 + (common == len(word) - 2)
+    )
+
+
+@step
+def _is_vowel(letter: int) -> bool:
+    return letter in (ord("a"), ord("e"), ord("i"), ord("o"), ord("u"), ord("y"))
+
+
+@step
+def _misspells(wrong: Any, right: Any, common_slip: bool) -> bool:
     """Two real words that differ in a letter are two words, and so are two rare names."""
     if wrong.flags & ENGLISH:
         return False
-    if right.flags & ENGLISH:
+    if right.flags & ENGLISH and common_slip:
         return wrong.titles <= right.titles + 2
     return wrong.titles <= 3 and right.titles >= 10 * wrong.titles
 
@@ -242,19 +270,31 @@ def _is_swapped(one: Any, other: Any) -> bool:
             if alike and partners[earlier] > there:
                 return True  # "10 x 20" and "20 x 10"
         if token.role == NUMBER:
-            keeps_next = at + 1 < len(tokens) and partners[at + 1] == there + 1
-            numbers, moved_number = numbers + 1, moved_number or not (keeps_previous or keeps_next)
-        only_here |= token.flags & DESCRIBES > others[there].flags & DESCRIBES
-        only_there |= token.flags & DESCRIBES < others[there].flags & DESCRIBES
+            same_before = at > 0 and there > 0 and tokens[at - 1].stem == others[there - 1].stem
+            same_after = (
+                at + 1 < len(tokens)
+                and there + 1 < len(others)
+                and tokens[at + 1].stem == others[there + 1].stem
+            )
+            numbers, moved_number = numbers + 1, moved_number or not (same_before or same_after)
+        only_here |= at > 0 and tokens[at - 1].role == LINK and not others[there].flags & DESCRIBES
+        only_there |= there > 0 and others[there - 1].role == LINK and not token.flags & DESCRIBES
         if token.role < NUMBER and not token.flags & DESCRIBES:
             head = at
     if (only_here and only_there) or (numbers > 1 and moved_number):
         return True  # "USB to HDMI" and "HDMI to USB"
     if head < 1 or partners[head - 1] != partners[head] + 1:
         return False
-    # "Milk Chocolate" and "Chocolate Milk": each order is an established phrase.
-    here, turned = tokens[head].pair_titles, others[partners[head - 1]].pair_titles
-    return min(here, turned) >= 4 and min(here, turned) * 15 >= max(here, turned)
+    # "Milk Chocolate" and "Chocolate Milk": each ends its title, and each is an established phrase.
+    last = partners[head - 1]
+    if last + 1 < len(others) and others[last + 1].role < NUMBER and others[last + 1].gap != BREAK:
+        return False
+    rarer, commoner = (
+        min(tokens[head].pair_titles, others[last].pair_titles),
+        max(tokens[head].pair_titles, others[last].pair_titles),
+    )
+    foods = tokens[head].flags & others[last].flags & FOOD
+    return (rarer >= 25 and 15 * rarer >= commoner) or (foods != 0 and rarer >= 2 and 4 * rarer >= commoner)
 
 
 @step
@@ -287,7 +327,7 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
                     opposed |= others[there].stem == token.stem ^ _DENIAL
             if opposed:
                 row[Pair.OPPOSITE.value] = 1
-            if token.role == FILLER and not rival:
+            if token.role == FILLER and not rival and len(others) > 1:
                 row[Pair.FILLERS.value] += 1
             elif (
                 token.role == COLOUR
@@ -303,18 +343,24 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
 
 
 @step
-def _note_doubt(one: Any, extra: int, doubt: Array) -> None:
-    tokens, _, marks, _ = one
+def _note_doubt(one: Any, others: Any, extra: int, row: Array, doubt: Array) -> None:
+    tokens, _, marks, partners = one
     rarest, second = -1, -1
     for at in range(len(tokens)):
-        if marks[at] == EQUAL:
-            if tokens[at].stem == tokens[extra].stem:
-                return  # "Chocolate Chocolate Chip"
-            if rarest < 0 or tokens[at].titles < tokens[rarest].titles:
-                rarest, second = at, rarest
-            elif second < 0 or tokens[at].titles < tokens[second].titles:
-                second = at
-    if second >= 0:
+        if marks[at] != EQUAL:
+            continue
+        if tokens[at].stem == tokens[extra].stem:
+            # "Herbal Tea, Lemon Tea Bags" only repeats itself; "Chocolate Chocolate Chip" says more.
+            if abs(at - extra) > 1 and marks[min(at, extra) + 1] != IGNORED:
+                row[Pair.IMPLIED.value], row[Pair.EXTRA_WORDS.value] = 1, 0
+            return
+        if at == extra - 1 and tokens[at].length != others[partners[at]].length:
+            return  # "Olives" and "Olive Oil"
+        if rarest < 0 or tokens[at].titles < tokens[rarest].titles:
+            rarest, second = at, rarest
+        elif second < 0 or tokens[at].titles < tokens[second].titles:
+            second = at
+    if second >= 0 and tokens[rarest].titles > 4:
         doubt[0], doubt[1], doubt[2] = tokens[rarest].stem, tokens[second].stem, tokens[extra].stem
 
 
@@ -401,7 +447,9 @@ def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, d
             row[Pair.CONFLICT.value] = 1  # it is the only difference
         if row[Pair.EXTRA_WORDS.value] <= 1:
             row[Pair.SWAPPED.value] = _is_swapped(one, other) or _is_swapped(other, one)
+            if row[Pair.FILLERS.value]:
+                continue
             if a_extra >= 0:
-                _note_doubt(one, a_extra, doubts[pair])
+                _note_doubt(one, other[0], a_extra, row, doubts[pair])
             elif b_extra >= 0:
-                _note_doubt(other, b_extra, doubts[pair])
+                _note_doubt(other, one[0], b_extra, row, doubts[pair])

@@ -10,11 +10,12 @@ from simcluster.matching.alignment import align, count_differences
 from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair
 from simcluster.matching.overlap import measure_overlap
 from simcluster.parallel import map_blocks
-from simcluster.search.postings import Postings, share_with_word
+from simcluster.search.postings import Postings, count_holders
 from simcluster.text.reading import Reading
 
-# A word is implied by two others if at least so many other titles hold those, and this share hold it too.
-_IMPLYING_TITLES, _IMPLYING_SHARE = 3, 0.6
+# A word is implied by a title's two rarest words if it goes with this share of the titles that hold the
+# rarest, and of those that hold both.
+_WITH_RAREST, _WITH_BOTH = 0.45, 0.7
 
 
 class Corpus(NamedTuple):
@@ -41,14 +42,22 @@ def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers:
     alignment = align(left.reading, right.reading, lefts, rights)
     doubts = count_differences(left.reading, right.reading, alignment, evidence)
     if len(asked := doubts[:, 2].nonzero()[0]):
-        # The pair's own two titles, one with the word and one without, are no evidence.
-        titles, with_word = (share_with_word(right.postings, right.reading, doubts[asked]) - (2, 1)).T
-        implied = asked[(with_word >= _IMPLYING_TITLES) & (with_word >= _IMPLYING_SHARE * titles)]
+        implied = asked[_is_implied(count_holders(right.postings, right.reading, doubts[asked]))]
         evidence[implied, Pair.IMPLIED], evidence[implied, Pair.EXTRA_WORDS] = 1, 0
     _cosines(left.sketches, right.sketches, lefts, rights, evidence)
     if offers:
         measure_overlap(left.reading, right.reading, alignment, evidence)
     return evidence
+
+
+def _is_implied(holders: Array) -> Array:
+    # The pair's own two titles are no evidence. Two others without the word are assumed in their place,
+    # so that a few titles do not suffice.
+    holders[:, 1] += np.array([1, -1], np.int32)
+    with_rarest, with_both = holders.sum(axis=1), holders[:, 1]
+    return (with_rarest[:, 1] >= _WITH_RAREST * with_rarest.sum(axis=1)) & (
+        with_both[:, 1] >= _WITH_BOTH * with_both.sum(axis=1)
+    )
 
 
 @kernel

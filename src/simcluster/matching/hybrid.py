@@ -132,7 +132,7 @@ class Hybrid:
         if not self.offers:
             return Graph(edges, floors, coded.sum() / max(len(coded), 1))
         with progress.stage("Weighing rival candidates"):
-            evidence = measure_neighbourhood(edges.left, edges.right, edges.scores, carried, nodes.sources)
+            evidence = measure_neighbourhood(edges.left, edges.right, edges.scores, carried, nodes)
             predict = self.scorer.neighbourhood_trees.predict
             scores = np.concatenate(
                 map_blocks(lambda start, stop: predict(evidence[start:stop]), len(evidence), 50_000)

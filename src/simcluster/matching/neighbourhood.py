@@ -7,39 +7,44 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
 from simcluster.matching.columns import Pair, Shared
-from simcluster.matching.graph import adjacency
+from simcluster.matching.graph import Nodes, adjacency
 from simcluster.parallel import map_blocks
 
 # The columns of a pair's own evidence that are read again beside its neighbourhood.
 CARRIED = [Pair.COSINE, Pair.GLOVE, Pair.EXTRA_WORDS, Shared.RAREST_NUMBERED_PHRASE]
-WIDTH = 19 + len(CARRIED)
+WIDTH = 25 + len(CARRIED)
 # Whether a higher value of each column speaks for a match (1), against it (-1), or either way.
-DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1, 1, 0, -1]
+DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1] * 6 + [1, 1, 0, -1]
 _ROUNDS = 8
 
 
-def measure_neighbourhood(left: Array, right: Array, scores: Array, carried: Array, sources: Array) -> Array:
+def measure_neighbourhood(left: Array, right: Array, scores: Array, carried: Array, nodes: Nodes) -> Array:
     """A row of evidence for each edge. Where each end has a value, the lower comes first."""
+    sources = nodes.sources
     evidence = np.zeros((len(left), WIDTH), np.float32)
     ends, others = np.concatenate([left, right]), np.concatenate([right, left])
     both, cosines = np.tile(scores, 2), np.tile(carried[:, 0], 2)
     exclusive = sources[others] >= 0
     slots = _slots(ends, sources[others])
     totals = np.bincount(ends, both, len(sources)).astype(np.float32)
+    best_other = _best_other(ends, both)
     by_end = (
-        both - _best_other(ends, both),
+        both - best_other,
         cosines - _best_other(ends, cosines),
         both - _best_other(slots, both),
         cosines - _best_other(slots, cosines),
         totals[ends] - both,
     )
     for column, values in enumerate(by_end):
-        evidence[:, 2 * column] = np.minimum(*np.split(values, 2))
-        evidence[:, 2 * column + 1] = np.maximum(*np.split(values, 2))
+        evidence[:, 2 * column : 2 * column + 2] = _lower_first(values)
     evidence[:, 10] = scores
     evidence[:, 11] = _share_out(slots, scores)
     evidence[:, 12] = exclusive.reshape(2, -1).sum(axis=0)
-    evidence[:, 19:] = carried
+    chances = both + np.float32(1e-3)
+    evidence[:, 19:21] = _lower_first(chances / (np.bincount(slots, chances)[slots] + 0.02))
+    evidence[:, 21:23] = _lower_first(chances / (best_other + 0.01))
+    evidence[:, 23:25] = _overlap(ends, both, nodes)
+    evidence[:, 25:] = carried
     graph = adjacency(left, right, len(sources))
 
     def compare_block(start: int, stop: int) -> None:
@@ -47,6 +52,20 @@ def measure_neighbourhood(left: Array, right: Array, scores: Array, carried: Arr
 
     map_blocks(compare_block, len(sources), 100_000)
     return evidence
+
+
+def _lower_first(by_end: Array) -> Array:
+    one, other = by_end.reshape(2, -1)
+    return np.column_stack([np.minimum(one, other), np.maximum(one, other)])
+
+
+def _overlap(ends: Array, scores: Array, nodes: Nodes) -> list[float]:
+    """Of two tables, each one's mean best score. Where most rows have a match, a weak pair is likelier."""
+    sides = (nodes.targets >= 0) & (nodes.rooms < 0), (nodes.targets < 0) & (nodes.rooms >= 0)
+    best = np.zeros(len(nodes.titles), np.float32)
+    np.maximum.at(best, ends, scores)
+    # Small tables say little, so five rows of middling score are added to each.
+    return sorted((best[side].sum() + 2.5) / (side.sum() + 5) for side in sides)
 
 
 def _slots(ends: Array, partner_sources: Array) -> Array:

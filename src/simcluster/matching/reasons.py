@@ -7,10 +7,19 @@ from simcluster.matching.alignment import CUT_SHORT, ENDING, EQUAL, LACKED, RESP
 from simcluster.matching.columns import Pair
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import HYPHEN, NOTHING
-from simcluster.text.vocabulary import COLOUR, DENIED, FILLER, GARMENT_SIZE, IN_CODE, NUMBER, QUANTITY, SILENT
+from simcluster.text.vocabulary import (
+    COLOUR,
+    DENIED,
+    GARMENT_SIZE,
+    IN_CODE,
+    NUMBER,
+    QUANTITY,
+    SILENT,
+    singular,
+)
 
 _MOST_NAMED = 4
-_SHORTEST_CODE = 4
+_SHORTEST_CODE = 5
 
 
 class _Token(NamedTuple):
@@ -145,13 +154,12 @@ def _harmless(left: _Title, right: _Title, row: list[float]) -> str:
             joined = token.mark == RESPELT and token.role != QUANTITY
             if joined and "spacing differs" not in parts:
                 parts.append("spacing differs")
-            elif not joined and here.rstrip("s") != there.rstrip("s"):
+            elif not joined and singular(here) != singular(there):
                 parts.append(
                     f"{'same size' if token.role == QUANTITY else kinds[token.mark]}: {here}, {there}"
                 )
     if extras := left.lacked() + right.lacked():
-        filler = len(extras) == len(left.lacked(FILLER) + right.lacked(FILLER))
-        parts.append(f"{'filler' if filler else 'implied'}: {_listed(extras)}")
+        parts.append(f"adds nothing: {_listed(extras)}")
     return "; ".join(parts[:2]) or ("same words, reordered" if row[Pair.REORDERED] else "same words")
 
 

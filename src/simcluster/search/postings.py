@@ -24,7 +24,7 @@ _END_LETTERS = 4
 _PROBED_TOKENS = 128  # a document searches with its opening
 _BLOCK = 20_000
 # How much a shared term counts, beside its rarity.
-_STEM, _JOINED, _END, _BAG = 1.0, 0.5, 0.3, 10.0
+_STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.5, 0.3, 10.0, 2.0
 
 
 class Postings(NamedTuple):
@@ -68,7 +68,7 @@ def search(
     searcher's anchor, a title's number: titles are in order of length, so those are the likeliest.
     """
     found = np.full((len(searchers), k), -1, np.int32)
-    most = _PROBED_TOKENS * _TERMS_PER_TOKEN + 1
+    most = _PROBED_TOKENS * (_TERMS_PER_TOKEN + 1) + 1
     terms = (np.empty(most, np.uint64), np.empty(most, np.float32), np.empty((most, 3), np.int64))
     slots = 1 << (2 * budget).bit_length()
     tally = (np.full(slots, -1, np.int32), np.empty(slots, np.float32), np.empty(budget, np.int32))
@@ -78,10 +78,12 @@ def search(
     return found
 
 
-def share_with_word(postings: Postings, reading: Reading, stems: Array) -> Array:
-    """For rows of three stems: of the titles with the first two, how many there are and have the third."""
-    counts = np.zeros((len(stems), 2), np.int32)
-    _share_with_word(postings, reading, stems, counts)
+def count_holders(postings: Postings, reading: Reading, stems: Array) -> Array:
+    """For rows of three stems, sample the titles that hold the first. Counts them by whether they also
+    hold the second (axis 1) and the third (axis 2).
+    """
+    counts = np.zeros((len(stems), 2, 2), np.int32)
+    _count_holders(postings, reading, stems, counts)
     return counts
 
 
@@ -130,7 +132,7 @@ def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Ar
             terms[count] += _FACTOR
             count += 2
     if count:
-        terms[count], weights[count] = reading.summaries[title].bag, _BAG
+        terms[count], weights[count] = reading.summaries[title].bag + _FACTOR, _BAG
         count += 1
     return count
 
@@ -228,6 +230,15 @@ def _search(
     k, most = found.shape[1], np.log(len(postings.sizes) + 200.0)
     for row in range(len(searchers)):
         count = _terms(reading, np.int64(searchers[row]), np.int64(_PROBED_TOKENS), terms, weights)
+        first = reading.offsets[searchers[row]]
+        tokens = reading.tokens[first : reading.offsets[searchers[row] + 1]]
+        for token in tokens[: _PROBED_TOKENS * (2 < len(tokens) <= _PROBED_TOKENS)]:
+            if token.role < QUANTITY:  # find the titles that lack just this word
+                terms[count], weights[count] = (
+                    reading.summaries[searchers[row]].bag - token.stem + _FACTOR,
+                    _NEARLY_BAG,
+                )
+                count += 1
         count *= rooms[row] >= 0
         for term in range(count):  # an insertion sort by rarity
             terms[term] = _key(terms[term], np.int64(rooms[row]))
@@ -279,7 +290,7 @@ def _search(
 
 
 @kernel
-def _share_with_word(postings: Any, reading: Any, stems: Array, counts: Array) -> None:
+def _count_holders(postings: Any, reading: Any, stems: Array, counts: Array) -> None:
     for row in range(len(stems)):
         low, high = _span(postings, _key(stems[row, 0], np.int64(0)))
         for at in range(low, high, 1 + (high - low) // 200):
@@ -287,5 +298,4 @@ def _share_with_word(postings: Any, reading: Any, stems: Array, counts: Array) -
             for token in reading.tokens[reading.offsets[title] : reading.offsets[title + 1]]:
                 has_second |= token.stem == stems[row, 1]
                 has_third |= token.stem == stems[row, 2]
-            counts[row, 0] += has_second
-            counts[row, 1] += has_second and has_third
+            counts[row, np.int64(has_second), np.int64(has_third)] += 1

@@ -56,7 +56,7 @@ TOKEN = np.dtype(
     ],
     align=True,
 )
-# Hashes of a title's stems: in order; in any order; in order but without sizes and colours; of its numbers.
+# Hashes of a title's stems: in order; in any order, without fillers; in order but without sizes and colours; of its numbers.
 SUMMARY = np.dtype([("form", "<u8"), ("bag", "<u8"), ("line", "<u8"), ("numbers", "<u8")], align=True)
 
 _MEANING = np.dtype([(name, TOKEN[name]) for name in ("stem", "value", "role", "dimension", "flags")])
@@ -249,12 +249,16 @@ def _mark_codes(title: Any, letters: Array) -> None:
 
 @step
 def _read_phrases(title: Any, phrases: Array) -> None:
-    for at in range(len(title) - 1):
-        first, last = title[at], title[at + 1]
-        if first.flags & OPENS_PHRASE and first.role != SILENT and last.gap != BREAK:
-            for row in range(len(phrases)):
-                if first.stem == phrases[row, 0] and last.stem == phrases[row, 1]:
-                    first.stem, first.role, last.role = phrases[row, 2], phrases[row, 3], SILENT
+    for at in range(len(title)):
+        first = title[at]
+        for row in range(len(phrases) if first.flags & OPENS_PHRASE and first.role != SILENT else 0):
+            if first.stem != phrases[row, 0]:
+                continue
+            if phrases[row, 2] == 0:
+                for token in title:
+                    token.role = FILLER if token.stem == phrases[row, 1] else token.role
+            elif at + 1 < len(title) and title[at + 1].stem == phrases[row, 1] and title[at + 1].gap != BREAK:
+                first.stem, first.role, title[at + 1].role = phrases[row, 2], phrases[row, 3], SILENT
 
 
 @step
@@ -289,6 +293,8 @@ def _read_small_words(title: Any) -> None:
                 _deny(title[at - 1], token)
         elif token.role == LINK and not (at > 0 and has_next):  # "Roll On"
             token.role = WORD
+        elif token.role == LINK and title[at - 1].role == NUMBER and title[at + 1].role == NUMBER:
+            token.role = SILENT  # "2 in 1"
         elif (
             token.stem == _PLUS
             and token.gap != NOTHING
@@ -313,7 +319,7 @@ def _summarise(title: Any, summary: Any) -> None:
             continue
         placed = _mix(token.stem, np.uint64(token.flags & DESCRIBES))
         summary.form = _mix(summary.form, placed)
-        summary.bag += _mix(_START, token.stem)
+        summary.bag += token.stem if token.role != FILLER else np.uint64(0)
         if token.role >= NUMBER:
             summary.numbers += _mix(_START, token.stem)
         if token.role == GARMENT_SIZE:

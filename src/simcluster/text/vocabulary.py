@@ -92,8 +92,13 @@ def _synonyms() -> dict[str, str]:
 
 
 @cache
+def _kinds() -> dict[str, str]:
+    return {singular(word): kind for kind, words in _file()["kinds"].items() for word in words.split()}
+
+
+@cache
 def _phrase_openers() -> frozenset[str]:
-    return frozenset(other.split()[0] for other in _synonyms() if " " in other)
+    return frozenset([*(other.split()[0] for other in _synonyms() if " " in other), *_kinds()])
 
 
 @cache
@@ -152,8 +157,12 @@ def meaning(word: str) -> Meaning:
 
 
 def phrases() -> list[tuple[int, int, int, int]]:
-    """Two-word synonyms: the stems of both words, then the stem and role that they stand for."""
-    pairs = [(other.split(), meaning(usual)) for other, usual in _synonyms().items() if " " in other]
+    """The stems of two words, then the stem and role that they stand for; or 0 if the first implies the second."""
+    synonyms = [(*other.split(), meaning(usual)) for other, usual in _synonyms().items() if " " in other]
     return [
-        (meaning(first).stem, meaning(last).stem, usual.stem, usual.role) for (first, last), usual in pairs
+        *(
+            (meaning(first).stem, meaning(last).stem, usual.stem, usual.role)
+            for first, last, usual in synonyms
+        ),
+        *((meaning(word).stem, meaning(kind).stem, 0, 0) for word, kind in _kinds().items()),
     ]
