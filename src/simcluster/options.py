@@ -37,6 +37,7 @@ MAX_UNPACKED_RATIO = 100
 MEMORY_PER_ROW = 1_500  # bytes of the machine's memory that an input needs for each row
 MEMORY_PER_BYTE = 8  # and for each of its bytes
 MAX_CLUSTERS = 10_000
+MAX_TFIDF_CENTRE_CELLS = 250_000_000  # k times the terms: k-means keeps its centres dense
 
 # An index is refitted once this share of its rows has changed, but within these counts of changes.
 COMPACTION_SHARE = 0.1
