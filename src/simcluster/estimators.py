@@ -12,13 +12,14 @@ from simcluster import options
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.clustering.algorithms import K, check_request, partition
-from simcluster.clustering.geometry import chord, squared_lengths, unit
+from simcluster.clustering.geometry import chord, squared_lengths
 from simcluster.clustering.partition import NOISE, Points
 from simcluster.errors import InputError
 from simcluster.options import Algorithm, Cleaning, Settings
 from simcluster.tables.read import read_rows
 from simcluster.text.cleaning import clean
 from simcluster.text.tokens import tokenize
+from simcluster.vectors.geometry import unit
 
 Metric = Literal["euclidean", "cosine"]
 

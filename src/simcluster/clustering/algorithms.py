@@ -1,5 +1,7 @@
 """The one way into every algorithm: check the request, choose k if asked, and number the clusters."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from numbers import Integral
 from typing import Literal
 
@@ -10,9 +12,10 @@ from simcluster.arrays import Array
 from simcluster.clustering.geometry import means
 from simcluster.clustering.partition import NOISE, Partition, Points, Rule
 from simcluster.clustering.robust import kmedians, kmedoids, without_outliers
-from simcluster.clustering.sweep import sweep
+from simcluster.clustering.sweep import MOST_SWEPT, sweep
 from simcluster.errors import InputError
 from simcluster.options import MAX_CLUSTERS, Algorithm, check_choice
+from simcluster.vectors.blas import one_blas_thread
 
 K = int | Literal["auto"]
 
@@ -30,6 +33,7 @@ def check_request(k: K, algorithm: Algorithm, threshold: float | None) -> None:
         raise InputError(f"A threshold or radius is for dbscan and categories. {algorithm} takes k.")
 
 
+@one_blas_thread()
 def partition(points: Points, k: K, algorithm: Algorithm, radius: float | None = None) -> Partition:
     """Cluster one or more points. Clusters are numbered from 0, largest first, and none is empty."""
     rows = int(points.weights.sum())
@@ -54,7 +58,7 @@ def partition(points: Points, k: K, algorithm: Algorithm, radius: float | None =
 
 
 def _with_k(points: Points, k: int | None, algorithm: Algorithm) -> Partition:
-    most = _count_distinct(points, k or MAX_CLUSTERS)
+    most = _count_distinct(points, k or MOST_SWEPT)
     if most == 1:
         labels = np.zeros(len(points), np.int64)
         extras = {"probability": np.ones(len(points))} if algorithm == "gmm" else {}
@@ -84,11 +88,16 @@ def _with_k(points: Points, k: int | None, algorithm: Algorithm) -> Partition:
 def _count_distinct(points: Points, enough: int) -> int:
     """How many of the points differ, counting no further than `enough`."""
     vectors = points.vectors
-    sparse = not isinstance(vectors, np.ndarray)
+    rows: Iterator[bytes]
+    if isinstance(vectors, np.ndarray):
+        rows = (row.tobytes() for row in vectors)
+    else:
+        rows = (
+            vectors.indices[a:b].tobytes() + vectors.data[a:b].tobytes() for a, b in pairwise(vectors.indptr)
+        )
     seen = set()
-    for at in range(len(points)):
-        row = vectors[at]
-        seen.add(row.indices.tobytes() + row.data.tobytes() if sparse else row.tobytes())
+    for row in rows:
+        seen.add(row)
         if len(seen) == enough:
             break
     return len(seen)

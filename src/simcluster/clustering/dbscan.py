@@ -14,6 +14,7 @@ from simcluster.clustering.sweep import knee
 _SAMPLE = 12_000
 _NEIGHBOURS = 32
 _MOST_IN_ONE = 0.8
+_LARGE = 0.02  # of the points
 
 
 @dataclass
@@ -50,7 +51,11 @@ def _choose_radius(graph: _Graph) -> tuple[float, str]:
     at_knee = float(radii[knee(np.arange(len(radii)), radii)])
     sizes = graph.sizes(at_knee)
     if sizes.max() <= _MOST_IN_ONE * sizes.sum() and 2 * sizes.sum() > len(radii):
-        return at_knee, "the knee of the distances to each row's nearest neighbours"
+        # The knee cuts off each cluster's thin edge, so widen it for as long as no large clusters merge.
+        large = (sizes > _LARGE * len(radii)).sum()
+        wider = (at_knee * factor for factor in (2, 1.5, 1.25))
+        kept = (radius for radius in wider if (graph.sizes(radius) > _LARGE * len(radii)).sum() == large > 1)
+        return next(kept, at_knee), "from the knee of the distances to each row's nearest neighbours"
     # Titles have no empty space between their kinds, so at the knee everything joins up.
     trials = np.quantile(radii, np.linspace(1, 0.05, 20)).tolist()
     apart = [sizes.sum() - sizes.max() for sizes in map(graph.sizes, trials)]

@@ -1,18 +1,20 @@
 """Words for each cluster: its telling terms, and a label made of the best of them."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array, owners
-from simcluster.text.cleaning import _stop_words as stop_words
+from simcluster.text.cleaning import stop_words
 from simcluster.text.tokens import BREAK, NOTHING, Tokens
 from simcluster.text.vocabulary import singular, units
 
 TERMS = 8
-_LABEL_PARTS = 3
+_LABEL_PARTS, _LABEL_WORDS = 3, 5
 _WORTH_NAMING = 0.25  # of the best term's score
 _PHRASE_SHARE = 0.5  # of the commoner word's uses
+_THAI = "\u0e00"  # from this script on, one character can be a word
 
 
 class Term(NamedTuple):
@@ -26,10 +28,22 @@ class Description(NamedTuple):
     terms: list[Term]
 
 
-def _says_little(words: list[str]) -> list[bool]:
+def _says_little(tokens: Tokens) -> Array:
     """Numbers, units, stop words and lone letters, which name a cluster only if nothing else can."""
-    dull = {*stop_words(), *units()}
-    return [word in dull or not word[0].isalpha() or (len(word) < 2 and word < "\u0e00") for word in words]
+    words, listed = tokens.words, {*stop_words(), *units()}
+    lengths = np.fromiter(map(len, words), int)
+    numeric = np.array([word[0].isdecimal() for word in words])
+    dull = [word in listed or not word[0].isalpha() or (len(word) < 2 and word < _THAI) for word in words]
+    # A short word that nearly always follows a number is a unit, in any language.
+    after_number = np.bincount(tokens.ids[1:][numeric[tokens.ids[:-1]]], minlength=len(words))
+    return np.array(dull) | ((lengths <= 3) & (after_number > 0.8 * np.bincount(tokens.ids)))
+
+
+def _opening_share(tokens: Tokens) -> Array:
+    """How often each word opens a long title, as brands do. In Hebrew the noun does, so only ASCII counts."""
+    starts = tokens.offsets[:-1][np.diff(tokens.offsets) >= 4]
+    opening = np.bincount(tokens.ids[np.r_[starts, starts + 1]], minlength=len(tokens.words))
+    return opening / np.bincount(tokens.ids) * np.array([word.isascii() for word in tokens.words])
 
 
 def _runs(ascending: Array) -> tuple[Array, Array]:
@@ -53,7 +67,7 @@ def _top_terms(tokens: Tokens, labels: Array, k: int) -> tuple[Array, Array, Arr
     share = inside / sizes
     outside = (everywhere[word] - inside + 1) / (count - sizes + 2)
     score = share * np.log(1 + share / outside) * (1 - outside)
-    score[np.array(_says_little(tokens.words))[word]] *= 1e-3
+    score *= np.where(_says_little(tokens), 1e-3, 1 - 0.6 * _opening_share(tokens) ** 2)[word]
     order = np.argsort(group + 1 / (1 + score), kind="stable")
     rank = np.arange(len(order)) - np.searchsorted(group, group)
     kept = (rank < TERMS) & (group > 0)
@@ -109,14 +123,16 @@ def describe(tokens: Tokens, labels: Array, k: int) -> list[Description]:
         return []
     words, shares, scores = _top_terms(tokens, labels, k)
     descriptions, taken = [], set()
-    rows = zip(words.tolist(), shares.tolist(), scores.tolist(), _phrases(tokens, labels, words), strict=True)
+    phrases = _phrases(tokens, labels, np.where(scores >= _WORTH_NAMING / 2 * scores[:, :1], words, -1))
+    rows = zip(words.tolist(), shares.tolist(), scores.tolist(), phrases, strict=True)
     for *best, follows in rows:
         terms = [
             Term(tokens.words[word], *figures) for word, *figures in zip(*best, strict=True) if word >= 0
         ]
         parts = _parts(terms, follows)
         worthy = sum(score >= _WORTH_NAMING * terms[0].score for _, score in parts[:_LABEL_PARTS])
-        for length in range(worthy, len(parts) + 1):
+        fitting = sum(count <= _LABEL_WORDS for count in accumulate(len(text.split()) for text, _ in parts))
+        for length in range(min(worthy, max(fitting, 1)), len(parts) + 1):
             label = ", ".join(text for text, _ in parts[:length])
             if label not in taken:
                 break

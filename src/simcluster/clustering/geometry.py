@@ -1,4 +1,4 @@
-"""Distances and centres, in blocks, so that no n-by-n matrix is ever made."""
+"""Distances and centres. `vectors` of type Any may be a dense array or TF-IDF's sparse matrix."""
 
 from typing import Any
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.parallel import blocks
-
-_BLOCK_CELLS = 1 << 21
+from simcluster.search.exact import nearest_vectors
+from simcluster.vectors import geometry
+from simcluster.vectors.geometry import unit
 
 
 def dense(vectors: Any) -> Array:
@@ -16,14 +17,8 @@ def dense(vectors: Any) -> Array:
 
 def squared_lengths(vectors: Any) -> Array:
     if isinstance(vectors, np.ndarray):
-        return np.einsum("ij,ij->i", vectors, vectors)
+        return geometry.squared_lengths(vectors)
     return np.asarray(vectors.power(2).sum(axis=1)).ravel()
-
-
-def unit(vectors: Array) -> Array:
-    """Scale rows to length 1. Zeros stay zeros."""
-    lengths = np.sqrt(squared_lengths(vectors))
-    return vectors / np.where(lengths > 0, lengths, 1)[:, None]
 
 
 def distances(left: Any, right: Any) -> Array:
@@ -32,25 +27,20 @@ def distances(left: Any, right: Any) -> Array:
     return np.sqrt(squares.clip(0))
 
 
-def nearest(vectors: Any, anchors: Array) -> tuple[Array, Array]:
-    """Each vector's nearest anchor, and the distance to it."""
-    count = vectors.shape[0]
-    columns, halves = np.ascontiguousarray(anchors.T), squared_lengths(anchors) / 2
-    anchor, closeness = np.empty(count, np.int64), np.empty(count, np.float32)
-    for start, stop in blocks(count, max(_BLOCK_CELLS // len(anchors), 256)):
-        scores = vectors[start:stop] @ columns
-        scores -= halves
-        anchor[start:stop] = best = scores.argmax(axis=1)
-        closeness[start:stop] = scores[np.arange(len(best)), best]
-    return anchor, np.sqrt((squared_lengths(vectors) - 2 * closeness).clip(0))
-
-
 def neighbours(vectors: Array, among: Array, count: int) -> tuple[Array, Array]:
     """Each vector's `count` nearest of `among`, nearest first, and the distances to them."""
-    import faiss
-
-    squares, positions = faiss.knn(vectors, among, min(count, len(among)))
+    positions, squares = nearest_vectors(vectors, among, min(count, len(among)))
     return positions, np.sqrt(squares.clip(0))
+
+
+def nearest(vectors: Any, anchors: Array) -> tuple[Array, Array]:
+    """Each vector's nearest anchor, and the distance to it."""
+    if isinstance(vectors, np.ndarray):
+        anchor, gaps = neighbours(vectors, anchors, 1)
+        return anchor[:, 0], gaps[:, 0]
+    from sklearn.metrics import pairwise_distances_argmin_min
+
+    return pairwise_distances_argmin_min(vectors, anchors)
 
 
 def means(vectors: Any, labels: Array, weights: Array, k: int) -> Array:
@@ -68,9 +58,7 @@ def similarities(vectors: Any, labels: Array, centres: Array) -> Array:
     centres = np.vstack([unit(centres), np.zeros((1, vectors.shape[1]), np.float32)])  # label -1
     if isinstance(vectors, np.ndarray):
         parts = blocks(len(labels), 1024)
-        cosines = np.concatenate(
-            [np.einsum("ij,ij->i", vectors[a:b], centres[labels[a:b]]) for a, b in parts]
-        )
+        cosines = np.concatenate([np.vecdot(vectors[a:b], centres[labels[a:b]]) for a, b in parts])
     else:
         cells = vectors.tocoo()
         cosines = np.bincount(cells.row, cells.data * centres[labels[cells.row], cells.col], len(labels))

@@ -8,10 +8,10 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import means
 from simcluster.clustering.partition import Partition, Points, Rule
+from simcluster.clustering.sweep import MOST_SWEPT
 
 _EXACT = 3_000  # Ward needs every distance among its leaves
-_MICRO_CLUSTERS = 600
-_MOST_SUGGESTED = 128
+_MICRO_CLUSTERS = 500  # more than k
 _CLEAR_JUMP = 1.5
 
 
@@ -20,15 +20,17 @@ class Tree(NamedTuple):
     cut: float  # the height at which it was cut
 
 
-def _suggest(heights: Array) -> tuple[int, str]:
+def _suggest(heights: Array, points: int) -> tuple[int, str]:
     """The k just before the merge that most exceeds the one before it, and why."""
-    most = max(2, min(_MOST_SUGGESTED, len(heights) // 2))
+    most = max(2, min(MOST_SWEPT, len(heights) // 2))
     falling = heights[::-1][:most]
     if len(falling) < 2:
         return 2, "Cut at 2 clusters, as there are only two distinct rows."
-    jumps = falling[:-1] / np.maximum(falling[1:], 1e-12)  # jumps[i] is gained by stopping at i + 2 clusters
+    jumps = falling[:-1] / np.maximum(
+        falling[1:], falling[0] / 1000
+    )  # jumps[i] is gained by stopping at i + 2 clusters
     # In text the first splits always jump a little the most, yet say almost nothing.
-    fewest = 2 if jumps.max() >= _CLEAR_JUMP else max(2, round(len(heights) ** 0.5 / 2))
+    fewest = 2 if jumps.max() >= _CLEAR_JUMP else max(2, min(round(points**0.5 / 2), most // 2))
     k = int(jumps[fewest - 2 :].argmax()) + fewest
     return k, (
         f"Cut at {k} clusters: of the cuts from {fewest} to {most}, it lies at the largest jump in the cost "
@@ -39,14 +41,16 @@ def _suggest(heights: Array) -> tuple[int, str]:
 def hierarchical(points: Points, k: int | None) -> Partition:
     notes = []
     leaf_of, leaves = np.arange(len(points)), points.vectors
-    micro_clusters = max(_MICRO_CLUSTERS, 2 * (k or 0))
+    micro_clusters = _MICRO_CLUSTERS + (k or 0)
     if len(points) > max(_EXACT, micro_clusters):
         leaf_of, leaves = points.kmeans(micro_clusters)
         notes.append(f"The tree was built over {len(leaves):,} micro-clusters, which hold every row.")
+    if len(leaves) == 1:  # the points differ only by rounding
+        return Partition(leaf_of, Rule.of(leaves))
     merges = linkage(leaves, "ward")
     heights = merges[:, 2]
     if k is None:
-        k, reason = _suggest(heights)
+        k, reason = _suggest(heights, len(points))
         notes.append(reason)
     k = min(k, len(leaves))
     ranked = merges.copy()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from simcluster.clustering.sweep import Sweep
 
 NOISE = -1
-NOTHING = np.zeros(0, np.float32)
+NOTHING: Array = np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.clustering.geometry import distances, means, nearest, neighbours, unit
+from simcluster.clustering.geometry import distances, means, nearest, neighbours
 from simcluster.clustering.partition import Partition, Points, Rule
+from simcluster.vectors.geometry import unit
 
 _SAMPLE = 50_000
 _ROUNDS = 15

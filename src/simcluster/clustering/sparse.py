@@ -11,6 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from simcluster.arrays import Array
 from simcluster.clustering.partition import sample_of
+from simcluster.errors import InputError
+from simcluster.options import MAX_TFIDF_CENTRE_CELLS
 from simcluster.parallel import map_blocks
 
 DIRECTIONS = 160
@@ -21,6 +23,11 @@ _RESTART_BUDGET = 60_000_000  # stored values times k, over all restarts
 
 def sparse_kmeans(matrix: csr_matrix, k: int, weights: Array, seed: int) -> tuple[Array, Array]:
     """scikit-learn's k-means from a k-means++ start: the best of up to ten runs, as many as are cheap."""
+    if k * matrix.shape[1] > MAX_TFIDF_CENTRE_CELLS:
+        raise InputError(
+            f"{k:,} centres of {matrix.shape[1]:,} terms each would take too much memory. "
+            f"Give --max-features {MAX_TFIDF_CENTRE_CELLS // k}, a smaller k, or --method glove."
+        )
 
     def run(restart: int, _stop: int) -> KMeans:
         # On several threads its sums would depend on their number, so the restarts run side by side instead.
@@ -36,5 +43,6 @@ def sparse_kmeans(matrix: csr_matrix, k: int, weights: Array, seed: int) -> tupl
 def main_directions(matrix: csr_matrix, seed: int) -> Array:
     """Latent semantic analysis: a (terms, directions) projection that keeps most of each cosine."""
     sample = matrix[sample_of(matrix.shape[0], _DIRECTIONS_SAMPLE, seed)]
-    *_, directions = randomized_svd(sample, DIRECTIONS, n_iter=3, random_state=seed % 2**32)
+    with threadpool_limits(1):  # more would change the rounding, and with it some clusters
+        *_, directions = randomized_svd(sample, DIRECTIONS, n_iter=3, random_state=seed % 2**32)
     return np.ascontiguousarray(directions.T)

@@ -1,20 +1,22 @@
 """Choosing k: run k-means at many values on a sample, and see how well each separates it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from simcluster import progress
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import distances
 from simcluster.clustering.partition import Points, sample_of
+from simcluster.parallel import map_blocks
+from simcluster.vectors.geometry import unit
 
 _SAMPLE = 4_000
 _JUDGED = 2_000  # the silhouette needs every distance among these
-_MOST = 128
+MOST_SWEPT = 128
 _STEPS = 14
 _CLEAR_SILHOUETTE = 0.5
-_NEAR_BEST = 0.9
+_NEAR_BEST = 0.95
 
 
 class Sweep(NamedTuple):
@@ -26,25 +28,27 @@ class Sweep(NamedTuple):
     reason: str
 
 
-def silhouette(between: Array, labels: Array, weights: Array) -> float:
-    """The mean silhouette, from every distance `between` the points. Importing scikit-learn's takes longer."""
-    _, labels = np.unique(labels, return_inverse=True)
-    points, sizes = np.arange(len(labels)), np.bincount(labels, weights)
+def silhouette(between: Array, labels: Array) -> float:
+    """The mean silhouette, given every distance. Importing scikit-learn's would double a sweep's time."""
+    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         return 0.0
-    membership = np.zeros((len(labels), len(sizes)), np.float32)
-    membership[points, labels] = weights
-    totals = between @ membership
+    points = np.arange(len(labels))
+    totals = between @ np.eye(len(sizes), dtype=np.float32)[labels]
     own = totals[points, labels] / np.maximum(sizes[labels] - 1, 1)
     totals[points, labels] = np.inf
     other = (totals / sizes).min(axis=1)
     scores = (other - own) / np.maximum(np.maximum(own, other), 1e-12)
-    return float(np.average(np.where(sizes[labels] > 1, scores, 0), weights=weights))
+    return float(np.where(sizes[labels] > 1, scores, 0).mean())
 
 
 def sweep(points: Points, most: int) -> Sweep:
     """Try values of k from 2 to at most `most`, which is 2 or more."""
     sample = points.sample(_SAMPLE)
+    if not isinstance(sample.vectors, np.ndarray):  # between sparse rows, every distance is much the same
+        from simcluster.clustering.sparse import main_directions
+
+        sample = replace(sample, vectors=unit(sample.vectors @ main_directions(sample.vectors, points.seed)))
     judged = sample_of(len(sample), _JUDGED, points.seed)
     between = distances(sample.vectors[judged], sample.vectors[judged])
     np.fill_diagonal(between, 0)
@@ -54,14 +58,13 @@ def sweep(points: Points, most: int) -> Sweep:
         if k not in tried:
             labels, centres = sample.kmeans(k)
             to_centre = distances(sample.vectors, centres)[np.arange(len(sample)), labels]
-            # Repeats would count as perfect clusters of their own, so each point is judged once.
-            score = silhouette(between, labels[judged], np.ones(len(judged)))
-            tried[k] = float(to_centre**2 @ sample.weights), score
+            tried[k] = float(to_centre**2 @ sample.weights), silhouette(between, labels[judged])
         return tried[k][1]
 
-    most = max(2, min(most, _MOST, len(sample) // 2, round(2 * len(points) ** 0.5)))
+    most = max(2, min(most, MOST_SWEPT, len(sample) // 2, round(2 * len(points) ** 0.5)))
     grid = np.unique(np.geomspace(2, most, _STEPS).round().astype(int)).tolist()
-    best = max(progress.track(grid, "Choosing k", len(grid)), key=attempt)
+    map_blocks(lambda at, _: attempt(grid[at]), len(grid), 1, "Choosing k")
+    best = max(grid, key=attempt)
     if attempt(best) >= _CLEAR_SILHOUETTE or attempt(most) < _NEAR_BEST * attempt(best):
         step = max(best // 6, 1)
         while step:  # climb to the peak, which may lie between two values of the grid
@@ -71,6 +74,10 @@ def sweep(points: Points, most: int) -> Sweep:
     else:
         chosen = next((k for k in grid if attempt(k) >= _NEAR_BEST * attempt(best)), best)
         why = f"the silhouette has no clear peak, and more clusters add little to its {attempt(chosen):.2f}"
+    if chosen == most:
+        why = (
+            f"the silhouette is best at the largest k tried ({attempt(most):.2f}), so a larger k may suit too"
+        )
     ks = np.array(sorted(tried))
     within, silhouettes = np.array([tried[k] for k in ks]).T
     elbow = int(ks[knee(ks, within)])

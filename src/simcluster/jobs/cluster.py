@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
@@ -12,14 +12,19 @@ from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue
 from simcluster.clustering.algorithms import K, check_request, partition
 from simcluster.clustering.describe import Description, describe
-from simcluster.clustering.geometry import chord, similarities, squared_lengths, unit
+from simcluster.clustering.geometry import chord, similarities, squared_lengths
 from simcluster.clustering.partition import NOISE, NOTHING, Partition, Points, Rule
 from simcluster.errors import InputError
 from simcluster.jobs.result import Listing, Result, shorten
-from simcluster.options import Algorithm, Method
+from simcluster.options import Algorithm, Cleaning, Method
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
+from simcluster.text.cleaning import clean
 from simcluster.vectors.encoder import Encoder
+from simcluster.vectors.geometry import unit
+
+if TYPE_CHECKING:
+    from simcluster.vectors.tfidf import Tfidf
 
 T = TypeVar("T")
 
@@ -116,7 +121,7 @@ class Clusters(Placed):
     """A catalogue's rows in clusters, which are numbered from 0, largest first."""
 
     algorithm: Algorithm
-    method: Method
+    tfidf: "Tfidf | None"  # None for GloVe
     directions: Array  # onto which TF-IDF was projected, if it was
 
     @cached_property
@@ -145,9 +150,10 @@ class Clusters(Placed):
         return np.split(order, np.searchsorted(labels[order], np.arange(self.partition.k)))[1:]
 
     def excerpts(self, points: Array, length: int = _EXAMPLE_LENGTH) -> list[str]:
-        """These points' titles, each on one short line."""
+        """These points' titles, or the part that the index extracts, each on one short line."""
         titles = self.catalogue.rows.titles.take(self.first_rows[points])
-        return [shorten(title, length) for title in titles]
+        extracted = clean(titles, Cleaning(extract=self.catalogue.settings.cleaning.extract))
+        return [shorten(title, length) for title in extracted]
 
     @cached_property
     def first_rows(self) -> Array:
@@ -169,17 +175,18 @@ class Clusters(Placed):
                 "label": self.names,
                 "size": self.sizes,
                 "top_terms": [", ".join(term.word for term in terms) for _, terms in self.descriptions],
-                "examples": [" | ".join(self.excerpts(self.examples(number))) for number in numbers],
+                "examples": [" | ".join(self.excerpts(self.examples(number))) for number in numbers.tolist()],
             }
         )
 
     @property
     def model(self) -> ClusterModel:
         model = _blank(ClusterModel)._replace(rule=self.partition.rule, names=Strings.of(self.names))
-        if self.method == "glove":
+        if self.tfidf is None:
             return model._replace(encoder=self.catalogue.encoder)
-        tfidf = self.catalogue.tfidf
-        return model._replace(terms=Strings.of(tfidf.terms), idf=tfidf.idf, directions=self.directions)
+        return model._replace(
+            terms=Strings.of(self.tfidf.terms), idf=self.tfidf.idf, directions=self.directions
+        )
 
     def report(self, path: str | Path) -> None:
         """Write one self-contained `.html` page, or its plots as `.png` or `.svg`."""
@@ -222,19 +229,21 @@ def cluster(
         raise InputError(
             f"There is no text to cluster in these {len(catalogue.rows):,} rows. Check the text column."
         )
-    directions = NOTHING
-    if method == "tfidf" and algorithm != "kmeans":
+    tfidf, directions = None, NOTHING
+    if method == "tfidf":
         from simcluster.clustering.sparse import main_directions
 
-        directions = main_directions(catalogue.tfidf.matrix, catalogue.settings.seed)
-    vectors = catalogue.vectors if method == "glove" else _projected(catalogue.tfidf.matrix, directions)
+        tfidf = catalogue.tfidf.for_clustering(catalogue.settings)
+        if algorithm != "kmeans":
+            directions = main_directions(tfidf.matrix, catalogue.settings.seed)
+    vectors = _projected(tfidf.matrix, directions) if tfidf else catalogue.vectors
     placed, points = _points(catalogue, vectors)
     if not len(points):
         raise InputError("The word vectors know no word of these titles. Let them be fitted, or use tfidf.")
     found = partition(points, k, algorithm, None if threshold is None else chord(threshold))
     if len(directions):
         found.notes.append(f"{algorithm} ran on the {directions.shape[1]} main directions of TF-IDF (LSA).")
-    return Clusters(catalogue, placed, points, found, algorithm, method, directions)
+    return Clusters(catalogue, placed, points, found, algorithm, tfidf, directions)
 
 
 def assign(catalogue: Catalogue, model: ClusterModel, rows: Rows) -> Assigned:

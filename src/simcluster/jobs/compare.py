@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 
 @dataclass(repr=False, eq=False)
 class ClusterComparison(Result):
-    """One row a method. With a truth: NMI, ARI and purity. Always: agreement with TF-IDF, balance and time."""
+    """One row a method: agreement with TF-IDF, balance and time, and with a truth, NMI, ARI and purity."""
 
     entries: list[Entry]  # the catalogue's own GloVe setting first, TF-IDF last
     truth: Array | None  # each row's true class; -1 where the cell is empty
@@ -66,12 +66,11 @@ class ClusterComparison(Result):
                 f"GloVe and TF-IDF agree with an NMI of {self.figures['agreement'][0]:.2f} (1 is fully). "
                 "Only a truth column can say which is better."
             )
-        nmi = self.figures["nmi"]
-        first, second = np.argsort(-nmi, kind="stable")[:2]
-        best, next_best = self.entries[first].name, self.entries[second].name
-        if nmi[first] - nmi[second] < _TOO_CLOSE:
-            return f"{best} and {next_best} tie, with an NMI of {nmi[first]:.3f} and {nmi[second]:.3f}."
-        return f"{best} wins, with an NMI of {nmi[first]:.3f} against {nmi[second]:.3f} for {next_best}."
+        names = (entry.name for entry in self.entries)
+        ranked = sorted(zip(names, self.figures["nmi"], strict=True), key=lambda pair: -pair[1])
+        best = [name for name, nmi in ranked if ranked[0][1] - nmi < _TOO_CLOSE]
+        outcome = f"{best[0]} wins" if len(best) == 1 else f"{' and '.join(best)} tie"
+        return f"{outcome}. NMI: {', '.join(f'{name} {nmi:.3f}' for name, nmi in ranked)}."
 
     def columns(self) -> Columns:
         return {
@@ -160,7 +159,7 @@ def _run(catalogue: Catalogue, k: K, method: Method, fit: bool) -> Entry:
 def compare_clusters(
     catalogue: Catalogue, k: K | None = None, *, truth: str | None = None
 ) -> ClusterComparison:
-    """Cluster by fitted vectors, by their plain average and by TF-IDF. k defaults to the truth's, or a sweep's."""
+    """Cluster by fitted vectors, their plain average and TF-IDF. k defaults to the truth's, or a sweep's."""
     classes = None if truth is None else _classes(catalogue, truth)
     if k is None and classes is not None:
         k = int(classes.max()) + 1

@@ -1,5 +1,6 @@
 """What a report shows of a clustering: its map, its cards and its other plots."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,11 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from simcluster import progress
 from simcluster.arrays import Array
-from simcluster.clustering.geometry import distances, unit
+from simcluster.clustering.geometry import distances
 from simcluster.clustering.hierarchical import Tree
 from simcluster.clustering.partition import sample_of
 from simcluster.report import plots
 from simcluster.report.plots import Plot, colour_of, records
+from simcluster.vectors.geometry import unit
 
 if TYPE_CHECKING:
     from simcluster.jobs.cluster import Clusters
@@ -25,7 +27,8 @@ _FEWEST_FOR_TSNE = 30
 _SIZE_BARS = 20
 _SEARCHED = 60_000
 _OUTLIERS = 2
-_LETTER_WIDTH, _LINE_HEIGHT = 7.5, 24  # pixels that a name on the map keeps to itself
+_NAME_LENGTH = 16
+_LETTER_WIDTH, _LINE_HEIGHT = 7, 18  # pixels that a name on the map keeps to itself
 
 
 def names_of(clusters: "Clusters") -> list[str]:
@@ -52,31 +55,33 @@ def _flatten(vectors: Any, seed: int) -> Array:
             angle=0.8,
             random_state=seed,
         )
-        with threadpool_limits(1, "openmp"):  # on more, the map would depend on their number
-            places = layout.fit_transform(between)
+        places = layout.fit_transform(between)
     return (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-3)
 
 
-def _map_names(clusters: "Clusters", places: Array, labels: Array, width: int, height: int) -> plots.Records:
-    """A name where each cluster is thickest, largest cluster first, unless another name is in the way."""
-    names: plots.Records = []
-    every_name = clusters.names
-    for number in np.unique(labels[labels >= 0]).tolist():
-        own = places[labels == number]
-        x, y = own[(distances(own, own) ** 0.5).sum(axis=1).argmin()].tolist()
-        name = ", ".join(every_name[number].split(", ")[:2])[:30]
-        if not any(
-            abs(x - other["x"]) * width < (len(name) + len(other["name"]) + 4) * _LETTER_WIDTH / 2
+def _map_names(names: list[str], places: Array, labels: Array, width: int, height: int) -> plots.Records:
+    """A name above or below each cluster's thickest part, largest first, unless others are in the way."""
+    placed: plots.Records = []
+
+    def is_free(name: str, x: float, y: float) -> bool:
+        return not any(
+            abs(x - other["x"]) * width < (len(name) + len(other["name"]) + 2) * _LETTER_WIDTH / 2
             and abs(y - other["y"]) * height < _LINE_HEIGHT
-            for other in names
-        ):
-            names.append({"x": x, "y": y, "name": name})
-    return names
+            for other in placed
+        )
+
+    for number in np.unique(labels[labels >= 0]).tolist():
+        own, parts = places[labels == number], names[number].split(", ")
+        x, y = own[(distances(own, own) ** 0.5).sum(axis=1).argmin()].tolist()
+        name = short if len(short := ", ".join(parts[:2])) <= _NAME_LENGTH else parts[0][: 2 * _NAME_LENGTH]
+        spots = (y + _LINE_HEIGHT / height, y - _LINE_HEIGHT / height)
+        placed += [{"x": x, "y": spot, "name": name} for spot in spots if is_free(name, x, spot)][:1]
+    return placed
 
 
 def map_of(clusters: "Clusters", title: str, width: int, height: int) -> Plot:
     points, names = mapped_points(clusters), names_of(clusters)
-    with progress.stage("Drawing the map"):
+    with progress.stage("Drawing the map"), threadpool_limits(1):  # or the map would depend on the threads
         places = _flatten(clusters.points.vectors[points], clusters.points.seed % 2**32)
     labels = clusters.partition.labels[points]
     dots = records(
@@ -90,13 +95,13 @@ def map_of(clusters: "Clusters", title: str, width: int, height: int) -> Plot:
     shown = f"A sample of {len(points):,}" if len(points) < len(clusters.points) else f"All {len(points):,}"
     subtitle = f"{shown} distinct titles; similar ones lie close together"
     return plots.cluster_map(
-        title, subtitle, dots, _map_names(clusters, places, labels, width, height), height
+        title, subtitle, dots, _map_names(clusters.names, places, labels, width, height), width, height
     )
 
 
 def plots_of(clusters: "Clusters") -> dict[str, Plot]:
     found, shown = clusters.partition, min(clusters.partition.k, CARDS)
-    drawn = {"map": map_of(clusters, "Map", 900, 560)}
+    drawn = {"map": map_of(clusters, "Map", plots.WIDE, 560)}
     basics = {
         "cluster": names_of(clusters)[:shown],
         "rows": clusters.sizes[:shown],
@@ -136,12 +141,12 @@ def _dendrogram(clusters: "Clusters", tree: Tree) -> Plot:
         no_plot=True,
         link_color_func=lambda merge: colour_of(cluster_of[merge]),
     )
-    branches = [
-        {"y": y[at] / 10, "y2": y[at + 1] / 10, "cost": cost[at], "cost2": cost[at + 1], "colour": colour}
-        for y, cost, colour in zip(layout["icoord"], layout["dcoord"], layout["color_list"], strict=True)
-        for at in range(3)
-    ]
     names, owners = names_of(clusters), [cluster_of[leaf] for leaf in layout["leaves"]]
+    branches = []
+    for heights, costs, colour in zip(layout["icoord"], layout["dcoord"], layout["color_list"], strict=True):
+        for (y, cost), (y2, cost2) in pairwise(zip(np.divide(heights, 10).tolist(), costs, strict=True)):
+            own = colour_of(owners[int(y)]) if cost * cost2 == 0 else colour  # a branch that ends in a leaf
+            branches.append({"y": y, "y2": y2, "cost": cost, "cost2": cost2, "colour": own})
     leaves = [
         {"y": at + 0.5, "cluster": names[owner] if owner >= 0 and owner not in owners[:at] else ""}
         for at, owner in enumerate(owners)

@@ -5,7 +5,7 @@ from typing import Any
 
 from simcluster import progress
 from simcluster.errors import needs_extra
-from simcluster.report.plots import SEARCH, STYLE, Plot
+from simcluster.report.plots import SEARCH, STYLE, WIDE, Plot
 from simcluster.tables.write import atomic, check_destination
 
 with needs_extra("report"):
@@ -40,16 +40,21 @@ def _page(template: str, plots: dict[str, Plot], content: dict[str, Any]) -> byt
     fluid = {"width": "container", "config": STYLE, "params": SEARCH}
     specs = {name: plot | fluid for name, plot in plots.items()}
     page = environment.get_template(template)
-    return page.render(content, plots=specs, vega=vl_convert.javascript_bundle()).encode()
+    vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub forgets a default
+    return page.render(content, plots=specs, wide=_wide(plots), vega=vega).encode()
+
+
+def _wide(plots: dict[str, Plot]) -> list[str]:
+    return [name for name, plot in plots.items() if plot["width"] == WIDE]
 
 
 def _image(plots: dict[str, Plot], suffix: str) -> bytes:
-    sheet = {
-        "concat": list(plots.values()),
-        "columns": 2,
-        "spacing": 40,
+    apart = {"spacing": 40, "resolve": {"scale": {"color": "independent", "size": "independent"}}}
+    wide = _wide(plots)
+    narrow = apart | {"concat": [plot for name, plot in plots.items() if name not in wide], "columns": 2}
+    sheet = apart | {
+        "vconcat": [*(plots[name] for name in wide), narrow],
         "padding": 24,
-        "resolve": {"scale": dict.fromkeys(("color", "size"), "independent")},
         "config": STYLE,
         "params": SEARCH,
     }

@@ -23,7 +23,6 @@ __all__ = [
 ]
 
 _TABLE_ROWS = 200
-_METHOD_NAMES = {"glove": "GloVe", "tfidf": "TF-IDF"}
 
 
 def _rows(result: "Result", most: int | None = _TABLE_ROWS) -> list[dict[str, Any]]:
@@ -57,7 +56,7 @@ def write_cluster_report(clusters: "Clusters", path: Path) -> None:
         k=clusters.partition.k,
         sizes=clusters.sizes.tolist(),
         algorithm=clusters.algorithm,
-        method=_METHOD_NAMES[clusters.method],
+        method="TF-IDF" if clusters.tfidf else "GloVe",
         cards=cards_of(clusters),
         searchable=searchable(clusters),
     )
@@ -84,8 +83,8 @@ def write_cluster_comparison_report(comparison: "ClusterComparison", path: Path)
         shape = bars({"balance": "balance", "largest": "share in the largest"})
         drawn["shape"] = plots.figures("Sizes", "A balance of 1 means clusters of equal size", shape)
     drawn |= {
-        "glove": map_of(glove.clusters, glove.name, 440, 480),
-        "tfidf": map_of(tfidf.clusters, tfidf.name, 440, 480),
+        "glove": map_of(glove.clusters, glove.name, plots.NARROW, 480),
+        "tfidf": map_of(tfidf.clusters, tfidf.name, plots.NARROW, 480),
     }
     write(
         path,

@@ -1,4 +1,4 @@
-"""Each plot, once, as a Vega-Lite specification. Users' text is only ever data in one, never an expression."""
+"""Each plot, once, as a Vega-Lite specification. Users' text is only ever data, never an expression."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +9,13 @@ Plot = dict[str, Any]
 Records = list[dict[str, Any]]
 
 _INK, _MUTED, _LINE, _ACCENT, _WARM = "#1c2430", "#66707f", "#e6e9ee", "#2f6fde", "#d9622b"
-_PALETTE = (
+_COLOURS = (
     "#2f6fde #e8833a #2fa36b #d94f5c #8b62c9 #20a8b8 #d4a514 #d66bb0 #7c9a2e #a26a48 "
     "#7fa8f0 #b8480f #17704a #f0929b #56409a #6fcfb5 #8a7310 #9c3577 #b3c95a #4d6478"
-).split()
-_SIZE = {"width": 520, "height": 300}
+)
+_PALETTE = _COLOURS.split()
+NARROW, WIDE = 460, 1060  # on the page, half a row or a whole one
+_SIZE = {"width": NARROW, "height": 300}
 
 STYLE = {
     "font": "Helvetica Neue, Helvetica, Arial, Liberation Sans, sans-serif",
@@ -21,6 +23,7 @@ STYLE = {
     "title": {"anchor": "start", "fontSize": 15, "color": _INK, "subtitleColor": _MUTED, "offset": 14},
     "axis": {
         "gridColor": _LINE,
+        "tickCount": 6,
         "domainColor": _LINE,
         "ticks": False,
         "labelPadding": 6,
@@ -59,7 +62,7 @@ def _plot(title: str, subtitle: str, rows: Records, *layers: Plot, **more: Any) 
     return {"title": heading, "data": {"values": rows}, "layer": list(layers), **_SIZE, **more}
 
 
-def _layer(mark: str | Plot, rows: Records | None = None, **encoding: Any) -> Plot:
+def _layer(mark: str | Plot, rows: Records | None = None, /, **encoding: Any) -> Plot:
     return {"mark": mark, "encoding": encoding} | ({} if rows is None else {"data": {"values": rows}})
 
 
@@ -75,9 +78,9 @@ def _hover(*fields: str) -> Records:
     return [{"field": field} for field in fields]
 
 
-def _marker(channel: str, value: float, text: str, colour: str = _WARM, line: int = 0) -> list[Plot]:
+def _marker(value: float, text: str, colour: str = _WARM, line: int = 0) -> list[Plot]:
     """A dashed upright rule, with its name."""
-    at = {channel: {"datum": value, "type": "quantitative"}}
+    at = {"x": {"datum": value, "type": "quantitative"}}
     caption = {"type": "text", "align": "left", "dx": 5, "color": colour, "text": text}
     return [
         _layer({"type": "rule", "strokeDash": [4, 3], "color": colour}, [{}], **at),
@@ -88,11 +91,13 @@ def _marker(channel: str, value: float, text: str, colour: str = _WARM, line: in
 _COLOUR = {"field": "colour", "scale": None, "type": "nominal"}
 
 
-def cluster_map(title: str, subtitle: str, points: Records, names: Records, height: int) -> Plot:
+def cluster_map(title: str, subtitle: str, points: Records, names: Records, width: int, height: int) -> Plot:
     """`points`: point, x, y, title, cluster, colour. `names`: x, y, name. Coordinates are from 0 to 1."""
-    place = {axis: _number(axis, axis=None, scale={"domain": [-0.08, 1.08], "nice": False}) for axis in "xy"}
+    place = {axis: _number(axis, axis=None, scale={"domain": [-0.06, 1.06], "nice": False}) for axis in "xy"}
+    size = float(np.clip(60_000 / len(points), 26, 130))
     dots = _layer(
-        {"type": "circle", "size": float(np.clip(60_000 / len(points), 24, 130))},
+        "circle",
+        size={"condition": {"test": "found && found[datum.point]", "value": size + 60}, "value": size},
         color=_COLOUR,
         opacity={"condition": {"test": "!found || found[datum.point]", "value": 0.8}, "value": 0.06},
         tooltip=_hover("title", "cluster"),
@@ -101,14 +106,14 @@ def cluster_map(title: str, subtitle: str, points: Records, names: Records, heig
     text = {"type": "text", "fontSize": 12, "fontWeight": 600}
     halo = text | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round", "opacity": 0.85}
     labels = [_layer(mark, names, text={"field": "name"}, **place) for mark in (halo, text)]
-    return _plot(title, subtitle, points, dots, *labels, height=height)
+    return _plot(title, subtitle, points, dots, *labels, width=width, height=height)
 
 
 def sizes(clusters: Records, subtitle: str) -> Plot:
     """`clusters`: cluster, rows, colour."""
     bars = _layer(
         {"type": "bar", "cornerRadiusEnd": 2},
-        x=_number("rows", "rows", axis={"tickMinStep": 1, "tickCount": 6}),
+        x=_number("rows", "rows", axis={"tickMinStep": 1}),
         y=_name("cluster", axis={"labelLimit": 210}),
         color=_COLOUR,
         tooltip=_hover("cluster", "rows"),
@@ -147,8 +152,8 @@ def by_k(title: str, subtitle: str, values: Records, chosen: int, elbow: int | N
         y=_number("value", scale={"zero": False}),
         tooltip=_hover("k", "value"),
     )
-    at_elbow = [] if elbow is None else _marker("x", elbow, f"elbow: {elbow}", _MUTED, line=1)
-    return _plot(title, subtitle, values, line, *at_elbow, *_marker("x", chosen, f"chosen: {chosen}"))
+    at_elbow = [] if elbow is None else _marker(elbow, f"elbow: {elbow}", _MUTED, line=1)
+    return _plot(title, subtitle, values, line, *at_elbow, *_marker(chosen, f"chosen: {chosen}"))
 
 
 def dendrogram(branches: Records, leaves: Records, cut: float) -> Plot:
@@ -166,8 +171,10 @@ def dendrogram(branches: Records, leaves: Records, cut: float) -> Plot:
     caption = {"type": "text", "align": "right", "dx": -6, "limit": 230, "fontSize": 11}
     names = _layer(caption, leaves, x={"value": 0}, y=y, text={"field": "cluster"})
     subtitle = f"The last {len(leaves)} branches; each colour is one cluster"
-    marks = _marker("x", cut, "cut")
-    return _plot("Dendrogram", subtitle, branches, lines, names, *marks, height=max(300, 12 * len(leaves)))
+    marks = _marker(cut, "cut")
+    return _plot(
+        "Dendrogram", subtitle, branches, lines, names, *marks, width=WIDE, height=max(300, 14 * len(leaves))
+    )
 
 
 def figures(title: str, subtitle: str, values: Records) -> Plot:
@@ -203,7 +210,7 @@ def counts(title: str, subtitle: str, values: Records, x: str, y: str) -> Plot:
     """A bar for each row, named by its `x` and as high as its `y`."""
     place = {
         "x": _name(x, title=x, axis={"labelAngle": 0}),
-        "y": _number(y, y, axis={"tickMinStep": 1, "tickCount": 5}),
+        "y": _number(y, y, axis={"tickMinStep": 1}),
     }
     bars = _layer({"type": "bar", "cornerRadiusEnd": 2}, **place)
     numbers = _layer({"type": "text", "dy": -8}, text=_number(y, format=","), **place)

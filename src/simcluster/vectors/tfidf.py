@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 from simcluster.arrays import Array
 from simcluster.errors import InputError
 from simcluster.options import CHAR_NGRAMS, Baseline, Settings
 from simcluster.text.tokens import strip_html, words_of
+
+_DAMPING = 0.1
 
 
 @dataclass
@@ -48,6 +51,17 @@ class Tfidf:
 
     def transform(self, texts: list[str]) -> csr_matrix:
         return self.vectorizer.transform(texts) if texts else self.matrix[:0]
+
+    def for_clustering(self, settings: Settings) -> "Tfidf":
+        """Damp stop words and terms of a single text, which mislead k-means, unless the user has tuned it."""
+        if settings.baseline != Baseline():
+            return self
+        terms = self.terms
+        idle = np.array([term in ENGLISH_STOP_WORDS for term in terms]) | (self.matrix.getnnz(axis=0) < 2)
+        weights = np.where(idle, _DAMPING, 1).astype(np.float32)
+        damped = Tfidf.restore(terms, self.idf * weights, settings)
+        damped.matrix = normalize(self.matrix.multiply(weights).tocsr())
+        return damped
 
 
 def _joined_words(text: str) -> str:

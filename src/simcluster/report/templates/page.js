@@ -5,17 +5,18 @@ const actions = { export: true, source: false, compiled: false, editor: false };
 
 for (const holder of document.querySelectorAll("[data-plot]")) {
   const name = holder.dataset.plot;
-  const options = { actions, renderer: "svg", scaleFactor: 2, downloadFileName: name, logLevel: vega.Error };
+  const options = { actions, renderer: "svg", scaleFactor: 2, downloadFileName: name };
   views[name] = (await vegaEmbed(holder, plots[name], options)).view;
 }
 
 const search = document.getElementById("search");
 const found = document.getElementById("found");
-const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const fold = (text) =>
+  ` ${text}`.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[\p{P}\p{S}\s]+/gu, " ").toLowerCase();
 
-/** A test of whether a folded text holds every word that was typed. */
+/** A test of whether a folded text holds every word that was typed. "tea" finds "teas" but not "steak". */
 function matcher() {
-  const words = fold(search.value).split(/\s+/);
+  const words = fold(search.value).split(" ").map((word) => (/^[a-z]/.test(word) ? ` ${word}` : word));
   return (text) => words.every((word) => text.includes(word));
 }
 
