@@ -1,8 +1,10 @@
+import asyncio
 import csv
 import io
 import os
 from urllib.parse import quote
 
+import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
@@ -31,6 +33,25 @@ def test_search_gives_the_librarys_hits(client, folder, method):
         assert client.get("/search", params={"q": "grape juice", "k": 3, "method": method}).json() == {
             "hits": expected
         }
+
+
+def test_simultaneous_searches_each_get_their_own_hits(client):
+    asked = [{"q": q, "k": k} for q in ("grape juice", "", "goat cheese", "hose") for k in (1, 3)]
+
+    async def together():
+        transport = httpx.ASGITransport(client.app)
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as many:
+            return await asyncio.gather(*(many.get("/search", params=params) for params in asked))
+
+    alone = [client.get("/search", params=params).json() for params in asked]
+    assert [answer.json() for answer in asyncio.run(together())] == alone
+
+
+def test_a_lost_index_is_a_plain_error_until_it_is_back(client, folder):
+    moved = folder.rename(folder.with_name("moved"))
+    assert client.get("/search?q=juice").status_code == 503
+    moved.rename(folder)
+    assert client.get("/search?q=juice").status_code == 200
 
 
 def test_a_batch_is_answered_in_order(client):

@@ -3,27 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
-from weakref import WeakKeyDictionary, WeakSet
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from anyio import CapacityLimiter, to_thread
 
-from simcluster import parallel
 from simcluster.index import Index
 from simcluster.service.compactor import Compactor
+from simcluster.service.searches import Searches
 from simcluster.store.folder import Folder
 from simcluster.store.items import Items
 from simcluster.store.memory import Memory
 
-if TYPE_CHECKING:
-    from simcluster.jobs.query import Hits
-
 T = TypeVar("T")
-
-# A search for this little text takes less time than handing it to a thread and back.
-_INLINE_CHARACTERS = 200
 
 
 class Served:
@@ -32,32 +25,16 @@ class Served:
         self.compactor = Compactor(path)
         self.folder = Folder(path, when_due=self.compactor.start)
         self.index = Index(self.folder)
-        self._warm: WeakSet[Items] = WeakSet()
         self._kept: WeakKeyDictionary[Items, dict[str, tuple[Hashable, Any]]] = WeakKeyDictionary()
         # Each kind of work has its own threads, so that a long job never holds up a search.
-        self._searches, self._batches = CapacityLimiter(parallel.threads()), CapacityLimiter(1)
-        self._jobs = CapacityLimiter(1)
+        self.searches = Searches(self.folder)
+        self._batches, self._jobs = CapacityLimiter(1), CapacityLimiter(1)
 
     def warm_up(self) -> None:
         """Check the files, and load the libraries, kernels and arrays that a search needs."""
         self.folder.check()
         titles = self.folder.snapshot().items.base.rows.titles
-        for title in "sample 500 ml", *titles.take(range(min(titles.size, 3))):
-            self._search_and_mark_warm(title, {})
-
-    async def search(self, text: str, **how: Any) -> Hits:
-        if how["method"] == "tfidf" or how["diverse"]:  # these may have much to fit or load first
-            return await self.batch(partial(self.index.query, text, **how))
-        snapshot = self.folder.quick_snapshot()
-        if snapshot and snapshot.items in self._warm and len(text) <= _INLINE_CHARACTERS:
-            return self.index.query(text, **how)
-        return await to_thread.run_sync(self._search_and_mark_warm, text, how, limiter=self._searches)
-
-    def _search_and_mark_warm(self, text: str, how: dict[str, Any]) -> Hits:
-        items = self.folder.snapshot().items
-        hits = self.index.query(text, **how)
-        self._warm.add(items)
-        return hits
+        self.searches.warm_by(["sample 500 ml", *titles.take(range(min(titles.size, 3)))], {})
 
     async def batch(self, work: Callable[[], T]) -> T:
         return await to_thread.run_sync(work, limiter=self._batches)

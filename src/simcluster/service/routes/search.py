@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from simcluster import options
 from simcluster.service import schemas
 from simcluster.service.routes.shared import PathId, Reader
+from simcluster.service.searches import hits_by_query
 
 if TYPE_CHECKING:
     from simcluster.jobs.query import Hit
@@ -40,7 +41,7 @@ async def search(request: Request) -> Response:
         how = vars(schemas.Search.model_validate(dict(given)))
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from error
-    hits = await request.app.state.served.search(how.pop("q"), **how)
+    hits = await request.app.state.served.searches.search(how.pop("q"), how)
     return Response(to_json({"hits": _listed(hits)}), media_type="application/json")
 
 
@@ -49,9 +50,7 @@ async def search_many(served: Reader, asked: schemas.BatchSearch) -> Response:
     """Search for many texts at once."""
 
     def answer() -> bytes:
-        found: list[list[Hit]] = [[] for _ in asked.queries]
-        for hit in served.index.query(asked.queries, **asked.model_dump(exclude={"queries"})):
-            found[int(hit.query_id) - 1].append(hit)
+        found = hits_by_query(served.index, asked.queries, asked.model_dump(exclude={"queries"}))
         return to_json({"results": [{"hits": _listed(hits)} for hits in found]})
 
     return Response(await served.batch(answer), media_type="application/json")
