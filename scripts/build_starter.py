@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
+import Stemmer
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
@@ -40,7 +41,7 @@ PARTICIPLES = [("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"), ("ing", "")]
 ENDINGS = [*PLURALS, *PARTICIPLES, ("ly", ""), ("ness", "")]
 
 # How far a word moves toward its meaning in WordNet, its shelf and its department.
-SENSE_PULL, SHELF_PULL, DEPARTMENT_PULL = 0.5, 0.7, 0.7
+SENSE_PULL, SHELF_PULL, DEPARTMENT_PULL = 0.4, 0.45, 0.35
 FOOD_SENSE_WEIGHT = 4
 
 
@@ -55,7 +56,7 @@ def plain(words: Iterable[str]) -> set[str]:
     return {word for word in map(fold, words) if re.fullmatch("[a-z]+", word)}
 
 
-def stems(word: str, endings: list[tuple[str, str]]) -> Iterator[str]:
+def bases(word: str, endings: list[tuple[str, str]]) -> Iterator[str]:
     for ending, replacement in endings:
         if word.endswith(ending) and len(word) > len(ending) + 2:
             yield word.removesuffix(ending) + replacement
@@ -96,10 +97,10 @@ def concreteness_of(words: list[str]) -> Array:
         senses[name] += np.array((int(file) in THINGS, 1)) * int(count) ** 0.5
 
     def share(word: str) -> float:
-        for stem in (word, *stems(word, PLURALS)):
-            if stem in senses:
-                return senses[stem][0] / senses[stem][1]
-        return 0 if any(stem in senses for stem in stems(word, PARTICIPLES)) else 0.5
+        for base in (word, *bases(word, PLURALS)):
+            if base in senses:
+                return senses[base][0] / senses[base][1]
+        return 0 if any(base in senses for base in bases(word, PARTICIPLES)) else 0.5
 
     return np.array([share(word) for word in words])
 
@@ -164,13 +165,13 @@ def main() -> None:
     names = [name for synset in nouns.values() if synset.file in GOODS for name in synset.names]
     goods = plain(part for name in names for part in re.split("[-_]", name))
 
-    # A rare inflection shares the row of its stem.
+    # A rare inflection shares the row of its base.
     everything = common | retail | goods | plain(spelt) | {word + "s" for word in retail if word[-1] != "s"}
     row_of: dict[str, int] = {}
     words: list[str] = []
     for word in sorted(everything, key=lambda word: (len(word), word)):
         endings = [] if word in common or word in retail else PLURALS if word in goods else ENDINGS
-        row_of[word] = next((row_of[stem] for stem in stems(word, endings) if stem in row_of), len(words))
+        row_of[word] = next((row_of[base] for base in bases(word, endings) if base in row_of), len(words))
         if row_of[word] == len(words):
             words.append(word)
 
@@ -183,6 +184,10 @@ def main() -> None:
     vectors -= vectors.mean(axis=0)
     vectors = unit(vectors @ principal_axes(vectors.T @ vectors, DIMENSIONS))
 
+    # So that stemmed titles find their words: "batteri", "chees".
+    stemmer = Stemmer.Stemmer("english")
+    for word in sorted(retail) + words:
+        row_of.setdefault(stemmer.stemWord(word), row_of[word])
     lookup = Lookup.of(keys_of(list(row_of)), np.array(list(row_of.values())))
     quantised = np.rint(vectors * 127 / np.abs(vectors).max()).astype(np.int8)
     save_arrays(WordTable(lookup, quantised), FOLDER / "starter")

@@ -11,16 +11,14 @@ from simcluster.errors import InputError
 from simcluster.options import Settings
 from simcluster.text.cleaning import stop_words
 from simcluster.text.tokens import Tokens
+from simcluster.vectors import spelling
 from simcluster.vectors.average import average
 from simcluster.vectors.geometry import Projection, squared_lengths
-from simcluster.vectors.words import Lookup, WordTable, keys_of, shortened_keys_of
+from simcluster.vectors.words import Lookup, WordTable, keys_of
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-# A shorter word is one letter away from too many others.
-_SHORTEST_TYPO = 5
-_MAX_SPELLINGS = 20_000
 _NO_PROJECTION = Projection(np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
 
 
@@ -38,22 +36,20 @@ class Encoder(NamedTuple):
         return average(tokens, self._word_vectors(tokens.words))
 
     def _word_vectors(self, words: list[str]) -> Array:
-        """Each word's vector: the catalogue's, else the pretrained one, else that of a near spelling."""
+        """Each word's vector: the catalogue's, else the pretrained one, else a guess from its spelling."""
         keys = keys_of(words)
         rows = self.table.lookup.find(keys)
         if rows.min(initial=0) >= 0:
             return self.table.vectors.take(rows, axis=0)
-        general = np.where(rows < 0, self.pretrained.lookup.find(keys), -1)
-        unknown = (np.maximum(rows, general) < 0).nonzero()[0].tolist()
-        if typos := [at for at in unknown if len(words[at]) >= _SHORTEST_TYPO and words[at].isalpha()]:
-            candidates = self.spellings.find(shortened_keys_of([words[at] for at in typos]))
-            # Unsigned, -1 comes last, so the least row is that of the commonest word.
-            rows[typos] = candidates.view(np.uint32).min(axis=1).view(np.int32)
         vectors = self.table.take(rows)
+        general = np.where(rows < 0, self.pretrained.lookup.find(keys), -1)
         if not self.projection.offset.size:
             return vectors + self.pretrained.take(general)
         if new := [at for at in (general >= 0).nonzero()[0].tolist() if words[at] not in stop_words()]:
             vectors[new] = self.projection.apply(self.pretrained.vectors[general[new]])
+        unknown = (np.maximum(rows, general) < 0).nonzero()[0].tolist()
+        if misspelt := [at for at in unknown if spelling.can_guess(words[at])]:
+            vectors[misspelt] = spelling.guess([words[at] for at in misspelt], self.table, self.spellings)
         return vectors
 
     def to_keyed_vectors(self) -> "KeyedVectors":
@@ -64,16 +60,6 @@ class Encoder(NamedTuple):
         if self.words.size:
             keyed.add_vectors(self.words.to_list(), self.table.vectors)
         return keyed
-
-
-def _spellings(words: list[str]) -> Lookup:
-    """Two words are a letter apart, or have two letters swapped, when they share a shortened key."""
-    rows = np.array(
-        [row for row, word in enumerate(words) if len(word) >= _SHORTEST_TYPO - 1 and word.isalpha()], int
-    )
-    keys = shortened_keys_of([words[row] for row in rows.tolist()])
-    is_new = np.diff(keys, prepend=np.uint64(0)) != 0
-    return Lookup.of(keys[is_new], rows.repeat(is_new.sum(axis=1)))
 
 
 def fit_encoder(tokens: Tokens, settings: Settings, earlier: Encoder | None = None) -> Encoder:
@@ -95,7 +81,7 @@ def fit_encoder(tokens: Tokens, settings: Settings, earlier: Encoder | None = No
     order = order[squared_lengths(vectors)[order] > 0]
     words = [tokens.words[at] for at in order.tolist()]
     table = WordTable(Lookup.of(keys[order]), vectors[order])
-    spellings = _spellings(words[:_MAX_SPELLINGS] if settings.fit else [])
+    spellings = spelling.index_spellings(words if settings.fit else [])
     return Encoder(Strings.of(words), table, spellings, pretrained, projection)
 
 

@@ -22,14 +22,14 @@ from simcluster.vectors.words import WordTable
 
 SAMPLE_TOKENS = 300_000
 # With this many titles, a catalogue's own statistics are half trusted.
-HALF_TRUSTED_TITLES = 30
+HALF_TRUSTED_TITLES = 10
 # The share of a word's vector that comes from its titles.
 SMOOTHING = 0.65
 # The length of the direction of its own that a word without a pretrained vector gets.
 SIGNATURE = 0.5
 # 0.5 would give every axis the same variance. It takes many titles to measure them all.
-WHITENING, HALF_WHITENED_TITLES = 0.35, 2000
-RIDGE = 10
+WHITENING, HALF_WHITENED_TITLES = 0.35, 1000
+RIDGE = 1
 
 
 class Fitted(NamedTuple):
@@ -49,7 +49,8 @@ def fit_vectors(tokens: Tokens, keys: Array, pretrained: WordTable, seed: int) -
 
     sample = _sample(tokens)
     common, pairs = _common_pairs(sample)
-    weight = weights.initial_weights(sample, keys, counts, common, pairs)
+    content = weights.content_weights(tokens, keys)
+    weight = content * weights.initial_weights(sample, keys, counts, common, pairs)
     start = start_vectors(
         pretrained.vectors, rows[common], pairs, counts[common], weight[common], trust, seed
     )
@@ -59,7 +60,7 @@ def fit_vectors(tokens: Tokens, keys: Array, pretrained: WordTable, seed: int) -
     vectors[common] = unit(fit_glove(pairs, start.vectors).vectors) + vectors[common] * ~known[common, None]
 
     sums, spread = _title_sums(incidence, average(tokens, vectors * weight[:, None]), counts, trust)
-    weight = weights.final_weights(weight, keys, counts, sums, spread, trust)
+    weight = weights.final_weights(weight, content, counts, sums, spread, trust)
     smoothing = np.where(known, np.float32(trust * SMOOTHING), np.float32(SMOOTHING))[:, None]
     vectors *= 1 - smoothing
     vectors += np.multiply(unit(sums, out=sums), smoothing, out=sums)

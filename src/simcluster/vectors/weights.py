@@ -5,12 +5,14 @@ import numpy as np
 from simcluster.arrays import Array, owners
 from simcluster.text.cleaning import stop_words
 from simcluster.text.tokens import Tokens
+from simcluster.text.vocabulary import units
 from simcluster.vectors.cooccurrence import Pairs
 from simcluster.vectors.geometry import squared_lengths
 from simcluster.vectors.starter import concreteness
 from simcluster.vectors.words import Lookup, keys_of
 
 STOP_WEIGHT = 0.05
+SIZE_WEIGHT = 0.25
 FREQUENCY_POWER = 0.25
 CONCRETENESS_POWER = 0.5
 SPECIFICITY_POWER = 0.8
@@ -24,8 +26,21 @@ _ORDINARY = 0.2
 _PREPOSITIONS = ["by", "for", "from", "in", "of", "on", "to", "w", "with", "without"]
 
 
+def content_weights(tokens: Tokens, keys: Array) -> Array:
+    """1 for most words. Stop words say next to nothing about a kind of thing, and sizes little.
+
+    A number is a size as often as a unit follows it. Otherwise it may be a model, which says a lot.
+    """
+    is_number = np.fromiter((word[0].isdecimal() for word in tokens.words), bool, len(keys))
+    is_unit = _among(keys, list(units()))
+    before_unit = np.bincount(tokens.ids[:-1][is_unit[tokens.ids[1:]]], minlength=len(keys))
+    is_size = is_unit + is_number * before_unit / np.bincount(tokens.ids)
+    weights = np.where(_among(keys, list(stop_words())), STOP_WEIGHT, 1 - (1 - SIZE_WEIGHT) * is_size)
+    return weights.astype(np.float32)
+
+
 def initial_weights(sample: Tokens, keys: Array, counts: Array, common: Array, pairs: Pairs) -> Array:
-    """The weights that need no vectors. `pairs` are those of the `common` words."""
+    """Further weights that need no vectors. `pairs` are those of the `common` words."""
     specificity = _by_specificity(pairs)
     weights = _by_kind(keys, counts) * _by_position(sample, keys)
     weights[common] *= specificity / np.median(specificity)
@@ -33,11 +48,10 @@ def initial_weights(sample: Tokens, keys: Array, counts: Array, common: Array, p
 
 
 def final_weights(
-    initial: Array, keys: Array, counts: Array, sums: Array, spread: float, trust: float
+    initial: Array, content: Array, counts: Array, sums: Array, spread: float, trust: float
 ) -> Array:
     """Add what the title vectors show, and even the weights out: more so where the catalogue is small."""
     weights = (initial * _by_coherence(sums, counts, spread)) ** ((1 + trust) / 2)
-    content = _by_content(keys)
     return (weights / np.average(weights, weights=counts * content) + FLOOR * content).astype(np.float32)
 
 
@@ -45,13 +59,9 @@ def _among(keys: Array, words: list[str]) -> Array:
     return Lookup.of(keys_of(words)).find(keys) >= 0
 
 
-def _by_content(keys: Array) -> Array:
-    return np.where(_among(keys, list(stop_words())), STOP_WEIGHT, 1)
-
-
 def _by_kind(keys: Array, counts: Array) -> Array:
-    """Things count more than qualities, common words a little more than rare ones, and stop words hardly."""
-    return _by_content(keys) * (concreteness(keys) + 0.2) ** CONCRETENESS_POWER * counts**FREQUENCY_POWER
+    """Things count more than qualities, and common words a little more than rare ones."""
+    return (concreteness(keys) + 0.2) ** CONCRETENESS_POWER * counts**FREQUENCY_POWER
 
 
 def _by_specificity(pairs: Pairs) -> Array:

@@ -8,12 +8,12 @@ import numpy as np
 from simcluster.arrays import Array
 
 # A word is known by a polynomial hash of its first characters.
-_WIDTH = 32
-_POWERS = np.full(_WIDTH, 0x9E3779B97F4A7C15, np.uint64).cumprod()
+KEY_LETTERS = 32
+_POWERS = np.full(KEY_LETTERS, 0x9E3779B97F4A7C15, np.uint64).cumprod()
 
 
 def _characters(words: Sequence[str]) -> Array:
-    return np.array(words, f"U{_WIDTH}").view(np.uint32).reshape(-1, _WIDTH)
+    return np.array(words, f"U{KEY_LETTERS}").view(np.uint32).reshape(-1, KEY_LETTERS)
 
 
 def keys_of(words: Sequence[str]) -> Array:
