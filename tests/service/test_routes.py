@@ -174,6 +174,10 @@ def test_bad_input_is_refused_with_a_reason(client, method, url, body, status):
     assert 0 < len(answer.text) < 500
 
 
+def test_a_body_that_is_not_sent_as_json_is_told_so(client):
+    assert "Content-Type" in client.put("/items/a", data={"title": "Tea"}).json()["detail"]
+
+
 @pytest.fixture
 def schema(folder, serving):
     with serving(folder) as (_, url):

@@ -17,16 +17,17 @@ def test_a_saved_index_gives_its_tables_results(cases, folder):
     assert saved.cluster(3).to_frame().equals(table.cluster(3).to_frame())
 
 
-def test_another_process_finds_the_same_hits_without_arrow_or_pandas(folder):
+def test_another_process_finds_the_same_hits_and_needs_no_table_library(folder, pristine):
     script = f"""
 import sys, simcluster
-print(list(simcluster.Index.open({str(folder)!r}).query("cheese", k=100)))
+simcluster.Index.open({str(pristine)!r}).query("cheese")
 print({{"pyarrow", "pandas", "sklearn", "gensim"}} & set(sys.modules))
+print(list(simcluster.Index.open({str(folder)!r}).query("cheese", k=100)))
 """
-    Index.open(folder).add(Item("n1", "Blue Cheese"))
+    Index.open(folder).add([Item(f"n{number}", "Blue Cheese") for number in range(5)])
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert printed.splitlines() == [str(list(Index.open(folder).query("cheese", k=100))), "set()"]
+    assert printed.splitlines() == ["set()", str(list(Index.open(folder).query("cheese", k=100)))]
 
 
 def test_settings_and_cells_come_back_exactly(tmp_path):

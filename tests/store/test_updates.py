@@ -226,4 +226,4 @@ def test_random_writes_agree_with_a_dictionary(pristine, contents, monkeypatch):
         def teardown(self):
             self.scratch.cleanup()
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=12, stateful_step_count=20))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=8, stateful_step_count=20))

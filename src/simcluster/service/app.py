@@ -72,6 +72,8 @@ async def _explain_error(request: Request, error: SimclusterError) -> JSONRespon
 
 async def _explain_invalid(request: Request, error: RequestValidationError) -> JSONResponse:
     """FastAPI's own answer repeats the input, which may be huge or impossible to encode."""
+    if isinstance(error.body, bytes):
+        return _problem("Send the body as JSON, with the header Content-Type: application/json", 422)
     faults = (f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}" for fault in error.errors()[:5])
     return _problem("; ".join(faults), 422)
 

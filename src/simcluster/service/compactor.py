@@ -30,6 +30,7 @@ class Compactor:
                     self._command, stdin=subprocess.DEVNULL, start_new_session=True
                 )
                 self._started = time.monotonic()
+                threading.Thread(target=self._process.wait, daemon=True).start()  # leaves no zombie
 
     def stop(self) -> None:
         """A compaction can be cut short at any moment."""

@@ -6,7 +6,7 @@ function answer(hits) {
   const [same, variant] = ["same", "variant"].map((kind) => hits.find((hit) => hit.relation === kind));
   const hit = same ?? variant;
   $("#answer").className = hit?.relation ?? "";
-  $("#answer").textContent = hit ? `${ANSWERS[hit.relation]}: ${hit.title}` : "No item is this same product.";
+  $("#answer").textContent = hit ? `${ANSWERS[hit.relation]}: ${hit.title}` : "No exact match in the catalogue.";
 }
 
 /** One request at a time for each method, so that fast typing builds no queue. */
