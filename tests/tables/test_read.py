@@ -193,6 +193,7 @@ def test_pairs(cases):
     expected = [("p1", "p3", False), ("p4", "p5", True)]
     assert read_pairs(cases / "30_decisions.csv") == expected
     assert read_pairs([("p1", "p3", "No"), ("p4", "p5", True), ("p1", "p2", "")]) == expected
+    assert read_pairs([{"same": 0, "left_id": "p1", "right_id": "p3"}]) == expected[:1]
     with pytest.raises(InputError, match="must be 1 or 0, not 'maybe'"):
         read_pairs([("a", "b", "maybe")])
     with pytest.raises(InputError, match="needs left_id, right_id and same"):

@@ -39,6 +39,11 @@ def test_the_scorer_keeps_sizes_codes_and_word_forms():
     ]
 
 
+def test_the_scorer_keeps_sizes_that_extraction_cuts():
+    texts = ["Cola - chilled, 6 x 12 fl oz cans"]
+    assert clean_keeping_sizes(texts, Cleaning(extract="^(.*?) - ")) == ["Cola 6 x 12 fl oz"]
+
+
 @pytest.mark.parametrize(
     ("cleaning", "message"),
     [

@@ -1,6 +1,7 @@
 """A person's verdicts on pairs of ids: labels and decisions."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from simcluster.errors import InputError
@@ -24,7 +25,8 @@ def read_pairs(source: Any) -> list[tuple[str, str, bool]]:
             raise InputError(f"{name_of(source)} needs left_id, right_id and same. {error}") from error
         triples = list(zip(*(table[column].to_pylist() for column in found), strict=True))
     else:
-        triples = [tuple(map(cell_text, triple)) for triple in source]
+        rows = (map(row.get, _COLUMNS) if isinstance(row, Mapping) else row for row in source)
+        triples = [tuple(map(cell_text, row)) for row in rows]
     pairs = []
     for row, triple in enumerate(triples, 1):
         if len(triple) != len(_COLUMNS):

@@ -127,6 +127,8 @@ def _read_path(
     if re.fullmatch(rb"[\s,;]*", data):
         return arrow.table_of([], [])
     if suffix in (".json", ".jsonl", ".ndjson") or (not (delimiter or suffix) and _JSON_START.match(data)):
+        if suffix != ".json":
+            limits.check_rows(data.count(b"\n"), name)
         return typed.read_json(data.decode(), name)
     return read_delimited(data, name, suffix, delimiter, expected)
 

@@ -1,5 +1,6 @@
 """Writing columns as a file. A few rows of CSV need neither Arrow nor pandas."""
 
+import io
 import json
 import os
 import re
@@ -179,7 +180,8 @@ def _write_xlsx(columns: Columns, file: IO[bytes]) -> None:
     count, instead = row_count(columns), "Write .csv or .parquet instead."
     if count > _XLSX_ROWS or len(columns) > _XLSX_COLUMNS:
         raise InputError(f"A sheet cannot hold {count:,} rows of {len(columns):,} columns. {instead}")
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    packed = io.BytesIO()  # xlsxwriter would hide a full disk in an error of its own
+    with xlsxwriter.Workbook(packed, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         for at, (name, column) in enumerate(columns.items()):
@@ -197,6 +199,7 @@ def _write_xlsx(columns: Columns, file: IO[bytes]) -> None:
                         sheet.write_rich_string(number, at, "<", "r", value[2:])  # else written as raw XML
                     elif value:
                         sheet.write_string(number, at, value)  # `write` would make formulas and links
+    file.write(packed.getbuffer())
 
 
 WRITERS: dict[str, Callable[[Columns, IO[bytes]], None]] = {

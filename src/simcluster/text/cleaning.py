@@ -8,9 +8,11 @@ from importlib import resources
 from simcluster.errors import InputError
 from simcluster.options import Cleaning, Droppable, check_choice
 from simcluster.text.tokens import fold, strip_html, words_of
+from simcluster.text.vocabulary import colours, units
 
 Step = Callable[[str], str]
 
+_DIGIT = re.compile(r"[\d¼½¾⅓⅔⅛⅜⅝⅞]")
 _LETTERS = r"[^\W\d_]+"
 _WORD = rf"{_LETTERS}(?:['’]{_LETTERS})*"
 _NUMBER = r"\d+(?:[.,/]\d+)*|[¼½¾⅓⅔⅛⅜⅝⅞]"
@@ -50,12 +52,12 @@ def _steps(cleaning: Cleaning, keep_sizes: bool) -> list[Step]:
     if drop or stem or cleaning.brands:
         steps.append(strip_html)
     if cleaning.extract:
-        steps.insert(0, _extractor(cleaning.extract))
+        steps.insert(0, _extractor(cleaning.extract, keep_sizes))
     steps += [
         _remover(pattern) for kind, pattern in (("links", _LINK), ("emoticons", _EMOTICON)) if kind in drop
     ]
-    if cleaning.brands:
-        steps.append(_brand_remover(cleaning.brands))
+    if brands := [brand for brand in cleaning.brands if not (keep_sizes and _DIGIT.search(brand))]:
+        steps.append(_brand_remover(brands))
     if "units" in drop:
         steps.append(_unit_remover())
     if stem or drop & {"colours", "stopwords"}:
@@ -70,21 +72,40 @@ def _remover(pattern: str) -> Step:
     return lambda text: substitute(" ", text)
 
 
-def _extractor(pattern: str) -> Step:
+def _extractor(pattern: str, keep_sizes: bool) -> Step:
     """Keep the first group, or else the whole match. A text that does not match, as a query, stays whole."""
     try:
-        search = re.compile(pattern, re.DOTALL).search
+        search = re.compile(pattern).search
     except re.error as error:
         raise InputError(f"--extract {pattern!r} is not a regular expression: {error}.") from error
 
     def extract(text: str) -> str:
         match = search(text)
-        return next((part for part in (*match.groups(), match[0]) if part), text) if match else text
+        if not match or not match[0]:
+            return text
+        start, stop = match.span(next((at for at, part in enumerate(match.groups(), 1) if part), 0))
+        if not keep_sizes:
+            return text[start:stop]
+        return " ".join([*_sizes_in(text[:start]), text[start:stop], *_sizes_in(text[stop:])])
 
     return extract
 
 
-def _brand_remover(brands: tuple[str, ...]) -> Step:
+def _sizes_in(text: str) -> list[str]:
+    """The numbers and codes of a text, each with the units that follow it."""
+    sizes, is_size = [], False
+    for chunk in strip_html(text).split():
+        if is_size := bool(_DIGIT.search(chunk)) or (is_size and _is_unit(chunk)):
+            sizes.append(chunk)
+    return sizes
+
+
+def _is_unit(chunk: str) -> bool:
+    word = fold(chunk).strip(".,)")
+    return word in units() or word in ("x", "fl", "%")
+
+
+def _brand_remover(brands: list[str]) -> Step:
     """Brands match whole words however they are spaced, so "Coca-Cola" also removes "coca cola"."""
     key = lru_cache(1 << 16)(lambda text: "".join(words_of(text)))
     keys = set(map(key, brands)) - {""}
@@ -107,7 +128,6 @@ def _brand_remover(brands: tuple[str, ...]) -> Step:
 
 def _unit_remover() -> Step:
     """Only a word that follows a number is a unit: "in" goes from "12 in", not from "tuna in oil"."""
-    from simcluster.text.vocabulary import units
 
     def remove(match: re.Match[str]) -> str:
         first, second = fold(match[1] or ""), fold(match[2] or "").strip(" .")
@@ -140,8 +160,6 @@ def _stemmer(language: str) -> Step:
 
 def _word_editor(drop: set[Droppable], language: str | None, keep_sizes: bool) -> Step:
     """Drop colours and stop words, and stem the rest. Letters in a code such as "A-100" are left alone."""
-    from simcluster.text.vocabulary import colours, units
-
     unwanted = [words() for kind, words in (("colours", colours), ("stopwords", stop_words)) if kind in drop]
     stem = _stemmer(language) if language else str
 
@@ -152,8 +170,8 @@ def _word_editor(drop: set[Droppable], language: str | None, keep_sizes: bool) -
     @lru_cache(1 << 17)
     def edit_chunk(chunk: str, after_number: bool) -> str:
         # A lone capital names a kind, as in "Vitamin A".
-        names_size = keep_sizes and (chunk in "AI" or (after_number and fold(chunk).strip(".,)") in units()))
-        return chunk if names_size or re.search(r"\d", chunk) else re.sub(_WORD, edit_word, chunk)
+        names_size = keep_sizes and (chunk in ("A", "I") or (after_number and _is_unit(chunk)))
+        return chunk if names_size or _DIGIT.search(chunk) else re.sub(_WORD, edit_word, chunk)
 
     def edit(text: str) -> str:
         chunks = text.split()

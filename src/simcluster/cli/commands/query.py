@@ -57,7 +57,7 @@ def query(
     if bool(texts) + (item is not None) + (table is not None) != 1:
         raise InputError("Give one of these: the texts to search for, --item ID or --from TABLE.")
     conditions = _conditions(where or [])
-    check_outputs([catalog, table], output)
+    check_outputs([catalog, table, building.brands], output)
     index = open_catalog(catalog, Reading() if table else reading, building)
     hits = index.query(
         table or texts or None,
