@@ -20,7 +20,9 @@ def index_spellings(words: list[str]) -> Lookup:
 
     Two words share one if a letter was added, dropped or changed, or two were swapped.
     """
-    rows = [row for row, word in enumerate(words[:_MAX_WORDS]) if len(word) >= _SHORTEST - 1 and word.isalpha()]
+    rows = [
+        row for row, word in enumerate(words[:_MAX_WORDS]) if len(word) >= _SHORTEST - 1 and word.isalpha()
+    ]
     keys = shortened_keys_of([words[row] for row in rows])
     is_new = np.diff(keys, prepend=np.uint64(0)) != 0
     return Lookup.of(keys[is_new], np.repeat(rows, is_new.sum(axis=1)))
