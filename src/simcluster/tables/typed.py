@@ -12,26 +12,22 @@ import pyarrow.compute as pc
 from simcluster.errors import InputError
 from simcluster.tables import arrow, limits, names
 
-
-class _Digits(str):
-    """A JSON number as it was written, so that 7.50 and a 20-digit id come back unchanged."""
-
-
-_JSON = json.JSONDecoder(parse_float=_Digits, parse_int=_Digits, strict=False)
+# Numbers are kept as the bytes that spell them, so that 7.50 and a 20-digit id come back unchanged.
+_JSON = json.JSONDecoder(parse_float=str.encode, parse_int=str.encode, strict=False)
 
 
 def cell_text(value: Any) -> str:
     """A value as a person would type it. A barcode that was stored as a float gets no ".0"."""
     if isinstance(value, str):
         return value
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if value is None or (isinstance(value, float) and value != value):
         return ""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e21:
         return str(int(value))
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return _as_json(value) if isinstance(value, list | dict) else str(value)
@@ -42,7 +38,9 @@ def _as_json(value: Any) -> str:
         return f"[{', '.join(map(_as_json, value))}]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_as_json(key)}: {_as_json(item)}" for key, item in value.items()) + "}"
-    return value if isinstance(value, _Digits) else json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):
+        return cell_text(value)
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def from_columns(header: Iterable[Any], columns: Iterable[Iterable[Any]]) -> pa.Table:
