@@ -22,6 +22,7 @@ MAX_EXACT = 10_000
 # the promised 0.95 because a short query is further from its neighbours than a title is.
 _TARGET_RECALL, _NEIGHBOURS, _CALIBRATION_QUERIES = 0.99, 10, 400
 _TRAINING_ROWS, _ITERATIONS = 32, 6
+_MIN_PROBES = 20
 _QUERY_BLOCK = 256
 
 
@@ -81,7 +82,7 @@ class DenseIndex:
         with progress.stage("Indexing vectors"):
             random = np.random.default_rng(seed % 2**32)
             index, list_of = _fill(distinct, _train_centres(distinct, random))
-            index.nprobe = _probes_needed(index, distinct, list_of, random)
+            index.nprobe = max(_probes_needed(index, distinct, list_of, random), _MIN_PROBES)
         return cls(index, copies)
 
     @property

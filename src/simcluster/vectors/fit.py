@@ -29,6 +29,7 @@ SMOOTHING = 0.65
 SIGNATURE = 0.5
 # 0.5 would give every axis the same variance. It takes many titles to measure them all.
 WHITENING, HALF_WHITENED_TITLES = 0.35, 1000
+# The start's own projection counts as this many words in the regression that replaces it.
 RIDGE = 1
 
 
@@ -61,10 +62,7 @@ def fit_vectors(tokens: Tokens, keys: Array, pretrained: WordTable, seed: int) -
 
     sums, spread = _title_sums(incidence, average(tokens, vectors * weight[:, None]), counts, trust)
     weight = weights.final_weights(weight, content, counts, sums, spread, trust)
-    smoothing = np.where(known, np.float32(trust * SMOOTHING), np.float32(SMOOTHING))[:, None]
-    vectors *= 1 - smoothing
-    vectors += np.multiply(unit(sums, out=sums), smoothing, out=sums)
-    vectors = centred(unit(vectors, out=vectors), counts * weight, trust)
+    vectors = centred(_blend(vectors, sums, SMOOTHING * np.where(known, trust, 1)), counts * weight, trust)
     whitening = _whitening(vectors[common], (counts * weight**2)[common], tokens.size)
     vectors = unit(vectors @ whitening)
     projection = _regress(general, vectors[known], start.projection @ whitening, np.median(weight))
@@ -118,6 +116,14 @@ def _title_sums(incidence: csr_array, titles: Array, counts: Array, trust: float
     sums = incidence.T @ titles
     sums -= np.outer(counts.astype(np.float32), mean)
     return sums, 1 - mean @ mean
+
+
+def _blend(vectors: Array, others: Array, shares: Array) -> Array:
+    """Unit vectors, each with its share of the other's direction. Both arrays are overwritten."""
+    shares = shares.astype(np.float32)[:, None]
+    vectors *= 1 - shares
+    vectors += np.multiply(unit(others, out=others), shares, out=others)
+    return unit(vectors, out=vectors)
 
 
 def _whitening(vectors: Array, importance: Array, titles: int) -> Array:
