@@ -23,7 +23,7 @@ def train(views: list[View], pairs: list[Examples], strict: np.ndarray, *, glove
     pair_trees = fitting.fit_pair_trees(pairs, () if glove else (Pair.GLOVE,))
     first_stage = Scorer(strict, pair_trees, pair_trees)
     neighbourhoods = [fitting.neighbourhood_examples(view, first_stage) for view in views]
-    carried_glove = WIDTH - len(CARRIED) + CARRIED.index(Pair.GLOVE)
+    carried_glove = WIDTH - 1 - len(CARRIED) + CARRIED.index(Pair.GLOVE)
     return Scorer(
         strict, pair_trees, fitting.fit_neighbourhood_trees(neighbourhoods, () if glove else (carried_glove,))
     )

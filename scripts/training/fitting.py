@@ -87,9 +87,7 @@ def pair_examples(view: View) -> Examples:
 
 
 def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
-    edges, carried, _, _ = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer).find_pairs(
-        view.nodes, 0.5
-    )
+    edges, carried, _ = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer).find_pairs(view.nodes, 0.5)
     evidence = neighbourhood.measure_neighbourhood(edges.left, edges.right, edges.scores, carried, view.nodes)
     open_question = ~edges.conflicts & (edges.scores < 1)
     chance = min(1.0, _MOST_EXAMPLES / max(1, open_question.sum()))

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Array = NDArray[Any]
 T = TypeVar("T")
@@ -36,6 +39,13 @@ class Strings(NamedTuple):
         spans = zip(self.offsets[positions].tolist(), self.offsets[positions + 1].tolist(), strict=True)
         return [str(data[start:stop], "utf-8") for start, stop in spans]
 
+    def to_arrow(self) -> "pa.Array":
+        """A view. It is made from buffers because `pa.array` would import pandas."""
+        import pyarrow as pa
+
+        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), self.size, buffers)
+
     def to_list(self) -> list[str]:
         data = self.data.tobytes()
         return [data[start:stop].decode() for start, stop in pairwise(self.offsets.tolist())]
@@ -59,6 +69,11 @@ def gather(offsets: Array, runs: Array) -> tuple[Array, Array]:
 def owners(offsets: Array) -> Array:
     """For each value, the run that holds it."""
     return np.arange(len(offsets) - 1, dtype=np.int32).repeat(offsets[1:] - offsets[:-1])
+
+
+def stable_order(keys: Array) -> Array:
+    """A stable argsort, as int32, of keys from 0 to 2**31. Sorting packed integers is several times faster."""
+    return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))).astype(np.int32)
 
 
 def save_arrays(value: Any, path: Path) -> None:

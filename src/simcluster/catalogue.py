@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from simcluster.arrays import Array, Strings, offsets_of
+from simcluster.arrays import Array, Strings, offsets_of, stable_order
 from simcluster.options import Settings
 from simcluster.tables.rows import Rows
 from simcluster.text.cleaning import clean, clean_keeping_sizes
@@ -65,13 +65,18 @@ class Catalogue:
     @stage
     def distinct(self) -> Distinct:
         """Titles are numbered shortest first, then by text, so that no result depends on row order."""
-        row_titles = self.rows.titles.to_list()
-        titles = sorted(sorted(set(row_titles)), key=len)
-        position = dict(zip(titles, range(len(titles)), strict=True))
-        of_row = np.fromiter(map(position.__getitem__, row_titles), np.int32, len(row_titles))
-        return Distinct(
-            of_row, of_row.argsort(kind="stable").astype(np.int32), offsets_of(np.bincount(of_row))
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        coded = self.rows.titles.to_arrow().dictionary_encode()
+        titles = pa.Table.from_arrays(
+            [pc.binary_length(coded.dictionary), coded.dictionary], ["length", "text"]
         )
+        order = np.from_dlpack(pc.sort_indices(titles, [("length", "ascending"), ("text", "ascending")]))
+        position = np.empty(len(order), np.int32)
+        position[order] = np.arange(len(order))
+        of_row = position[np.from_dlpack(coded.indices)]
+        return Distinct(of_row, stable_order(of_row), offsets_of(np.bincount(of_row)))
 
     @stage
     def titles(self) -> list[str]:

@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -17,17 +20,39 @@ log = logging.getLogger("simcluster")
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+@cache
+def _last_edit() -> float:
+    """numba watches only a kernel's own file, but compiles in steps and constants from others."""
+    package = Path(__file__).parent
+    return max(
+        file.stat().st_mtime
+        for folder in ("text", "search", "matching")
+        for file in (package / folder).glob("*.py")
+    )
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first setting up the compiler, which takes a fifth of a second."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return (*super()._index_key(signature, codegen), _last_edit())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It may not allocate or return arrays."""
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # no folder for the cache is writable
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder for the cache is writable
+        compiled._cache = _QuickCache(function)
+    return cast(F, compiled)
 
 
 def step(function: F) -> F:
-    """Compile a function that only kernels of the same file call. The cache watches one file."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a function that only kernels call."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 @cache

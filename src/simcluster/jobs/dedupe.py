@@ -16,10 +16,8 @@ from simcluster.jobs.representatives import preferences
 from simcluster.matching import linkage
 from simcluster.matching.decisions import Decision, contested
 from simcluster.matching.graph import Edges, Graph, Nodes
-from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.hybrid import Hybrid, looks_pooled
 from simcluster.options import Level, Method
-
-_POOLED_SHARE = 0.15  # of titles with a near miss that shares a model code
 
 
 def dedupe(
@@ -59,7 +57,7 @@ def dedupe(
     notes = []
     if wordless := int((classes < 0).sum()):
         notes.append(f"{wordless:,} of the rows have no text, and were not grouped.")
-    if isinstance(judge, Hybrid) and not offers and graph.coded_share > _POOLED_SHARE:
+    if isinstance(judge, Hybrid) and not offers and looks_pooled(judge.corpus):
         notes.append(
             "Many titles share a model code but are worded differently, as offers from several shops are. "
             "If they are such offers, add --offers, or --source COLUMN to name the shop."

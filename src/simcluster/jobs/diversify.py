@@ -10,12 +10,13 @@ from simcluster.catalogue import Catalogue
 from simcluster.jobs.dedupe import dedupe
 from simcluster.jobs.result import Result
 from simcluster.options import Level, Method
+from simcluster.search.dense import DenseIndex
 from simcluster.tables.write import Columns
 
 
 @dataclass(repr=False)
 class Diversified(Result):
-    """Diversity is one minus the mean cosine between the title vectors."""
+    """Diversity is the mean cosine distance from a title's vector to the nearest other in the list."""
 
     titles: list[str]  # those that stay, in their order
     kept: list[int]  # their positions in the given list
@@ -51,9 +52,11 @@ def diversity_of(catalogue: Catalogue, titles: list[str]) -> float:
 
 
 def diversity(vectors: Array) -> float:
-    known = vectors[vectors.any(axis=1)].astype(np.float64)
-    count, total = len(known), known.sum(axis=0)
-    return float(np.clip(1 - (total @ total - count) / (count * (count - 1)), 0, 1)) if count > 1 else 0.0
+    known = vectors[vectors.any(axis=1)]
+    if len(known) < 2:
+        return 0.0
+    _, cosines = DenseIndex.build(known, options.SEED).search(known, 2)
+    return float(np.clip(1 - cosines[:, 1].mean(), 0, 1))
 
 
 def _lent(catalogue: Catalogue, titles: list[str]) -> Catalogue:

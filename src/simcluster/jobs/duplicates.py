@@ -16,10 +16,11 @@ from simcluster.jobs.pairs import Pairs
 from simcluster.jobs.representatives import choose_representatives
 from simcluster.jobs.result import Listing, Result
 from simcluster.matching.graph import Edges, Nodes, first_of_each, pair_keys, pairs_with_first
+from simcluster.matching.linkage import TOLERANCE
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
 
-_DOUBT = 0.4  # how far from the threshold a doubtful pair may score
+_DOUBT = 0.45  # how far from the threshold a doubtful pair may score
 
 
 class Grouping(NamedTuple):
@@ -121,13 +122,18 @@ class Duplicates(Result):
         return Listing(columns, self.notes)
 
     def pairs(self) -> Pairs:
-        """The pairs inside each group. A large group lists only its representative's."""
+        """The pairs inside each group, of a large group only its representative's. Then those that reach
+        the threshold but stayed apart, because their groups are too unlike; their relation is not "same".
+        """
         rows = (self.group_size > 1).nonzero()[0]
         rows = rows[np.lexsort((~self.is_representative[rows], self.group[rows]))]
         sizes = np.unique(self.group[rows], return_counts=True)[1]
         large = sizes > options.MAX_FULLY_PAIRED
         later, earlier = pairs_with_first(offsets_of(sizes), np.where(large, 1, sizes))
-        pairs = self._pairs(rows[earlier], rows[later])
+        _, _, groups, edges = self._grouping
+        reached = (edges.scores >= self.threshold - TOLERANCE) & ~edges.conflicts
+        left, right = self._rows_of(edges.take(reached & (groups[edges.left] != groups[edges.right])))
+        pairs = self._pairs(np.append(rows[earlier], left), np.append(rows[later], right))
         if large.any():
             pairs.notes.append(
                 f"{large.sum():,} groups have over {options.MAX_FULLY_PAIRED} rows, "
@@ -137,12 +143,11 @@ class Duplicates(Result):
 
     def doubtful(self) -> Pairs:
         """The undecided pairs that score nearest the threshold, on either side of it, nearest first."""
-        _, node_of_row, _, edges = self._grouping
+        edges = self._grouping.edges
         distance = np.abs(edges.scores - self.threshold)
         near = ((distance < _DOUBT) & (edges.scores < 1) & ~edges.conflicts).nonzero()[0]
         near = near[distance[near].argsort(kind="stable")]
-        first_rows = first_of_each(node_of_row)
-        pairs = self._pairs(first_rows[edges.left[near]], first_rows[edges.right[near]])
+        pairs = self._pairs(*self._rows_of(edges.take(near)))
         # One verdict settles two groups, so their other pairs need not be asked.
         between = pair_keys(self.group[pairs.left], self.group[pairs.right])
         asked = pairs.accepted.copy()
@@ -155,6 +160,10 @@ class Duplicates(Result):
         from simcluster.report.pages import write_duplicates_report
 
         write_duplicates_report(self, Path(path))
+
+    def _rows_of(self, edges: Edges) -> Array:
+        """The first rows of the edges' nodes, the earlier above the later."""
+        return np.sort(first_of_each(self._grouping.node_of_row)[np.stack(edges[:2])], axis=0)
 
     def _pairs(self, left: Array, right: Array) -> Pairs:
         decided = np.isin(pair_keys(left, right), self._verdicts.keys)

@@ -81,7 +81,7 @@ def _lay_out(left_offsets: Array, right_offsets: Array, lefts: Array, rights: Ar
 
 
 @step
-def _sides(left: Any, right: Any, alignment: Any, pair: int) -> Any:
+def sides(left: Any, right: Any, alignment: Any, pair: int) -> Any:
     """Each title's tokens, letters, marks and partners."""
     start, middle, stop = (
         alignment.offsets[2 * pair],
@@ -226,7 +226,7 @@ def _match_compounds(one: Any, other: Any) -> None:
 @kernel
 def _align(left: Any, right: Any, alignment: Any) -> None:
     for pair in range(len(alignment.left)):
-        one, other = _sides(left, right, alignment, pair)
+        one, other = sides(left, right, alignment, pair)
         a, a_letters, a_marks, a_partners = one
         b, b_letters, b_marks, b_partners = other
         for j in range(len(b)):
@@ -430,7 +430,7 @@ def _note_codes(one: Any, other: Any, row: Array) -> None:
 @kernel
 def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, doubts: Array) -> None:
     for pair in range(len(evidence)):
-        one, other = _sides(left, right, alignment, pair)
+        one, other = sides(left, right, alignment, pair)
         row, a, b = evidence[pair], alignment.left[pair], alignment.right[pair]
         a_shared, a_whole, a_extra = _count_side(one, other, row)
         b_shared, b_whole, b_extra = _count_side(other, one, row)

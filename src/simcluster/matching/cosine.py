@@ -94,7 +94,9 @@ class TfidfCosine(Cosine):
                 nodes.targets[start:stop],
                 np.arange(start, stop, dtype=np.int32),
             )
-            return postings.search(index, self.reading, titles, targets, places, _NEIGHBOURS, _POSTINGS_READ)
+            return postings.search(
+                index, self.reading, titles, targets, places, postings.Effort(_NEIGHBOURS, _POSTINGS_READ)
+            )
 
         return np.concatenate(map_blocks(search_block, len(nodes.titles), 2048, "Comparing titles"))
 

@@ -51,7 +51,7 @@ class DaskRunner:
                     log.warning(f"The scheduler at {self.scheduler} has no workers yet. Waiting for them.")
                 tasks = client.map(_run_block, missing, folder=str(folder), pure=False)
                 for task in progress.track(
-                    as_completed(tasks), "Comparing titles on the cluster", len(tasks)
+                    as_completed(tasks, loop=client.loop), "Comparing titles on the cluster", len(tasks)
                 ):
                     task.result()
             found = [load_arrays(Found, _part(folder, block) / "arrays", mapped=False) for block in blocks]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of, owners
+from simcluster.arrays import Array, offsets_of, owners, stable_order
 
 
 class Nodes(NamedTuple):
@@ -47,7 +47,6 @@ class Graph(NamedTuple):
     edges: Edges  # in order of key
     # For each node whose list of candidates was full, about what its unlisted pairs would score.
     floors: Array
-    coded_share: float = 0.0  # of nodes with a near miss that shares a model code
 
 
 class Adjacency(NamedTuple):
@@ -79,8 +78,7 @@ def pairs_with_first(offsets: Array, most: Array) -> tuple[Array, Array]:
 
 def adjacency(left: Array, right: Array, nodes: int) -> Adjacency:
     ends = np.concatenate([left, right])
-    # Sorting packed integers is several times faster than an argsort.
-    order = (np.sort(ends.astype(np.int64) << 32 | np.arange(len(ends))) & 0xFFFFFFFF).astype(np.int32)
+    order = stable_order(ends)
     neighbours = np.concatenate([right, left])[order]
     return Adjacency(offsets_of(np.bincount(ends, minlength=nodes)), neighbours, order % max(len(left), 1))
 

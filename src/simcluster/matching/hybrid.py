@@ -11,15 +11,16 @@ from simcluster.arrays import Array
 from simcluster.matching.columns import Pair
 from simcluster.matching.evidence import Corpus, measure
 from simcluster.matching.graph import Edges, Graph, Nodes, first_of_each, floors_of, pair_keys
-from simcluster.matching.neighbourhood import CARRIED, measure_neighbourhood
+from simcluster.matching.neighbourhood import carry, measure_neighbourhood
 from simcluster.matching.scorer import Scorer, conflicts, settle, shipped
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
-from simcluster.search.postings import Postings
+from simcluster.search.postings import Effort, Postings
 
 BLOCK = 2048
-_LEAST_STRICT, _LEAST_OFFERS = 0.1, 0.01  # pairs that score less are forgotten
+_LEAST_STRICT, _LEAST_OFFERS = 0.05, 0.01  # pairs that score less are forgotten
 _ALWAYS_KEPT = 4
+_POOLED_SAMPLE, _POOLED_SHARE = 1000, 0.2
 
 
 class Join(NamedTuple):
@@ -29,7 +30,8 @@ class Join(NamedTuple):
     nodes: Nodes
     postings: Postings  # of the nodes
     scorer: Scorer
-    settings: Array  # offers, variants, candidates for each node, postings read for each, least score kept
+    form: Array  # two flags: whether titles are offers, and whether variants count as the same
+    least_kept: Array  # one score
 
 
 class Found(NamedTuple):
@@ -38,56 +40,69 @@ class Found(NamedTuple):
     edges: Edges
     carried: Array  # for offers, the evidence that is read again beside the neighbourhood
     floors: Array
-    coded: Array  # for each node, whether a near miss shares a model code with it
 
 
 Runner = Callable[[Join], list[Found]]
 
 
-def effort(nodes: int, *, offers: bool) -> tuple[int, int]:
-    """How many candidates each node gets, and how many postings it reads. Small jobs can afford more."""
-    if offers:
-        return (60, 2000) if nodes <= 60_000 else (30, 800) if nodes <= 300_000 else (20, 400)
-    return (24, 2000) if nodes <= 10_000 else (10, 200)
+def _effort(searchers: int, offers: bool) -> Effort:
+    """Small jobs can afford more. Duplicates in one catalogue share most terms, and so are found early."""
+    if not offers:
+        return Effort(24, 2000) if searchers <= 5000 else Effort(10, 150, least_share=0.45)
+    if searchers <= 60_000:
+        return Effort(60, 2000)
+    return Effort(30, 800) if searchers <= 300_000 else Effort(16, 400, least_share=0.15)
+
+
+def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:
+    """Titles that differ in five words are not one product, unless only their spacing does."""
+    left, right = summaries.take(lefts), summaries.take(rights)
+    return (np.bitwise_count(left["words"] ^ right["words"]) < 5) | (left["length"] == right["length"])
 
 
 def list_candidates(join: Join, start: int, stop: int) -> tuple[Array, Array, Array]:
     """Each node's candidates, which of them count, and the node that each of those belongs to."""
-    nodes, (k, budget) = join.nodes, join.settings[2:4].astype(int).tolist()
-    searchers = np.arange(start, stop, dtype=np.int32)
-    found = postings.search(
-        join.postings,
-        join.corpus.reading,
-        nodes.titles[start:stop],
-        nodes.targets[start:stop],
-        searchers,
-        k,
-        budget,
-    )
+    nodes, searchers = join.nodes, np.arange(start, stop, dtype=np.int32)
+    titles, targets = nodes.titles[start:stop], nodes.targets[start:stop]
+    effort = _effort(np.count_nonzero(nodes.targets >= 0), bool(join.form[0]))
+    found = postings.search(join.postings, join.corpus.reading, titles, targets, searchers, effort)
     counted = (found >= 0) & (found != searchers[:, None])
+    if not join.form[0]:
+        counted &= _may_be_same(join.corpus.reading.summaries, titles[:, None], nodes.titles[found])
     return found, counted, searchers.repeat(counted.sum(axis=1))
 
 
 def search_block(join: Join, start: int, stop: int) -> Found:
     """Find and score the pairs of nodes `start` to `stop`. Threads and Dask workers both run this."""
-    offers, variants = join.settings[:2].astype(bool).tolist()
+    offers, variants = join.form.tolist()
     found, counted, searchers = list_candidates(join, start, stop)
     left, right = np.minimum(searchers, found[counted]), np.maximum(searchers, found[counted])
     titles = join.nodes.titles
     evidence = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
     edges = Edges(left, right, *_score(join.scorer, evidence, offers, variants))
-    listed = np.ones(found.shape, np.float32)
+    listed = (found == np.arange(start, stop)[:, None]).astype(np.float32)
     listed[counted] = edges.scores
-    kept = edges.scores >= join.settings[4]
+    kept = edges.scores >= join.least_kept
     if offers:  # a weak pair may still win, when its rivals are all taken
         kept |= counted.nonzero()[1] < _ALWAYS_KEPT
     kept = kept.nonzero()[0]
-    coded = np.zeros(len(found), bool)
-    near_miss = (evidence[:, Pair.SHARED_CODE] > 0) & (evidence[:, Pair.EXTRA_WORDS] > 1) & ~edges.conflicts
-    coded[searchers[near_miss] - start] = True
     return Found(
-        edges.take(kept), evidence[kept][:, CARRIED if offers else []], floors_of(found, listed), coded
+        edges.take(kept),
+        carry(evidence[kept], join.scorer) if offers else np.empty((len(kept), 0), np.float32),
+        floors_of(found, listed),
     )
+
+
+def looks_pooled(corpus: Corpus) -> bool:
+    """Whether many titles have a near miss that shares a model code, as offers from several shops do."""
+    sample = np.arange(0, corpus.reading.size, 1 + corpus.reading.size // _POOLED_SAMPLE, dtype=np.int32)
+    found = postings.search(
+        corpus.postings, corpus.reading, sample, np.zeros_like(sample), sample, Effort(6, 200)
+    )
+    searchers = sample[(found >= 0).nonzero()[0]]
+    evidence = measure(corpus, corpus, searchers, found[found >= 0], offers=False)
+    near = (evidence[:, Pair.SHARED_CODE] > 0) & (evidence[:, Pair.EXTRA_WORDS] > 1) & ~conflicts(evidence)
+    return len(np.unique(searchers[near])) > _POOLED_SHARE * len(sample)
 
 
 def run_on_threads(join: Join) -> list[Found]:
@@ -98,7 +113,7 @@ def run_on_threads(join: Join) -> list[Found]:
 
 def _score(scorer: Scorer, evidence: Array, offers: bool, variants: bool) -> tuple[Array, Array]:
     if offers:
-        scores = scorer.pair_trees.predict(evidence)
+        scores = scorer.offers(evidence)
     else:
         scores = scorer.strict(evidence, variants=variants)
     in_conflict = conflicts(evidence, offers=offers, variants=variants)
@@ -115,29 +130,35 @@ class Hybrid:
 
     def plan(self, nodes: Nodes, threshold: float) -> Join:
         least = min(_LEAST_OFFERS if self.offers else _LEAST_STRICT, threshold)
-        settings = [self.offers, self.variants, *effort(len(nodes.titles), offers=self.offers), least]
         index = postings.build(self.corpus.reading, nodes.titles, nodes.rooms)
-        return Join(self.corpus, nodes, index, self.scorer, np.array(settings, np.float64))
+        return Join(
+            self.corpus, nodes, index, self.scorer, np.array([self.offers, self.variants]), np.array([least])
+        )
 
     def find_pairs(self, nodes: Nodes, threshold: float) -> Found:
         """Every node's likely pairs, each once and scored on its own."""
         blocks = self.run(self.plan(nodes, threshold))
         edges = Edges(*map(np.concatenate, zip(*(block.edges for block in blocks), strict=True)))
         once = first_of_each(pair_keys(edges.left, edges.right))
-        carried, floors, coded = map(np.concatenate, zip(*(block[1:] for block in blocks), strict=True))
-        return Found(edges.take(once), carried[once], floors, coded)
+        carried, floors = map(np.concatenate, zip(*(block[1:] for block in blocks), strict=True))
+        return Found(edges.take(once), carried[once], floors)
 
     def find(self, nodes: Nodes, threshold: float) -> Graph:
-        edges, carried, floors, coded = self.find_pairs(nodes, threshold)
+        edges, carried, floors = self.find_pairs(nodes, threshold)
         if not self.offers:
-            return Graph(edges, floors, coded.sum() / max(len(coded), 1))
+            return Graph(edges, floors)
         with progress.stage("Weighing rival candidates"):
             evidence = measure_neighbourhood(edges.left, edges.right, edges.scores, carried, nodes)
             predict = self.scorer.neighbourhood_trees.predict
             scores = np.concatenate(
                 map_blocks(lambda start, stop: predict(evidence[start:stop]), len(evidence), 50_000)
             )
-        return Graph(edges._replace(scores=settle(scores, edges.scores == 1, edges.conflicts)), floors)
+        return Graph(
+            edges._replace(
+                scores=settle(np.maximum(scores, carried[:, -1]), edges.scores == 1, edges.conflicts)
+            ),
+            floors,
+        )
 
     def kinds(self, titles: Array) -> Array:
         """A hash that is equal for titles with the same sizes and numbers."""

@@ -8,14 +8,20 @@ from simcluster.arrays import Array
 from simcluster.kernels import kernel
 from simcluster.matching.columns import Pair, Shared
 from simcluster.matching.graph import Nodes, adjacency
+from simcluster.matching.scorer import Scorer
 from simcluster.parallel import map_blocks
 
 # The columns of a pair's own evidence that are read again beside its neighbourhood.
 CARRIED = [Pair.COSINE, Pair.GLOVE, Pair.EXTRA_WORDS, Shared.RAREST_NUMBERED_PHRASE]
-WIDTH = 25 + len(CARRIED)
+WIDTH = 25 + len(CARRIED) + 1
 # Whether a higher value of each column speaks for a match (1), against it (-1), or either way.
-DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1] * 6 + [1, 1, 0, -1]
+DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1] * 6 + [1, 1, 0, -1, 1]
 _ROUNDS = 8
+
+
+def carry(evidence: Array, scorer: Scorer) -> Array:
+    """What is kept of each pair's own evidence. The last column is `Scorer.strictly_same`."""
+    return np.column_stack([evidence[:, CARRIED], scorer.strictly_same(evidence)])
 
 
 def measure_neighbourhood(left: Array, right: Array, scores: Array, carried: Array, nodes: Nodes) -> Array:

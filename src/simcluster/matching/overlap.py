@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
-from simcluster.matching.alignment import CUT_SHORT, EQUAL, IGNORED, LACKED, Alignment
+from simcluster.matching.alignment import CUT_SHORT, EQUAL, IGNORED, LACKED, Alignment, sides
 from simcluster.matching.columns import HEAVIER, LIGHTER, Shared, Side
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
@@ -22,14 +22,11 @@ def measure_overlap(left: Reading, right: Reading, alignment: Alignment, evidenc
 
 
 @step
-def _title(reading: Any, title: int, alignment: Any, side: int) -> Any:
-    """A title's tokens, its own letters, its marks and its partners."""
-    start, stop, first = alignment.offsets[side], alignment.offsets[side + 1], reading.offsets[title]
-    tokens = reading.tokens[first : first + stop - start]
-    begin = np.int64(tokens[0].start) if stop > start else 0
-    end = np.int64(tokens[-1].start) + tokens[-1].length if stop > start else 0
-    letters = reading.letters[begin : min(end, begin + _MOST_LETTERS)]
-    return tokens, letters, alignment.marks[start:stop], alignment.partners[start:stop]
+def _with_own_letters(title: Any) -> Any:
+    tokens, letters, marks, partners = title
+    begin = np.int64(tokens[0].start) if len(tokens) else 0
+    end = np.int64(tokens[-1].start) + tokens[-1].length if len(tokens) else 0
+    return tokens, letters[begin : min(end, begin + _MOST_LETTERS)], marks, partners
 
 
 @step
@@ -212,8 +209,8 @@ def _weight(tokens: Any) -> float:
 @kernel
 def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array) -> None:
     for pair in range(len(evidence)):
-        one = _title(left, np.int64(alignment.left[pair]), alignment, 2 * pair)
-        other = _title(right, np.int64(alignment.right[pair]), alignment, 2 * pair + 1)
+        one, other = sides(left, right, alignment, pair)
+        one, other = _with_own_letters(one), _with_own_letters(other)
         if _weight(one[0]) > _weight(other[0]):
             one, other = other, one
         row = evidence[pair]

@@ -30,15 +30,8 @@ def rank(queries: Corpus, corpus: Corpus, index: Postings, by_meaning: Array, *,
     """Score what `index` finds for each query, and its row of titles in `by_meaning` (-1 for none)."""
     count, k = by_meaning.shape
     first = np.zeros(count, np.int32)
-    by_words = postings.search(
-        index,
-        queries.reading,
-        np.arange(count, dtype=np.int32),
-        first,
-        first,
-        k + _SPARE_CANDIDATES,
-        _POSTINGS_READ + 2 * k,
-    )
+    effort = postings.Effort(k + _SPARE_CANDIDATES, _POSTINGS_READ + 2 * k)
+    by_words = postings.search(index, queries.reading, np.arange(count, dtype=np.int32), first, first, effort)
     found = np.concatenate([by_words, by_meaning], axis=1, dtype=np.int32)
     found.sort(axis=1)
     fresh = found >= 0

@@ -34,6 +34,15 @@ class Scorer(NamedTuple):
             odds + (self.strict_weights[:-1][:2].sum() if variants else 0) + self.strict_weights[-1]
         )
 
+    def offers(self, evidence: Array) -> Array:
+        """For offers, without their neighbourhood."""
+        return np.maximum(self.pair_trees.predict(evidence), self.strictly_same(evidence))
+
+    def strictly_same(self, evidence: Array) -> Array:
+        """The strict score where it says "same", else 0. What one catalogue merges, offers merge too."""
+        scores = self.strict(evidence)
+        return scores * (scores >= 0.5)
+
     def relations(self, evidence: Array, same: Array) -> list[str]:
         variant = (self.strict(evidence, variants=True) >= 0.5) & (evidence[:, Pair.EXTRA_ATTRIBUTES] > 0)
         return [

@@ -12,7 +12,7 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
 from simcluster.parallel import map_blocks
-from simcluster.text.reading import Reading
+from simcluster.text.reading import Reading, hash_letters, mix
 from simcluster.text.tokens import BREAK
 from simcluster.text.vocabulary import DENIAL, DENIED, HASH_FACTOR, HASH_START, NUMBER, QUANTITY, SILENT
 
@@ -31,6 +31,14 @@ class Postings(NamedTuple):
     entries: Array  # uint64, sorted
     directory: Array  # uint32: where the entries with each value of the top bits start
     sizes: Array  # float32: the square root of each title's number of terms
+
+
+class Effort(NamedTuple):
+    """How hard each title searches."""
+
+    titles: int  # to list
+    postings: int  # to read
+    least_share: float = 0.0  # of the terms that were read, by weight, which a listed title must hold
 
 
 def build(reading: Reading, titles: Array, rooms: Array) -> Postings:
@@ -60,20 +68,25 @@ def weigh(reading: Reading, postings: Postings, *, included: bool) -> None:
 
 
 def search(
-    postings: Postings, reading: Reading, searchers: Array, rooms: Array, anchors: Array, k: int, budget: int
+    postings: Postings, reading: Reading, searchers: Array, rooms: Array, anchors: Array, effort: Effort
 ) -> Array:
-    """The best `k` titles for each of `reading`'s `searchers`, best first, then -1.
+    """The best titles for each of `reading`'s `searchers`, best first, then -1.
 
-    Each reads about `budget` postings of its room, rarest terms first. A longer list is read around the
+    Each reads the postings of its room, rarest terms first. A list that is too long is read around the
     searcher's anchor, a title's number: titles are in order of length, so those are the likeliest.
     """
-    found = np.full((len(searchers), k), -1, np.int32)
+    found = np.full((len(searchers), effort.titles), -1, np.int32)
     most = _PROBED_TOKENS * (_TERMS_PER_TOKEN + 1) + 1
-    terms = (np.empty(most, np.uint64), np.empty(most, np.float32), np.empty((most, 3), np.int64))
-    slots = 1 << (2 * budget).bit_length()
-    tally = (np.full(slots, -1, np.int32), np.empty(slots, np.float32), np.empty(budget, np.int32))
+    terms = (np.empty(most, np.uint64), np.empty(most, np.float32), *np.empty((2, most), np.int64))
+    slots = 1 << (4 * effort.postings).bit_length()
+    tally = (
+        np.full(slots, -1, np.int32),
+        np.empty(slots, np.float32),
+        np.empty(effort.postings + 1, np.int32),
+    )
+    best = np.empty(effort.titles, np.float32)
     _search(
-        postings, reading, searchers, rooms, anchors, budget, found, np.empty(k, np.float32), terms, tally
+        postings, reading, searchers, rooms, anchors, float(effort.least_share), found, best, terms, tally
     )
     return found
 
@@ -89,16 +102,7 @@ def count_holders(postings: Postings, reading: Reading, stems: Array) -> Array:
 
 @step
 def _key(term: Any, room: int) -> Any:
-    mixed = (term + np.uint64(room)) * _SPREAD
-    return ((mixed ^ (mixed >> np.uint64(32))) * _SPREAD) & ~_TITLE
-
-
-@step
-def _hash(letters: Array, start: int, stop: int) -> Any:
-    value = _START
-    for at in range(start, stop):
-        value = (value ^ np.uint64(letters[at])) * _FACTOR
-    return value
+    return mix(mix(_START, room), term) * _SPREAD & ~_TITLE
 
 
 @step
@@ -106,7 +110,7 @@ def _joined(letters: Array, first: Any, last: Any) -> Any:
     """The stem that two neighbours would have as one word."""
     stop = np.int64(last.start) + last.length
     plural = last.length > 3 and letters[stop - 1] == ord("s") and letters[stop - 2] != ord("s")
-    return _hash(letters, np.int64(first.start), stop - plural)
+    return hash_letters(letters, np.int64(first.start), stop - plural)
 
 
 @step
@@ -123,16 +127,19 @@ def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Ar
             terms[count], weights[count] = _joined(reading.letters, reading.tokens[at - 1], token), _JOINED
             count += 1
         if token.role == QUANTITY or token.flags & DENIED:  # also as written
-            terms[count], weights[count] = _hash(reading.letters, start, stop), _END
+            terms[count], weights[count] = hash_letters(reading.letters, start, stop), _END
             count += 1
         elif token.length > _END_LETTERS and token.role <= NUMBER:
-            terms[count], weights[count] = _hash(reading.letters, start, start + _END_LETTERS), _END
-            terms[count + 1], weights[count + 1] = _hash(reading.letters, stop - _END_LETTERS, stop), _END
+            terms[count], weights[count] = hash_letters(reading.letters, start, start + _END_LETTERS), _END
+            terms[count + 1], weights[count + 1] = (
+                hash_letters(reading.letters, stop - _END_LETTERS, stop),
+                _END,
+            )
             terms[count + 1] = ~terms[count + 1]
             terms[count] += _FACTOR
             count += 2
     if count:
-        terms[count], weights[count] = reading.summaries[title].bag + _FACTOR, _BAG
+        terms[count], weights[count] = reading.summaries[title].bag, _BAG
         count += 1
     return count
 
@@ -220,80 +227,100 @@ def _weigh(reading: Any, start: int, stop: int, postings: Any, own: int) -> None
                 token.pair_titles = min(high - low + own, 65535)
 
 
+@step
+def _look_up(postings: Any, reading: Any, title: int, room: int, buffers: Any) -> int:
+    """Find a searcher's terms. Returns how many have postings: their starts, and their packed lengths and
+    places in order of length.
+    """
+    terms, weights, starts, lengths = buffers
+    count = _terms(reading, title, np.int64(_PROBED_TOKENS), terms, weights)
+    tokens = reading.tokens[reading.offsets[title] : reading.offsets[title + 1]]
+    for token in tokens[: _PROBED_TOKENS * (2 < len(tokens) <= _PROBED_TOKENS)]:
+        if token.role < QUANTITY:  # find the titles that lack just this word
+            terms[count], weights[count] = reading.summaries[title].bag - mix(_START, token.stem), _NEARLY_BAG
+            count += 1
+    # Loops without branches fetch every term's memory at once, instead of waiting for each in turn.
+    for term in range(count):
+        terms[term] = _key(terms[term], room)
+        starts[term] = postings.directory[_bucket(terms[term], postings.directory)]
+    for term in range(count):
+        lengths[term] = postings.entries[min(starts[term], len(postings.entries) - 1)]
+    listed = 0
+    for term in range(count):
+        starts[term], stop = _span(postings, terms[term])
+        if stop > starts[term]:
+            at, packed = listed, (stop - starts[term]) << 16 | term
+            while at > 0 and lengths[at - 1] > packed:
+                lengths[at], at = lengths[at - 1], at - 1
+            lengths[at], listed = packed, listed + 1
+    return listed
+
+
+@step
+def _add_up(entries: Array, weight: float, tally: Any, used: int) -> int:
+    slot_titles, slot_scores, used_slots = tally  # a hash table, which stays in the processor's cache
+    mask = np.uint64(len(slot_titles) - 1)
+    for entry in entries:
+        title = np.int32(entry & _TITLE)
+        slot = ((entry & _TITLE) * _SPREAD >> np.uint64(40)) & mask
+        while (slot_titles[slot] != title) & (slot_titles[slot] >= 0):
+            slot = (slot + np.uint64(1)) & mask
+        fresh = slot_titles[slot] < 0
+        slot_titles[slot], slot_scores[slot] = title, weight + (0.0 if fresh else slot_scores[slot])
+        used_slots[used] = slot
+        used += fresh
+    return used
+
+
 @kernel
 def _search(
-    postings: Any, reading: Any, searchers: Array, rooms: Array, anchors: Array, budget: int,
+    postings: Any, reading: Any, searchers: Array, rooms: Array, anchors: Array, least_share: float,
     found: Array, best: Array, buffers: Any, tally: Any,
 ) -> None:  # fmt: skip
-    terms, weights, spans = buffers
-    slot_titles, slot_scores, used_slots = tally  # a hash table, which stays in the processor's cache
-    k, most = found.shape[1], np.log(len(postings.sizes) + 200.0)
-    for row in range(len(searchers)):
-        count = _terms(reading, np.int64(searchers[row]), np.int64(_PROBED_TOKENS), terms, weights)
-        first = reading.offsets[searchers[row]]
-        tokens = reading.tokens[first : reading.offsets[searchers[row] + 1]]
-        for token in tokens[: _PROBED_TOKENS * (2 < len(tokens) <= _PROBED_TOKENS)]:
-            if token.role < QUANTITY:  # find the titles that lack just this word
-                terms[count], weights[count] = (
-                    reading.summaries[searchers[row]].bag - token.stem + _FACTOR,
-                    _NEARLY_BAG,
-                )
-                count += 1
-        count *= rooms[row] >= 0
-        for term in range(count):  # an insertion sort by rarity
-            terms[term] = _key(terms[term], np.int64(rooms[row]))
-            low, high = _span(postings, terms[term])
-            at = term
-            while at > 0 and spans[at - 1, 1] > high - low:
-                spans[at, 0], spans[at, 1], spans[at, 2] = (
-                    spans[at - 1, 0],
-                    spans[at - 1, 1],
-                    spans[at - 1, 2],
-                )
-                at -= 1
-            spans[at, 0], spans[at, 1], spans[at, 2] = low, high - low, term
-
-        left, used = budget, 0
-        for at in range(count):
-            low, length, term = spans[at, 0], spans[at, 1], spans[at, 2]
-            if length == 0 or left == 0:
-                continue
-            weight = weights[term] * (most - np.log(length)) ** 2
+    terms, weights, starts, lengths = buffers
+    slot_titles, slot_scores, used_slots = tally
+    k, most = len(best), np.log(len(postings.sizes) + 200.0)
+    for row in range(len(searchers) if len(postings.entries) else 0):
+        if rooms[row] < 0:
+            continue
+        left, used, read = len(used_slots) - 1, 0, 0.0
+        for packed in lengths[
+            : _look_up(postings, reading, np.int64(searchers[row]), np.int64(rooms[row]), buffers)
+        ]:
+            term, length = packed & 0xFFFF, packed >> 16
+            low, weight = starts[term], weights[term] * (most - np.log(length)) ** 2
             if length > left:
                 middle = _first_from(
                     postings.entries, low, low + length, terms[term] | np.uint64(anchors[row])
                 )
                 low, length = max(low, min(middle - left // 2, low + length - left)), left
+            elif length > 1 and weights[term] <= _STEM:
+                read += weight
+            used = _add_up(postings.entries[low : low + length], weight, tally, used)
             left -= length
-            for entry in postings.entries[low : low + length]:
-                title = np.int64(entry & _TITLE)
-                slot = (title * 40503 + (title >> 9)) & (len(slot_titles) - 1)
-                while slot_titles[slot] != title and slot_titles[slot] >= 0:
-                    slot = (slot + 1) & (len(slot_titles) - 1)
-                if slot_titles[slot] < 0:
-                    slot_titles[slot], slot_scores[slot], used_slots[used] = title, 0.0, slot
-                    used += 1
-                slot_scores[slot] += weight
+            if left == 0:
+                break
 
         kept = 0
         for slot in used_slots[:used]:
             title, slot_titles[slot] = slot_titles[slot], -1
-            score = slot_scores[slot] / postings.sizes[title]
-            if kept == k and score <= best[k - 1]:
+            if slot_scores[slot] < least_share * read:
                 continue
-            kept = min(kept + 1, k)
-            at = kept - 1
-            while at > 0 and best[at - 1] < score:
-                best[at], found[row, at] = best[at - 1], found[row, at - 1]
-                at -= 1
-            best[at], found[row, at] = score, title
+            score = slot_scores[slot] / postings.sizes[title]
+            if kept < k or score > best[k - 1]:
+                kept = min(kept + 1, k)
+                at = kept - 1
+                while at > 0 and best[at - 1] < score:
+                    best[at], found[row, at] = best[at - 1], found[row, at - 1]
+                    at -= 1
+                best[at], found[row, at] = score, title
 
 
 @kernel
 def _count_holders(postings: Any, reading: Any, stems: Array, counts: Array) -> None:
     for row in range(len(stems)):
         low, high = _span(postings, _key(stems[row, 0], np.int64(0)))
-        for at in range(low, high, 1 + (high - low) // 200):
+        for at in range(low, high, 1 + (high - low) // 100):
             title, has_second, has_third = np.int64(postings.entries[at] & _TITLE), False, False
             for token in reading.tokens[reading.offsets[title] : reading.offsets[title + 1]]:
                 has_second |= token.stem == stems[row, 1]

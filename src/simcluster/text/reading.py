@@ -56,8 +56,17 @@ TOKEN = np.dtype(
     ],
     align=True,
 )
-# Hashes of a title's stems: in order; in any order, without fillers; in order but without sizes and colours; of its numbers.
-SUMMARY = np.dtype([("form", "<u8"), ("bag", "<u8"), ("line", "<u8"), ("numbers", "<u8")], align=True)
+SUMMARY = np.dtype(
+    [
+        ("form", "<u8"),  # a hash of the stems in order; 0 for a title without text
+        ("bag", "<u8"),  # in any order, without fillers
+        ("line", "<u8"),  # in order, without sizes and colours
+        ("numbers", "<u8"),  # of the numbers and quantities
+        ("words", "<u8"),  # a bit for each word and number, to rule pairs out without reading them
+        ("length", "<u8"),  # letters
+    ],
+    align=True,
+)
 
 _MEANING = np.dtype([(name, TOKEN[name]) for name in ("stem", "value", "role", "dimension", "flags")])
 _TIMES, _FLUID, _SIZE, _PLUS, _W, _O, _IN, _OF, _S = (
@@ -137,9 +146,19 @@ def _read(
 
 
 @step
-def _mix(value: Any, other: Any) -> Any:
+def mix(value: Any, other: Any) -> Any:
+    """Fold `other` into a hash."""
     mixed = (value ^ np.uint64(other)) * _DENIAL
     return mixed ^ (mixed >> np.uint64(29))
+
+
+@step
+def hash_letters(letters: Array, start: int, stop: int) -> Any:
+    """`vocabulary.hash_word`, for kernels."""
+    value = _START
+    for at in range(start, stop):
+        value = (value ^ np.uint64(letters[at])) * _FACTOR
+    return value
 
 
 @step
@@ -161,7 +180,7 @@ def _make_quantity(title: Any, at: int, first: int, stop: int, value: float, dim
     token = title[at]
     token.role, token.value, token.dimension = QUANTITY, value, dimension
     token.flags |= title[stop - 1].flags & IMPERIAL
-    token.stem = _mix(_mix(_START, dimension), np.uint64(np.int64(np.rint(np.log(value + 1e-12) * 2e5))))
+    token.stem = mix(mix(_START, dimension), np.uint64(np.int64(np.rint(np.log(value + 1e-12) * 2e5))))
 
 
 @step
@@ -240,10 +259,11 @@ def _mark_codes(title: Any, letters: Array) -> None:
                 and not in_quantity
                 and (token.length < 5 or token.role != WORD)
             ):
-                token.role, token.stem = WORD, _START
+                token.role, token.stem = (
+                    WORD,
+                    hash_letters(letters, np.int64(token.start), np.int64(token.start) + token.length),
+                )
                 token.flags &= 255 - DENIED
-                for letter in letters[token.start : token.start + token.length]:
-                    token.stem = (token.stem ^ np.uint64(letter)) * _FACTOR
         first = stop
 
 
@@ -315,21 +335,23 @@ def _read_small_words(title: Any) -> None:
 def _summarise(title: Any, summary: Any) -> None:
     named = False
     for token in title:
+        summary.length += token.length
         if token.role >= SILENT:
             continue
-        placed = _mix(token.stem, np.uint64(token.flags & DESCRIBES))
-        summary.form = _mix(summary.form, placed)
-        summary.bag += token.stem if token.role != FILLER else np.uint64(0)
+        placed = mix(token.stem, np.uint64(token.flags & DESCRIBES))
+        summary.form = mix(summary.form, placed)
+        summary.bag += mix(_START, token.stem) if token.role != FILLER else np.uint64(0)
         if token.role >= NUMBER:
-            summary.numbers += _mix(_START, token.stem)
+            summary.numbers += mix(_START, token.stem)
         if token.role == GARMENT_SIZE:
-            summary.line = _mix(summary.line, _SIZE)
+            summary.line = mix(summary.line, _SIZE)
         elif token.role != COLOUR and (token.role != QUANTITY or token.dimension == PERCENTAGE):
-            summary.line, named = _mix(summary.line, placed), True
+            summary.line, named = mix(summary.line, placed), True
+            summary.words |= np.uint64(token.role != FILLER) << (mix(_START, token.stem) >> np.uint64(58))
     if summary.form == 0:  # nothing but stop words, which are then all that there is to compare
         for token in title:
             token.role = WORD
-            summary.form = _mix(summary.form, token.stem)
+            summary.form = mix(summary.form, token.stem)
         summary.bag = summary.form
     if not named:
         summary.line = summary.form

@@ -8,18 +8,19 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, gather, offsets_of
+from simcluster.arrays import Array, Strings, gather, offsets_of
 
 # What stands before a token.
 SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
 
+_WORTH_ARROW = 5000  # texts; a query should not wait for the import
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 # Vowel signs, which \w does not match. Indic words cannot be read without them.
 _SIGNS = "\u0900-\u0963\u0981-\u09e3\u0a01-\u0a5e\u0a81-\u0ae3\u0b01-\u0b63\u0b82-\u0bd7\u0c00-\u0c63\u0c81-\u0ce3\u0d00-\u0d63\u0d81-\u0ddf"  # noqa: E501
@@ -98,10 +99,10 @@ def _gap(between: str) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def _split(chunk: str) -> tuple[list[str], list[int], bool]:
+def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bool]:
     """A chunk's tokens, the gap before each, and whether it ends a clause."""
-    if chunk.isascii() and chunk.isalpha():
-        return [chunk.lower()], [SPACE], False
+    if chunk.isascii() and (chunk.isalpha() or chunk.isdecimal()):
+        return (chunk.lower(),), b"\0", False
     words, gaps, ends_clause = [], [], False
     for between, word in _TOKEN.findall(_APOSTROPHE.sub("", fold(chunk))):
         if not word:
@@ -111,7 +112,7 @@ def _split(chunk: str) -> tuple[list[str], list[int], bool]:
         words.append(
             _spell_number(word) if word[-1].isdecimal() and not word.isdecimal() else _SYMBOLS.get(word, word)
         )
-    return words, gaps, ends_clause
+    return tuple(words), bytes(gaps), ends_clause
 
 
 def words_of(text: str) -> list[str]:
@@ -119,29 +120,37 @@ def words_of(text: str) -> list[str]:
     return [word for chunk in strip_html(text).split() for word in _split(chunk)[0]]
 
 
-def _number(values: "chain[str]") -> tuple[list[str], Array]:
+def _number(values: Iterable[str]) -> tuple[list[str], Array]:
     """The distinct values, and each value's position among them."""
     positions: defaultdict[str, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(positions.__getitem__, values), np.int32)
     return list(positions), ids
 
 
+def _chunks_of(texts: list[str]) -> tuple[list[str], Array, Array]:
+    """The distinct chunks, every text's as positions among those, and where each text's start."""
+    if len(texts) < _WORTH_ARROW:
+        split = list(map(str.split, texts))
+        return *_number(chain.from_iterable(split)), offsets_of(np.fromiter(map(len, split), np.int64))
+    import pyarrow.compute as pc
+
+    lists = pc.utf8_split_whitespace(Strings.of(texts).to_arrow())
+    chunks = lists.values.dictionary_encode()
+    return chunks.dictionary.to_pylist(), np.from_dlpack(chunks.indices), np.from_dlpack(lists.offsets)
+
+
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Tokenise many texts, with the same result as `words_of` on each."""
-    lengths: list[int] = []
-
-    def chunks_of(text: str) -> list[str]:
-        chunks = (strip_html(text) if "<" in text or ";" in text else text).split()
-        lengths.append(len(chunks))
-        return chunks
-
-    chunks, chunk_ids = _number(chain.from_iterable(map(chunks_of, texts)))
-    chunk_words, chunk_gaps, ends_clause = zip(*map(_split, chunks), strict=True) if chunks else ((), (), ())
+    chunks, chunk_ids, text_starts = _chunks_of(
+        [strip_html(text) if "<" in text or ";" in text else text for text in texts]
+    )
+    split = _split if len(chunks) < _WORTH_ARROW else _split.__wrapped__
+    chunk_words, chunk_gaps, ends_clause = zip(*map(split, chunks), strict=True) if chunks else ((), (), ())
     words, word_ids = _number(chain.from_iterable(chunk_words))
     positions, starts = gather(offsets_of(np.fromiter(map(len, chunk_words), np.int64)), chunk_ids)
-    gaps = np.fromiter(chain.from_iterable(chunk_gaps), np.uint8)[positions]
+    gaps = np.frombuffer(b"".join(chunk_gaps), np.uint8)[positions]
     after_clause = starts[1:][np.array(ends_clause, bool)[chunk_ids]]
     gaps[after_clause[after_clause < len(gaps)]] = BREAK
-    offsets = starts[offsets_of(np.array(lengths, np.int64))]
+    offsets = starts[text_starts]
     gaps[offsets[offsets < len(gaps)]] = SPACE
     return Tokens(words, word_ids[positions], gaps, offsets)

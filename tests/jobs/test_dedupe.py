@@ -1,0 +1,285 @@
+from itertools import permutations
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simcluster import Cleaning, Index, parallel
+from simcluster.errors import InputError
+
+PAIR_FILES = ["01_sizes", "02_model_numbers", "03_short_tokens", "04_opposites_order"]
+
+
+def groups(result, column="id"):
+    """The groups of two or more, as sorted lists."""
+    frame = result.to_frame()
+    return sorted(sorted(members) for _, members in frame.groupby("group_id")[column] if len(members) > 1)
+
+
+def together(titles, **options):
+    first, *_, last = Index.build(titles).dedupe(**options).group
+    return first == last
+
+
+def judged_pairs(cases, names):
+    pairs = pd.concat([pd.read_csv(cases / f"{name}.csv") for name in names])
+    return [tuple(pair) for pair in pairs.itertuples(index=False) if pair.title_a != "Milk Chocolate"]
+
+
+@pytest.fixture(scope="module")
+def groceries(examples):
+    return pd.read_csv(examples / "groceries.csv", dtype=str)
+
+
+@pytest.mark.parametrize("cleaning", [Cleaning(), Cleaning(drop=("numbers", "units"))])
+def test_sizes_codes_and_opposites_in_two_rows_and_in_a_catalogue(cases, groceries, cleaning):
+    pairs = judged_pairs(cases, PAIR_FILES)
+    alone = [Index.build([a, b], cleaning=cleaning).dedupe().group[1] == 0 for a, b, _ in pairs]
+    titles = [title for a, b, _ in pairs for title in (a, b)]
+    group = Index.build([*titles, *groceries.title], cleaning=cleaning).dedupe().group[: len(titles)]
+    assert alone == (group[::2] == group[1::2]).tolist() == [bool(same) for *_, same in pairs]
+
+
+def test_offers_never_merge_across_sizes_or_numbers(cases):
+    pairs = [pair for pair in judged_pairs(cases, PAIR_FILES[:2]) if not pair[1].endswith("Pro")]
+    assert [together([a, b], offers=True) for a, b, _ in pairs] == [bool(same) for *_, same in pairs]
+
+
+def test_a_swapped_head_noun_matters_where_both_orders_are_established():
+    others = [
+        "Hazelnut Milk Chocolate",
+        "Milk Chocolate Buttons",
+        "Lowfat Chocolate Milk",
+        "Oat Chocolate Milk",
+    ]
+    assert not together(["Milk Chocolate", *others, "Chocolate Milk"])
+    assert together(["Strawberry Yogurt", *others, "Yogurt Strawberry"])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "relation", "reason"),
+    [
+        ("Rolled Oats Organic", "Organic Rolled Oats", "same", "same words, reordered"),
+        ("Wholewheat Bread", "Whole Wheat Bread", "same", "spacing differs"),
+        ("Cheddar Cheese", "Chedddar Cheese", "same", "typo: cheddar, chedddar"),
+        ("Water 16.9 fl oz", "Water 500ml", "same", "same size: 16.9 fl oz, 500 ml"),
+        ("Smoked Gouda", "Smoked Gouda Cheese", "same", "adds nothing: cheese"),
+        ("Olive Oil 500ml", "Olive Oil 1L", "variant", "size differs: 500 ml, 1 l"),
+        ("Steel Kettle Red", "Steel Kettle Blue", "variant", "colour differs: red, blue"),
+        ("Silken Tofu", "Firm Silken Tofu", "similar", "one adds: firm"),
+    ],
+)
+def test_relations_and_reasons(one, other, relation, reason):
+    index = Index.build([one, other])
+    assert (index.dedupe().group[1] == 0) == (relation == "same")
+    (pair,) = index.dedupe(level="variant").pairs() if relation != "similar" else index.dedupe().doubtful()
+    assert pair.relation == relation
+    assert pair.reason in (reason, _turned(reason))
+
+
+def _turned(reason):
+    kind, _, sides = reason.partition(": ")
+    return f"{kind}: {', '.join(reversed(sides.split(', ')))}"
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Adapter USB to HDMI", "Adapter HDMI to USB"],
+        ["Frame 10 x 15", "Frame 15 x 10"],
+        ["Flat 2 Bed 3 Bath", "Flat 2 Bath 3 Bed"],
+        ["牛奶巧克力", "巧克力牛奶"],
+        ["Batter Mix", "Butter Mix"],
+        ["Zorvex Cleaner", "Zorvax Cleaner"],
+        ["Phone 4GB 64GB", "Phone 4GB 128GB"],
+        ["word " * 300 + "one", "word " * 300 + "two"],
+    ],
+)
+def test_look_alikes_stay_apart(titles):
+    assert not together(titles)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("05_oov", [["p1", "p2"], ["p6", "p7"]]),
+        ("06_blank", []),
+        ("07_unicode", [["p1", "p2"], ["p4", "p5"], ["p7", "p8", "p9"]]),
+        ("12_exact", [["p1", "p2", "p3"]]),
+        ("13_all_different", []),
+        ("13_all_same", [["p1", "p2", "p3"]]),
+        ("13_one", []),
+    ],
+)
+def test_small_cases(cases, name, expected):
+    result = Index.build(cases / f"{name}.csv").dedupe()
+    assert groups(result) == expected
+    assert result.to_frame()["score"].between(0, 1).all()
+
+
+@pytest.mark.parametrize("method", ["hybrid", "glove", "tfidf"])
+def test_rows_without_text_are_kept_counted_and_never_grouped(cases, method):
+    result = Index.build(cases / "06_blank.csv").dedupe(method=method)
+    assert (len(result), result.notes) == (8, ["4 of the rows have no text, and were not grouped."])
+    assert (result.group_size[:4] == 1).all()
+
+
+def plain(cases, name):
+    return Index.build(cases / f"{name}.csv", vectors=cases / f"{name}.vec.txt", fit=False)
+
+
+def test_neighbours_do_not_chain(cases):
+    result = plain(cases, "08_chain").dedupe(method="glove", threshold=0.9)
+    assert result.group[0] != result.group[4]
+    above = sorted((pair.left_id, pair.right_id) for pair in result.pairs())
+    assert above == [("p1", "p2"), ("p2", "p3"), ("p3", "p4"), ("p4", "p5")]
+
+
+@pytest.mark.parametrize("offers", [False, True])
+def test_a_title_without_a_size_does_not_bridge_two_sizes(cases, offers):
+    group = Index.build(cases / "08_bridge.csv").dedupe(offers=offers, threshold=0.1).group
+    assert group[0] != group[2]
+
+
+def test_no_cap_cuts_a_large_group_short(cases):
+    sizes = plain(cases, "10_cap").dedupe(method="glove", threshold=0.99).group_size
+    assert sizes.tolist() == [130] * 130 + [1]
+
+
+@pytest.mark.parametrize("offers", [False, True])
+def test_every_order_of_six_words_is_one_group(offers):
+    titles = [
+        " ".join(words)
+        for words in permutations(["smooth", "roasted", "hazelnut", "spread", "organic", "norvix"])
+    ]
+    assert set(Index.build(titles).dedupe(offers=offers).group_size) == {720}
+
+
+def test_mass_repeats_list_only_the_representatives_pairs(cases):
+    titles = pd.read_csv(cases / "11_repeats.csv").title.tolist()
+    assert Index.build(titles).dedupe().group_size.max() == 300
+    result = Index.build(titles * 1000).dedupe()
+    assert result.group_size.max() == 300_000
+    assert len(result.pairs()) == len(result) - result.is_representative.sum()
+
+
+def test_a_small_group_lists_each_pair_once(cases):
+    pairs = Index.build(cases / "12_exact.csv").dedupe().pairs()
+    assert sorted((pair.left_id, pair.right_id, pair.score) for pair in pairs) == [
+        ("p1", "p2", 1),
+        ("p1", "p3", 1),
+        ("p2", "p3", 1),
+    ]
+
+
+def test_within_compares_only_rows_that_agree(cases):
+    result = Index.build(cases / "29_category.csv").dedupe(within="aisle")
+    assert groups(result) == [["p1", "p3"]]
+    assert result.to_frame()["price"].tolist() == ["4.99", "7.50", "5.10"]
+
+
+def test_decisions_always_win(cases):
+    result = Index.build(cases / "30_items.csv").dedupe(decisions=cases / "30_decisions.csv")
+    assert result.group[0] != result.group[2]
+    assert ["p4", "p5"] in groups(result)
+    forced = Index.build(["Cola 1l", "Dish Soap", "COLA 1L"]).dedupe(decisions=[("1", "2", True)])
+    assert forced.group.tolist() == [0, 0, 0]
+    assert "decided by a person" in [pair.reason for pair in forced.pairs()]
+
+
+@pytest.mark.parametrize(
+    ("decisions", "message"),
+    [
+        ([("1", "2", True), ("2", "3", True), ("1", "3", False)], r"1 and 3 \(by way of 2\)"),
+        ([("1", "9", True)], "'9'"),
+    ],
+)
+def test_impossible_decisions_are_reported(decisions, message):
+    with pytest.raises(InputError, match=message):
+        Index.build(["a", "b", "c"]).dedupe(decisions=decisions)
+
+
+def test_variants_group_a_product_line_but_not_kinds_of_food():
+    titles = [
+        "Cola 330ml",
+        "Cola 6 x 500ml",
+        "Diet Cola 330ml",
+        "Shirt Red S",
+        "Shirt Blue XL",
+        "Green Tea",
+        "Black Tea",
+        "Milk 1%",
+        "Milk 2%",
+    ]
+    result = Index.build(pd.DataFrame({"title": titles})).dedupe(level="variant")
+    assert groups(result, "title") == [["Cola 330ml", "Cola 6 x 500ml"], ["Shirt Blue XL", "Shirt Red S"]]
+
+
+OFFERS = pd.DataFrame(
+    [
+        ("a", "Norvix PSLX350H Turntable Black", "north", "1.299,00"),
+        ("b", "Belt drive record player Norvix PS-LX350H", "south", "899,50"),
+        ("c", "norvix pslx350h turntable", "east", ""),
+        ("d", "Norvix PSLX250H Turntable Black", "north", "99,00"),
+        ("e", "washing machine", "west", "1"),
+        ("f", "washing machine", "west", "2"),
+    ],
+    columns=["id", "title", "shop", "price"],
+)
+
+
+def test_offers_meet_by_their_code_and_a_shop_appears_once():
+    result = Index.build(OFFERS).dedupe(source="shop")
+    assert groups(result) == [["a", "b", "c"]]
+    assert "shared code PSLX350H" in [pair.reason for pair in result.pairs()]
+
+
+def test_a_strict_run_on_offers_suggests_the_flag(groceries):
+    assert "--offers" in Index.build(OFFERS).dedupe().notes[0]
+    assert Index.build(groceries).dedupe().notes == []
+
+
+@pytest.mark.parametrize(("prefer", "kept"), [("price:min", "b"), ("price:max", "a"), ("price", "a")])
+def test_prefer_picks_the_representative(prefer, kept):
+    frame = Index.build(OFFERS).dedupe(source="shop", prefer=prefer).keep_one().to_frame()
+    assert frame["id"].tolist() == [kept, "d", "e", "f"]
+
+
+def test_prefer_refuses_what_it_cannot_rank():
+    with pytest.raises(InputError, match="'east'"):
+        Index.build(OFFERS).dedupe(prefer="shop:min")
+
+
+def test_the_default_representative_is_well_spelt():
+    result = Index.build(["Chedddar Cheese", "CHEDDAR CHEESE", "Cheddar Cheese"]).dedupe()
+    assert result.is_representative.tolist() == [False, False, True]
+
+
+def test_threads_do_not_change_the_result(groceries, monkeypatch):
+    titles = [f"{brand} {title}" for brand in "ab bc cd de ef fg".split() for title in groceries.title]
+    frames = []
+    for count in (1, 3):
+        monkeypatch.setattr(parallel, "_threads", count)
+        frames.append(Index.build(titles).dedupe(offers=True).to_frame())
+    pd.testing.assert_frame_equal(*frames, check_exact=True)
+
+
+WORDS = "apple apples juice jiuce organic cola 330ml 1l 6 x kt-410b kt410b no sugar free red , -".split()
+TITLES = st.lists(st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join), min_size=1, max_size=25)
+MODES = st.sampled_from(
+    [{}, {"offers": True}, {"source": "shop"}, {"level": "variant"}, {"method": "glove"}, {"method": "tfidf"}]
+)
+
+
+@given(TITLES, MODES, st.randoms(use_true_random=False))
+def test_every_row_comes_out_once_with_a_sound_score_in_any_order(titles, mode, random):
+    table = pd.DataFrame({"id": map(str, range(len(titles) + 1)), "title": [*titles, "tea"]})
+    table["shop"] = [random.choice("abcd") for _ in table.index]
+    result = Index.build(table, text="title").dedupe(**mode)
+    frame = result.to_frame()
+    assert frame["id"].tolist() == table["id"].tolist()
+    assert frame["score"].between(0, 1).all()
+    assert (frame.groupby("group_id")["is_representative"].sum() == 1).all()
+    shuffled = table.sample(frac=1, random_state=random.randrange(99))
+    assert groups(Index.build(shuffled, text="title").dedupe(**mode)) == groups(result)

@@ -1,0 +1,88 @@
+import logging
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+from simcluster import Index
+from simcluster.errors import StoreError
+from simcluster.matching import distributed
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def index(examples):
+    return Index.build(examples / "groceries.csv")
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(distributed, "BLOCK", 8)
+
+
+def finished_blocks(workdir):
+    return [part for part in workdir.glob("*/*-*") if not part.name.startswith(".")]
+
+
+@pytest.mark.parametrize("offers", [False, True])
+def test_dedupe_gives_the_local_result_and_leaves_no_files(cluster, index, tmp_path, offers):
+    spread = index.dedupe(offers=offers, scheduler=cluster.scheduler_address, workdir=tmp_path / "work")
+    pd.testing.assert_frame_equal(spread.to_frame(), index.dedupe(offers=offers).to_frame(), check_exact=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_match_gives_the_local_result(cluster, index, examples, tmp_path):
+    spread = index.match(
+        examples / "offers.csv", scheduler=cluster.scheduler_address, workdir=tmp_path / "work"
+    )
+    pd.testing.assert_frame_equal(
+        spread.to_frame(), index.match(examples / "offers.csv").to_frame(), check_exact=True
+    )
+
+
+def test_a_worker_may_be_killed_midway(cluster, index, tmp_path, monkeypatch):
+    monkeypatch.setattr(distributed, "BLOCK", 2)
+    with Client(cluster) as client, ThreadPoolExecutor(1) as pool:
+        victim = next(iter(client.run(os.getpid).values()))
+        run = pool.submit(index.dedupe, offers=True, scheduler=cluster.scheduler_address, workdir=tmp_path)
+        while not finished_blocks(tmp_path) and not run.done():
+            time.sleep(0.005)
+        os.kill(victim, signal.SIGKILL)
+        assert not run.done()
+        pd.testing.assert_frame_equal(
+            run.result(120).to_frame(), index.dedupe(offers=True).to_frame(), check_exact=True
+        )
+
+
+def test_finished_blocks_survive_an_interrupted_run(cluster, index, tmp_path, monkeypatch, caplog):
+    def interrupted(tasks, label, total):
+        yield next(iter(tasks))
+        raise KeyboardInterrupt
+
+    options = {"scheduler": cluster.scheduler_address, "workdir": tmp_path}
+    with monkeypatch.context() as patch:
+        patch.setattr(distributed.progress, "track", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            index.dedupe(**options)
+    assert finished_blocks(tmp_path)
+    with caplog.at_level(logging.INFO, "simcluster"):
+        resumed = index.dedupe(**options)
+    assert "Resuming" in caplog.text
+    pd.testing.assert_frame_equal(resumed.to_frame(), index.dedupe().to_frame(), check_exact=True)
+
+
+def test_a_workdir_that_cannot_be_made_is_named(cluster, index, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(StoreError, match="--workdir"):
+        index.dedupe(scheduler=cluster.scheduler_address, workdir=tmp_path / "file" / "work")

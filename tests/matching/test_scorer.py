@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair
+from simcluster.matching.forest import DEPTH
+from simcluster.matching.scorer import shipped
+
+
+def test_the_forest_kernel_agrees_with_a_plain_descent():
+    forest = shipped().pair_trees
+    evidence = np.random.default_rng(0).random((70, OFFERS_WIDTH), np.float32)
+
+    def log_odds(row):
+        total = 0
+        for columns, cuts, leaves in zip(*forest, strict=True):
+            node = 1
+            for _ in range(DEPTH):
+                node = 2 * node + int(row[columns[node]] > cuts[node])
+            total += float(leaves[node - 2**DEPTH])
+        return total
+
+    expected = 1 / (1 + np.exp(-np.array([log_odds(row) for row in evidence])))
+    assert forest.predict(evidence) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "difference", [Pair.EXTRA_WORDS, Pair.EXTRA_ATTRIBUTES, Pair.SWAPPED, Pair.CUT_SHORT]
+)
+def test_one_real_difference_outweighs_any_likeness_in_a_catalogue(difference):
+    evidence = np.zeros((2, STRICT_WIDTH), np.float32)
+    evidence[:, [Pair.COSINE, Pair.GLOVE]] = 1
+    evidence[1, difference] = 1
+    alike, different = shipped().strict(evidence)
+    assert different < 0.5 < alike

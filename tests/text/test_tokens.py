@@ -1,0 +1,55 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simcluster.text.differences import mark_differences
+from simcluster.text.tokens import tokenize, words_of
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Jalapeño PURÉE", "jalapeno puree"),
+        ("<p class='x'>Salt &amp; Pepper</p>", "salt and pepper"),
+        ("R&D <5 kg", "r and d < 5 kg"),
+        ("KT-410B", "kt 410 b"),
+        ("Vitamin C", "vitamin c"),
+        ("0,5l .5 1,000 1.5", "0.5 l 0.5 1000 1.5"),
+        ("1½ lb", "1 1 2 lb"),
+        ("Baker’s Mix™", "bakers mix"),
+        ('12" C# C++', '12 " c # c + +'),
+        ("有机绿茶100g", "有 机 绿 茶 100 g"),
+        ("ЗЕЛЁНЫЙ чай", "зеленыи чаи"),
+        ("हिन्दी चाय", "हिन्दी चाय"),
+        ('1 ק"ג', "1 קג"),
+        ("ＡＢＣ１２", "abc 12"),
+        ("--- !!", ""),
+    ],
+)
+def test_words(text, expected):
+    assert words_of(text) == expected.split()
+
+
+def listed(tokens):
+    return [[tokens.words[word] for word in tokens.ids[a:b]] for a, b in pairwise(tokens.offsets)]
+
+
+@given(st.lists(st.text(max_size=30), max_size=8))
+def test_many_texts_tokenise_as_each_alone(texts):
+    assert listed(tokenize(texts)) == [words_of(text) for text in texts]
+
+
+def test_a_large_batch_splits_on_the_same_spaces_as_a_small_one():
+    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace()]
+    texts = ["", " a, b ", *(f"a{space}1,{space}b" for space in spaces)]
+    small, large = tokenize(texts), tokenize(texts * 200)
+    assert listed(large) == listed(small) * 200
+    assert large.gaps.tolist() == small.gaps.tolist() * 200
+
+
+def test_differing_words_are_marked_as_written():
+    marked = mark_differences("Red APPLES, 1kg", "red apple 2kg")
+    assert "".join(piece for piece, _ in marked) == "Red APPLES, 1kg"
+    assert [piece for piece, differs in marked if differs] == ["1kg"]
