@@ -14,7 +14,7 @@ from simcluster.search.postings import Postings
 _POSTINGS_READ = 1200
 _SPARE_CANDIDATES = 14
 # The scorer knows when two titles are one product. For a loose query none is, and likeness decides.
-_SCORER, _WORDS, _MEANING = 0.4, 0.3, 0.3
+_SCORER, _WORDS, _MEANING = 0.5, 0.35, 0.15
 
 
 class Ranked(NamedTuple):

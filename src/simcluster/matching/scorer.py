@@ -11,7 +11,7 @@ from simcluster.matching.columns import STRICT_WIDTH, Pair
 from simcluster.matching.forest import Forest, probability
 
 WEIGHTS = Path(__file__).parent / "data" / "scorer"
-BEST_IN_CONFLICT = 0.2  # the highest score of a pair whose sizes, codes or negations conflict
+BEST_IN_CONFLICT = 0.1  # the highest score of a pair whose sizes, codes or negations conflict
 SAME, VARIANT, SIMILAR = "same", "variant", "similar"
 
 
