@@ -57,10 +57,13 @@ def test_rows_without_text_are_kept_and_counted(cases, method):
     assert clusters.notes == ["Cluster -1 holds 4 rows without text."]
 
 
-def test_a_title_with_no_known_word_joins_no_cluster():
-    clusters = cluster(catalogue_of(["green tea", "dish soap", "qzxvqj"], fit=False), 2)
-    assert clusters.labels[2] == -1
-    assert clusters.notes == ["Cluster -1 holds 1 row without a known word."]
+def test_a_title_with_no_known_word_joins_the_loosest_cluster_but_is_never_assigned_later():
+    catalogue = catalogue_of(["tea"] * 3 + ["soap", "detergent"] + ["qzxvqj"] * 2, fit=False)
+    clusters = cluster(catalogue, 2)
+    assert clusters.labels.tolist() == [1, 1, 1, 0, 0, 0, 0]
+    assert clusters.to_frame().similarity[6] == 0
+    assert clusters.notes == ["Cluster 0 holds 2 rows without a known word, at similarity 0."]
+    assert assign(catalogue, clusters.model, read_rows(["qzxvqj", "tea"])).labels.tolist() == [-1, 1]
 
 
 @everywhere

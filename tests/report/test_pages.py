@@ -73,6 +73,11 @@ def test_a_single_title_still_makes_a_report(opened):
     assert opened(Index.build(["Green Tea"]).cluster()).inner_text("h1") == "1 row in 1 cluster"
 
 
+def test_a_clustering_of_nothing_but_noise_still_makes_a_report(index, opened):
+    clusters = index.cluster(algorithm="dbscan", threshold=1)
+    assert opened(clusters).inner_text("h1") == "14 rows in 0 clusters"
+
+
 def test_the_cluster_comparison_sets_the_methods_side_by_side(index, opened):
     comparison = index.compare(truth="kind")
     page = opened(comparison)

@@ -19,7 +19,8 @@ from simcluster.vectors.blas import one_blas_thread
 
 K = int | Literal["auto"]
 
-_NEED_NO_K = ("dbscan", "categories")
+NEED_NO_K = ("dbscan", "categories")
+_SPARSE_SAMPLE = 100_000  # dense k-means takes its own
 
 
 def check_request(k: K, algorithm: Algorithm, threshold: float | None) -> None:
@@ -27,9 +28,9 @@ def check_request(k: K, algorithm: Algorithm, threshold: float | None) -> None:
     check_choice("algorithm", algorithm, Algorithm)
     if k != "auto" and not (isinstance(k, Integral) and 1 <= k <= MAX_CLUSTERS):
         raise InputError(f"k must be 'auto' or a whole number from 1 to {MAX_CLUSTERS:,}, not {k!r}.")
-    if k != "auto" and algorithm in _NEED_NO_K:
+    if k != "auto" and algorithm in NEED_NO_K:
         raise InputError(f"{algorithm} finds the number of clusters itself. Leave out k, or use kmeans.")
-    if threshold is not None and algorithm not in _NEED_NO_K:
+    if threshold is not None and algorithm not in NEED_NO_K:
         raise InputError(f"A threshold or radius is for dbscan and categories. {algorithm} takes k.")
 
 
@@ -51,9 +52,9 @@ def partition(points: Points, k: K, algorithm: Algorithm, radius: float | None =
             found = categories(points, radius)
     else:
         found = _with_k(points, None if k == "auto" else int(k), algorithm)
-    _renumber(found, points.weights)
+    renumber(found, points.weights)
     if k != "auto" and found.k < k:
-        found.notes.append(f"Made {found.k} clusters, not {k}: too few of the rows differ from each other.")
+        found.notes.append(f"Made {found.k} clusters, not {k}: the rows differ too little for more.")
     return found
 
 
@@ -76,13 +77,19 @@ def _with_k(points: Points, k: int | None, algorithm: Algorithm) -> Partition:
         return found
     with progress.stage("Clustering"):
         if algorithm == "kmeans":
-            labels, centres = points.kmeans(most)
-            return Partition(labels, Rule.of(centres))
+            return _kmeans(points, most)
         if algorithm == "gmm":
             from simcluster.clustering.mixture import gmm
 
             return gmm(points, most)
         return kmedians(points, most) if algorithm == "kmedians" else kmedoids(points, most)
+
+
+def _kmeans(points: Points, k: int) -> Partition:
+    sample = points if isinstance(points.vectors, np.ndarray) else points.sample(_SPARSE_SAMPLE)
+    labels, centres = sample.kmeans(k)
+    rule = Rule.of(centres)
+    return Partition(labels, rule) if sample is points else Partition.by(rule, points, sample)
 
 
 def _count_distinct(points: Points, enough: int) -> int:
@@ -103,7 +110,8 @@ def _count_distinct(points: Points, enough: int) -> int:
     return len(seen)
 
 
-def _renumber(found: Partition, weights: Array) -> None:
+def renumber(found: Partition, weights: Array) -> None:
+    """Number the clusters by their weight, heaviest first, and drop the empty ones."""
     sizes = np.bincount(found.labels + 1, weights, found.k + 1)[1:]
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     number = np.full(found.k + 1, NOISE)  # the last entry is for NOISE itself

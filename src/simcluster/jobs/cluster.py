@@ -10,7 +10,7 @@ import numpy as np
 from simcluster import options
 from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue
-from simcluster.clustering.algorithms import K, check_request, partition
+from simcluster.clustering.algorithms import NEED_NO_K, K, check_request, partition, renumber
 from simcluster.clustering.describe import Description, describe
 from simcluster.clustering.geometry import chord, similarities, squared_lengths
 from simcluster.clustering.partition import NOISE, NOTHING, Partition, Points, Rule
@@ -51,18 +51,20 @@ class Placed(Result):
     placed: Array  # the distinct titles that have a vector
     points: Points  # those vectors
     partition: Partition
+    spare: int  # the cluster of the titles that have text but no vector
 
     def __post_init__(self) -> None:
         counts = self.catalogue.distinct.counts
-        blank = counts[np.diff(self.catalogue.tokens.offsets) == 0].sum()
-        left_out = {
-            "without text": blank,
-            "without a known word": counts.sum() - self.points.weights.sum() - blank,
-            "too far from every cluster": self.points.weights[self.partition.labels == NOISE].sum(),
-        }
+        blank, noise = counts[~_has_text(self.catalogue)], self.points.weights[self.partition.labels == NOISE]
+        unknown = counts.sum() - self.points.weights.sum() - blank.sum()
+        unplaced = [
+            (NOISE, blank.sum(), "without text"),
+            (self.spare, unknown, "without a known word, at similarity 0"),
+            (NOISE, noise.sum(), "too far from every cluster"),
+        ]
         self.notes = self.partition.notes + [
-            f"Cluster -1 holds {count:,} row{'s' * (int(count) > 1)} {why}."
-            for why, count in left_out.items()
+            f"Cluster {number} holds {count:,} row{'s' * (int(count) > 1)} {why}."
+            for number, count, why in unplaced
             if count > 0
         ]
 
@@ -85,7 +87,9 @@ class Placed(Result):
     @cached_property
     def labels(self) -> Array:
         """Each row's cluster; -1 for none."""
-        return self._per_row(self.partition.labels)
+        labels = np.where(_has_text(self.catalogue), self.spare, NOISE)
+        labels[self.placed] = self.partition.labels
+        return labels[self.catalogue.distinct.of_row]
 
     @cached_property
     def closeness(self) -> Array:
@@ -201,10 +205,27 @@ def _blank(kind: type[T]) -> T:
     return kind(*(_blank(field) if hasattr(field, "_fields") else NOTHING for field in fields))
 
 
+def _has_text(catalogue: Catalogue) -> Array:
+    return np.diff(catalogue.tokens.offsets) > 0
+
+
+def _spare_cluster(catalogue: Catalogue, points: Points, found: Partition) -> int:
+    """Give the rows without a vector to the loosest cluster, which is a miscellany already, and return it."""
+    unknown = catalogue.distinct.counts[_has_text(catalogue)].sum() - points.weights.sum()
+    if not unknown:
+        return NOISE
+    closeness = similarities(points.vectors, found.labels, found.rule.centres)
+    loosest = (np.bincount(found.labels, closeness) / np.bincount(found.labels)).argmin()
+    member, weights = (found.labels == loosest).argmax(), points.weights.copy()
+    weights[member] += unknown
+    renumber(found, weights)
+    return int(found.labels[member])
+
+
 def _points(catalogue: Catalogue, vectors: Any) -> tuple[Array, Points]:
     """The distinct titles that have both text and a vector, and those as points."""
     points = Points(vectors, catalogue.distinct.counts, catalogue.settings.seed, spherical=True)
-    placed = np.flatnonzero((squared_lengths(vectors) > 0) & (np.diff(catalogue.tokens.offsets) > 0))
+    placed = np.flatnonzero((squared_lengths(vectors) > 0) & _has_text(catalogue))
     return placed, points if len(placed) == len(points) else points.take(placed)
 
 
@@ -239,11 +260,12 @@ def cluster(
     vectors = _projected(tfidf.matrix, directions) if tfidf else catalogue.vectors
     placed, points = _points(catalogue, vectors)
     if not len(points):
-        raise InputError("The word vectors know no word of these titles. Let them be fitted, or use tfidf.")
+        raise InputError("The word vectors know no word of these titles. Use --method tfidf.")
     found = partition(points, k, algorithm, None if threshold is None else chord(threshold))
     if len(directions):
         found.notes.append(f"{algorithm} ran on the {directions.shape[1]} main directions of TF-IDF (LSA).")
-    return Clusters(catalogue, placed, points, found, algorithm, tfidf, directions)
+    spare = NOISE if algorithm in NEED_NO_K else _spare_cluster(catalogue, points, found)
+    return Clusters(catalogue, placed, points, found, spare, algorithm, tfidf, directions)
 
 
 def assign(catalogue: Catalogue, model: ClusterModel, rows: Rows) -> Assigned:
@@ -258,4 +280,4 @@ def assign(catalogue: Catalogue, model: ClusterModel, rows: Rows) -> Assigned:
         vectors = model.encoder.encode(new.tokens)
     placed, points = _points(new, vectors)
     labels, extras = model.rule.place(points.vectors)
-    return Assigned(new, placed, points, Partition(labels, model.rule, extras), model)
+    return Assigned(new, placed, points, Partition(labels, model.rule, extras), NOISE, model)
