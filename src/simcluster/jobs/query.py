@@ -23,6 +23,7 @@ from simcluster.tables.write import Columns
 from simcluster.text.cleaning import clean
 
 _BLOCK_HITS = 5000
+_EFFORT_BESIDE_POSTINGS = 0.2  # the postings find the close titles, so FAISS need only add the likely rest
 _DIVERSE_DEPTH = 5  # times k hits are fetched, to have k left without the near-duplicates
 
 
@@ -59,13 +60,9 @@ class Hits(Result):
         return columns | {"rank": np.array(columns["rank"], int), "score": np.array(columns["score"], float)}
 
 
-class _Found(NamedTuple):
-    """Sorts best first, then by place in the index."""
-
-    distance: float
-    segment: int
-    row: int
-    relation: str
+# A hit sorts best first, then by its place in the index: minus its score, segment, row and relation.
+_Found = tuple[float, int, int, str]
+_Named = tuple[str, str, float, str]  # id, title, score and relation
 
 
 def query(
@@ -115,7 +112,7 @@ def _search(
         asked = _Queries(searchers[0].catalogue, texts[start:stop], method, offers)
         by_segment = [searcher.search(asked, k) for searcher in searchers]
         merged = (sorted(hit for hits in each for hit in hits)[:k] for each in zip(*by_segment, strict=True))
-        return [[hit for hit in hits if -hit.distance >= least - TOLERANCE] for hits in merged]
+        return [[hit for hit in hits if -hit[0] >= least - TOLERANCE] for hits in merged]
 
     size = max(1, _BLOCK_HITS // k)
     if len(texts) > size:
@@ -172,7 +169,8 @@ class _Searcher:
             titles, scores = nearest_by_terms(asked.terms, catalogue.tfidf_by_term, k, self.titles)
         else:
             spare = k if self.alive is not None else 0
-            titles, scores = catalogue.dense.search(asked.vectors, k + spare, self.titles)
+            effort = _EFFORT_BESIDE_POSTINGS if asked.method == "hybrid" else 1.0
+            titles, scores = catalogue.dense.search(asked.vectors, k + spare, self.titles, effort=effort)
         if asked.method == "hybrid":
             index = catalogue.corpus.postings if self.index is None else self.index
             return rank(asked.corpus, catalogue.corpus, index, titles, offers=asked.offers)
@@ -194,14 +192,12 @@ class _Searcher:
                 holders = rows[start:stop]
                 if self.alive is not None and not len(holders := holders[self.alive[holders]]):
                     thinned.add(asked)
-                hits[asked] += [
-                    _Found(-score, self.number, row, ranked.relations[at]) for row in holders[:k].tolist()
-                ]
+                for row in holders[:k].tolist():
+                    hits[asked].append((-score, self.number, row, ranked.relations[at]))
         return hits, any(len(hits[asked]) < k for asked in thinned)
 
 
-def _name(segments: Sequence[Segment], found: list[_Found]) -> list[tuple[str, str, float, str]]:
-    """Each hit's id, title, score and relation."""
+def _name(segments: Sequence[Segment], found: list[_Found]) -> list[_Named]:
     return [
         (
             segments[number].catalogue.rows.ids.at(row),
@@ -215,12 +211,12 @@ def _name(segments: Sequence[Segment], found: list[_Found]) -> list[tuple[str, s
 
 def _diversify(
     catalogue: Catalogue,
-    listed: list[tuple[str, str, float, str]],
+    listed: list[_Named],
     k: int,
     method: Method,
     offers: bool,
     notes: list[str],
-) -> list[tuple[str, str, float, str]]:
+) -> list[_Named]:
     from simcluster.jobs.diversify import diversify, diversity_of
 
     titles = [hit[1] for hit in listed]

@@ -45,7 +45,7 @@ class Found(NamedTuple):
 Runner = Callable[[Join], list[Found]]
 
 
-def _effort(searchers: int, offers: bool) -> Effort:
+def effort_for(searchers: int, offers: bool) -> Effort:
     """Small jobs can afford more. Duplicates in one catalogue share most terms, and so are found early."""
     if not offers:
         return Effort(24, 2000) if searchers <= 5000 else Effort(10, 150, least_share=0.45)
@@ -64,7 +64,7 @@ def list_candidates(join: Join, start: int, stop: int) -> tuple[Array, Array, Ar
     """Each node's candidates, which of them count, and the node that each of those belongs to."""
     nodes, searchers = join.nodes, np.arange(start, stop, dtype=np.int32)
     titles, targets = nodes.titles[start:stop], nodes.targets[start:stop]
-    effort = _effort(np.count_nonzero(nodes.targets >= 0), bool(join.form[0]))
+    effort = effort_for(np.count_nonzero(nodes.targets >= 0), bool(join.form[0]))
     found = postings.search(join.postings, join.corpus.reading, titles, targets, searchers, effort)
     counted = (found >= 0) & (found != searchers[:, None])
     if not join.form[0]:

@@ -13,6 +13,9 @@ from simcluster.matching.forest import Forest, probability
 WEIGHTS = Path(__file__).parent / "data" / "scorer"
 BEST_IN_CONFLICT = 0.1  # the highest score of a pair whose sizes, codes or negations conflict
 SAME, VARIANT, SIMILAR = "same", "variant", "similar"
+_BESIDE_VARIANTS = ~np.isin(
+    range(STRICT_WIDTH), [Pair.COSINE, Pair.GLOVE, Pair.EXTRA_ATTRIBUTES, Pair.OTHER_SIZE]
+)
 
 
 class Scorer(NamedTuple):
@@ -24,15 +27,13 @@ class Scorer(NamedTuple):
 
     def strict(self, evidence: Array, *, variants: bool = False) -> Array:
         """For one catalogue. With `variants`, sizes, packs and colours make no difference."""
-        weights = self.strict_weights[:-1]
-        if variants:
-            weights = weights.copy()
-            weights[[Pair.EXTRA_ATTRIBUTES, Pair.OTHER_SIZE]] = 0
-            weights[[Pair.COSINE, Pair.GLOVE]] = 0  # sizes lower both; count them as full
-        odds = np.einsum("pc,c->p", evidence[:, :STRICT_WIDTH], weights)
-        return probability(
-            odds + (self.strict_weights[:-1][:2].sum() if variants else 0) + self.strict_weights[-1]
-        )
+        weights, intercept = self.strict_weights[:-1], self.strict_weights[-1]
+        if variants:  # they also lower both cosines, which so count as full
+            weights, intercept = (
+                weights * _BESIDE_VARIANTS,
+                intercept + weights[Pair.COSINE] + weights[Pair.GLOVE],
+            )
+        return probability(np.einsum("pc,c->p", evidence[:, :STRICT_WIDTH], weights) + intercept)
 
     def offers(self, evidence: Array) -> Array:
         """For offers, without their neighbourhood."""

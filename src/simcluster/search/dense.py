@@ -91,10 +91,13 @@ class DenseIndex:
             return "exact"
         return f"approximate: {self._index.nprobe:,} of {self._index.nlist:,} FAISS lists"
 
-    def search(self, queries: Array, k: int, allowed: Array | None = None) -> tuple[Array, Array]:
+    def search(
+        self, queries: Array, k: int, allowed: Array | None = None, *, effort: float = 1.0
+    ) -> tuple[Array, Array]:
         """The positions and cosines of each query's k best, ties by position, padded with -1 and 0.
 
-        A zero vector finds nothing. `allowed` has a flag for each position.
+        A zero vector finds nothing. `allowed` has a flag for each position. An `effort` below 1 trades
+        recall for speed.
         """
         copies, candidates, selector = self._copies, self._index.ntotal, None
         if allowed is not None:
@@ -108,8 +111,8 @@ class DenseIndex:
             return np.full((len(queries), k), -1), np.zeros((len(queries), k), np.float32)
 
         # More hits, or fewer candidates, lie further out.
-        reach = math.sqrt(max(wanted / _NEIGHBOURS, 1)) * (self._index.ntotal / candidates)
-        probes = min(round(self._index.nprobe * reach), self._index.nlist)
+        reach = effort * math.sqrt(max(wanted / _NEIGHBOURS, 1)) * (self._index.ntotal / candidates)
+        probes = min(math.ceil(self._index.nprobe * reach), self._index.nlist)
 
         def search_block(start: int, stop: int) -> tuple[Array, Array]:
             block = queries[start:stop]
