@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[1]
 SIMCLUSTER = (sys.executable, "-m", "simcluster")
 PEERS, LIBRARY = (ROOT / "scripts" / "benchmarks" / name for name in ("peers.py", "library.py"))
 MILLION = 1_000_000
+_LOAD_ROW = "| {} | {} | {requests_per_second:,} | {p50_ms} ms | {p99_ms} ms | {errors} |"
 
 
 def show(job: str, ours: Timing, against: str, peer: Timing) -> None:
@@ -111,8 +112,7 @@ class Benchmark:
 
     def build(self) -> None:
         (index, ours), vectors = self.built, self.scratch / "words.bin"
-        export = f"import simcluster; simcluster.Index.open({str(index)!r}).word_vectors().save_word2vec_format({str(vectors)!r}, binary=True)"
-        run_once(sys.executable, "-c", export)
+        run_once(sys.executable, LIBRARY, "export_vectors", index, vectors)
         peer = run(sys.executable, PEERS, "gensim_hnsw", self.titles(MILLION), vectors, self.scratch / "hnsw")
         show("`build-index`, 1,000,000", ours, "gensim loop + FAISS HNSW", peer)
 
@@ -139,9 +139,7 @@ class Benchmark:
     def serve(self) -> None:
         small = self.scratch / "instacart.simidx"
         run_once(*SIMCLUSTER, "build-index", self.instacart, "-o", small, "--quiet")
-        print(
-            "\n| Catalogue | Load | Requests a second | p50 | p99 | Errors |\n| --- | --- | --- | --- | --- | --- |"
-        )
+        print("\n| Catalogue | Load | Requests a second | p50 | p99 | Errors |\n" + "| --- " * 6 + "|")
         for name, index, table in (
             ("Instacart", small, self.instacart),
             ("1,000,000", self.built[0], self.titles(MILLION)),
@@ -149,11 +147,7 @@ class Benchmark:
             with table.open(newline="") as file:
                 queries = [row[1] for row in islice(csv.reader(file), 1, 20_000, 10)]
             for load, figures in service.measure(index, table, queries, peer=True).items():
-                print(
-                    "| {} | {} | {requests_per_second:,} | {p50_ms} ms | {p99_ms} ms | {errors} |".format(
-                        name, load, **figures
-                    )
-                )
+                print(_LOAD_ROW.format(name, load, **figures))
 
     def recall(self) -> None:
         print("\n| Search, 1,000,000 | Recall |\n| --- | --- |")

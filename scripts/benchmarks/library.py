@@ -84,5 +84,12 @@ def recall(index: Path) -> dict[str, float]:
     return figures
 
 
+def export_vectors(index: Path, file: Path) -> None:
+    """So that the peer averages the same words, in as many dimensions."""
+    Index.open(index).word_vectors().save_word2vec_format(str(file), binary=True)
+
+
 if __name__ == "__main__":
-    print(json.dumps({"one_query": one_query, "recall": recall}[sys.argv[1]](Path(sys.argv[2]))))
+    name, *paths = sys.argv[1:]
+    jobs = {job.__name__: job for job in (one_query, recall, export_vectors)}
+    print(json.dumps(jobs[name](*map(Path, paths))))

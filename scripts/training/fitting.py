@@ -146,9 +146,18 @@ def _fit_trees(
     evidence = np.concatenate([each.evidence for each in examples])
     evidence[:, list(blind_to)] = 0
     model = HistGradientBoostingClassifier(
-        max_iter=trees, learning_rate=16 / trees, max_depth=DEPTH, max_leaf_nodes=None, min_samples_leaf=100,
-        l2_regularization=30, max_features=0.3, max_bins=63, monotonic_cst=direction, early_stopping=False, random_state=0,
-    )  # fmt: skip
+        max_iter=trees,
+        learning_rate=16 / trees,
+        max_depth=DEPTH,
+        max_leaf_nodes=None,
+        min_samples_leaf=100,
+        l2_regularization=30,
+        max_features=0.3,
+        max_bins=63,
+        monotonic_cst=direction,
+        early_stopping=False,
+        random_state=0,
+    )
     model.fit(evidence, np.concatenate([each.same for each in examples]), weights / weights.mean())
     forest = _as_arrays(model)
     sample = evidence[:: max(1, len(evidence) // 5000)]
@@ -159,7 +168,7 @@ def _fit_trees(
 
 
 def _as_arrays(model: HistGradientBoostingClassifier) -> Forest:
-    """Pad each tree to a complete one. scikit-learn keeps its trees private, so the caller checks the result."""
+    """Pad each tree to a complete one. The trees are private, so the caller checks the result."""
     shape = (len(model._predictors), 1 << DEPTH)
     forest = Forest(
         np.zeros(shape, np.uint8), np.full(shape, np.inf, np.float32), np.zeros(shape, np.float32)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 GOODS = tomllib.loads((Path(__file__).parent / "goods.toml").read_text())
-_SYLLABLES = "ba bel bri ca cor da del fen fi gal ha jo ka lin lo ma mer na nor pa pel qui ro sa sol ta ti ul va ver wen zo"
+_SYLLABLES = "ba bel bri ca cor da del fen fi gal ha jo ka lin lo ma mer na nor pa pel qui ro sa sol ta ul zo"
 
 
 def invent_offers(lines: int, shops: int, seed: int) -> pd.DataFrame:

@@ -72,7 +72,7 @@ def owners(offsets: Array) -> Array:
 
 
 def stable_order(keys: Array) -> Array:
-    """A stable argsort, as int32, of keys from 0 to 2**31. Sorting packed integers is several times faster."""
+    """A stable argsort, as int32, of keys from 0 to 2**31. Packed integers sort several times faster."""
     return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))).astype(np.int32)
 
 

@@ -72,10 +72,13 @@ class Catalogue:
         titles = pa.Table.from_arrays(
             [pc.binary_length(coded.dictionary), coded.dictionary], ["length", "text"]
         )
-        order = np.from_dlpack(pc.sort_indices(titles, [("length", "ascending"), ("text", "ascending")]))
+        order: Array = np.from_dlpack(
+            pc.sort_indices(titles, [("length", "ascending"), ("text", "ascending")])
+        )
         position = np.empty(len(order), np.int32)
         position[order] = np.arange(len(order))
-        of_row = position[np.from_dlpack(coded.indices)]
+        codes: Array = np.from_dlpack(coded.indices)
+        of_row = position[codes]
         return Distinct(of_row, stable_order(of_row), offsets_of(np.bincount(of_row)))
 
     @stage

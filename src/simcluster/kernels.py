@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 
@@ -17,7 +18,11 @@ log = logging.getLogger("simcluster")
 
 # Kernels get every buffer from their caller. That lets them run without reference counts (`_nrt`),
 # whose atomic updates of shared arrays would make threads wait for each other.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
+
+# Widens an unsigned field, and makes a constant share the compiled code of a variable.
+as_int: Callable[[Any], int] = cast(Any, np.int64)
 
 
 @cache
@@ -52,7 +57,7 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(**_OPTIONS, **_INLINED)(function))
 
 
 @cache

@@ -61,6 +61,7 @@ def test_a_swapped_head_noun_matters_where_both_orders_are_established():
     ("one", "other", "relation", "reason"),
     [
         ("Rolled Oats Organic", "Organic Rolled Oats", "same", "same words, reordered"),
+        ("Kettle KT 410 W", "Kettle KT410W", "same", "spacing differs"),
         ("Wholewheat Bread", "Whole Wheat Bread", "same", "spacing differs"),
         ("Cheddar Cheese", "Chedddar Cheese", "same", "typo: cheddar, chedddar"),
         ("Water 16.9 fl oz", "Water 500ml", "same", "same size: 16.9 fl oz, 500 ml"),
@@ -90,6 +91,10 @@ def _turned(reason):
         ["Frame 10 x 15", "Frame 15 x 10"],
         ["Flat 2 Bed 3 Bath", "Flat 2 Bath 3 Bed"],
         ["牛奶巧克力", "巧克力牛奶"],
+        ["Norvix Phone 5", "Norvix Phone 5G"],
+        ["Phone Case", "Phone with Case"],
+        ["Charger for Battery", "Charger with Battery"],
+        ["Chicken Bread", "Breaded Chicken"],
         ["Batter Mix", "Butter Mix"],
         ["Zorvex Cleaner", "Zorvax Cleaner"],
         ["Phone 4GB 64GB", "Phone 4GB 128GB"],
@@ -257,7 +262,7 @@ def test_the_default_representative_is_well_spelt():
 
 
 def test_threads_do_not_change_the_result(groceries, monkeypatch):
-    titles = [f"{brand} {title}" for brand in "ab bc cd de ef fg".split() for title in groceries.title]
+    titles = [f"{brand} {title}" for brand in "abcdef" for title in groceries.title]
     frames = []
     for count in (1, 3):
         monkeypatch.setattr(parallel, "_threads", count)
@@ -265,8 +270,8 @@ def test_threads_do_not_change_the_result(groceries, monkeypatch):
     pd.testing.assert_frame_equal(*frames, check_exact=True)
 
 
-WORDS = "apple apples juice jiuce organic cola 330ml 1l 6 x kt-410b kt410b no sugar free red , -".split()
-TITLES = st.lists(st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join), min_size=1, max_size=25)
+WORDS = "apple apples juice jiuce organic cola 330ml 1l 6 x kt-410b kt410b no sugar free red , -"
+TITLES = st.lists(st.lists(st.sampled_from(WORDS.split()), max_size=5).map(" ".join), min_size=1, max_size=25)
 MODES = st.sampled_from(
     [{}, {"offers": True}, {"source": "shop"}, {"level": "variant"}, {"method": "glove"}, {"method": "tfidf"}]
 )

@@ -62,7 +62,8 @@ def test_titles_that_say_the_same_have_one_form(one, other, equal):
     assert (first == second) == equal
 
 
-PIECES = "0 1 2 12 1.5 .5 1,000 1.2.3 ٣ 99999999999999 1/2 3/0 x / - , \" ' % + w o no free in of to fl oz ml g pack size kt"
+PIECES = """0 1 2 12 1.5 .5 1,000 1.2.3 ٣ 99999999999999 1/2 3/0 x / - , " ' % +
+w o no free in of to fl oz ml g pack size kt"""
 GARBLED = st.lists(
     st.sampled_from([*PIECES.split(), " ", " ", " ", "green", "onion", "茶", "𠀀"]), max_size=12
 ).map("".join)

@@ -84,7 +84,7 @@ def compare_duplicates(
 ) -> DuplicateComparison:
     known = _read_truth(catalogue, truth, labels)
     runs = [_run(catalogue, method, offers, sweep=known is not None) for method in _METHODS]
-    summary = [
+    summary: list[dict[str, Any]] = [
         {"method": run.method, "threshold": run.threshold, "pairs": _count_pairs(run.groups[run.threshold])}
         for run in runs
     ]
@@ -103,12 +103,14 @@ def compare_duplicates(
         row["seconds"] = round(run.seconds, 2)
     if known is None:
         notes.append(
-            "Without --truth or --labels there is no winner. The pairs that only one method finds show how they differ."
+            "Without --truth or --labels there is no winner, only pairs that one method alone finds."
         )
     else:
         winner = max(summary, key=lambda row: row["best_f1"])
         notes.append(
-            f"Recommended: --method {winner['method']} --threshold {winner['best_threshold']:g} (F1 {winner['best_f1']:.2f})."
+            "Recommended: --method {method} --threshold {best_threshold:g} (F1 {best_f1:.2f}).".format(
+                **winner
+            )
         )
         if labels is not None and len(labels) < _FEW_LABELS:
             notes.append(f"{len(labels)} labels are few, so the figures and the recommendation are rough.")

@@ -34,7 +34,7 @@ def codes_of(cells: Sequence[str]) -> Array:
 
 
 def number_rows(*keys: Array) -> tuple[Array, Array]:
-    """Number the distinct combinations of the keys, in order. Returns each row's number and each number's first row."""
+    """Number the keys' distinct combinations in order: each row's number, and each number's first row."""
     combined = np.zeros(len(keys[0]), np.int64)
     for key in keys:
         span = int(key.max(initial=0)) + 2

@@ -15,7 +15,7 @@ class Pair(IntEnum):
     SWAPPED = auto()  # a change of order that changes the meaning
     RESPELT = auto()  # spacing, or another unit
     TYPOS = auto()
-    ENDINGS = auto()  # "sliced" and "slices"
+    ENDINGS = auto()  # "roast" and "roasted"
     CUT_SHORT = auto()
     FILLERS = auto()
     IMPLIED = auto()  # an extra word that the shared words nearly always come with

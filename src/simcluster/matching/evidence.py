@@ -6,8 +6,9 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
-from simcluster.matching.alignment import align, count_differences
+from simcluster.matching.alignment import align
 from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair
+from simcluster.matching.differences import count_differences
 from simcluster.matching.overlap import measure_overlap
 from simcluster.parallel import map_blocks
 from simcluster.search.postings import Postings, count_holders
@@ -64,16 +65,12 @@ def _is_implied(holders: Array) -> Array:
 def _cosines(left: Array, right: Array, lefts: Array, rights: Array, evidence: Array) -> None:
     for pair in range(len(lefts)):
         a, b = left[lefts[pair]], right[rights[pair]]
-        product, a_length, b_length = np.int32(0), np.int32(0), np.int32(0)
+        product, a_length, b_length = 0, 0, 0
         for at in range(len(a)):
-            x, y = np.int32(a[at]), np.int32(b[at])
-            product, a_length, b_length = (
-                np.int32(product + x * y),
-                np.int32(a_length + x * x),
-                np.int32(b_length + y * y),
-            )
-        known = a_length > 0 and b_length > 0  # without a vector, the words are the best guess
-        cosine = (
-            product / np.sqrt(np.float64(a_length) * b_length) if known else evidence[pair, Pair.COSINE.value]
-        )
-        evidence[pair, Pair.GLOVE.value] = cosine
+            product += a[at] * b[at]
+            a_length += a[at] * a[at]
+            b_length += b[at] * b[at]
+        row, lengths = evidence[pair], np.sqrt(a_length * b_length)
+        row[Pair.GLOVE] = (
+            product / lengths if lengths else row[Pair.COSINE]
+        )  # the best guess without a vector

@@ -64,7 +64,7 @@ def list_candidates(join: Join, start: int, stop: int) -> tuple[Array, Array, Ar
     """Each node's candidates, which of them count, and the node that each of those belongs to."""
     nodes, searchers = join.nodes, np.arange(start, stop, dtype=np.int32)
     titles, targets = nodes.titles[start:stop], nodes.targets[start:stop]
-    effort = effort_for(np.count_nonzero(nodes.targets >= 0), bool(join.form[0]))
+    effort = effort_for(int(np.count_nonzero(nodes.targets >= 0)), bool(join.form[0]))
     found = postings.search(join.postings, join.corpus.reading, titles, targets, searchers, effort)
     counted = (found >= 0) & (found != searchers[:, None])
     if not join.form[0]:
@@ -85,10 +85,9 @@ def search_block(join: Join, start: int, stop: int) -> Found:
     kept = edges.scores >= join.least_kept
     if offers:  # a weak pair may still win, when its rivals are all taken
         kept |= counted.nonzero()[1] < _ALWAYS_KEPT
-    kept = kept.nonzero()[0]
     return Found(
         edges.take(kept),
-        carry(evidence[kept], join.scorer) if offers else np.empty((len(kept), 0), np.float32),
+        carry(evidence[kept], join.scorer) if offers else np.empty((kept.sum(), 0), np.float32),
         floors_of(found, listed),
     )
 
@@ -112,10 +111,7 @@ def run_on_threads(join: Join) -> list[Found]:
 
 
 def _score(scorer: Scorer, evidence: Array, offers: bool, variants: bool) -> tuple[Array, Array]:
-    if offers:
-        scores = scorer.offers(evidence)
-    else:
-        scores = scorer.strict(evidence, variants=variants)
+    scores = scorer.offers(evidence) if offers else scorer.strict(evidence, variants=variants)
     in_conflict = conflicts(evidence, offers=offers, variants=variants)
     return settle(scores, evidence[:, Pair.IDENTICAL] > 0, in_conflict), in_conflict
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simcluster.arrays import Array, offsets_of
-from simcluster.kernels import kernel, step
+from simcluster.kernels import as_int, kernel, step
 from simcluster.matching.graph import (
     Edges,
     Graph,
@@ -79,7 +79,7 @@ def link(graph: Graph, sources: Array, together: Array, threshold: float) -> Arr
 
 
 def _pairs_to_check(groups: Array, kinds: Array) -> Array:
-    """Keys of the pairs inside groups of three or more: all of them, or in a large group a few for each node."""
+    """Keys of the pairs inside groups of three or more: all, or in a large group a few for each node."""
     members = (np.bincount(groups)[groups] > 2).nonzero()[0]
     repeats_kind = np.ones(len(members), bool)
     repeats_kind[first_of_each(kinds[members] + groups[members].astype(np.uint64))] = False
@@ -94,7 +94,7 @@ def _merge(groups: Any, one: int, other: int) -> None:
     small, large = (one, other) if groups[one].size < groups[other].size else (other, one)
     member = small
     for _ in range(groups[small].size):
-        groups[member].root, member = large, np.int64(groups[member].next)
+        groups[member].root, member = large, as_int(groups[member].next)
     groups[small].next, groups[large].next = groups[large].next, groups[small].next
     groups[large].size += groups[small].size
     groups[large].floor += groups[small].floor
@@ -102,12 +102,12 @@ def _merge(groups: Any, one: int, other: int) -> None:
 
 
 @step
-def _mark_sources(groups: Any, root: int, sources: Array, taken: Array, mark: bool) -> None:
+def _mark_sources(groups: Any, root: int, sources: Array, taken: Array, mark: int) -> None:
     member = root
     for _ in range(groups[root].size):
         if sources[member] >= 0:
             taken[sources[member]] = mark
-        member = np.int64(groups[member].next)
+        member = as_int(groups[member].next)
 
 
 @step
@@ -116,7 +116,7 @@ def _shares_source(groups: Any, root: int, sources: Array, taken: Array) -> bool
     for _ in range(groups[root].size if len(taken) > 1 or sources[root] >= 0 else 0):
         if sources[member] >= 0 and taken[sources[member]]:
             return True
-        member = np.int64(groups[member].next)
+        member = as_int(groups[member].next)
     return False
 
 
@@ -133,8 +133,8 @@ def _best_partner(graph: Any, scores: Array, sources: Array, groups: Any, root: 
                     met[count], count = other, count + 1
                 groups[other].pairs += 1
                 groups[other].total += scores[graph.edges[at]]
-        member = np.int64(groups[member].next)
-    _mark_sources(groups, root, sources, taken, np.bool_(True))
+        member = as_int(groups[member].next)
+    _mark_sources(groups, root, sources, taken, as_int(1))
     partner, own.best = -1, -1
     for other in met[:count]:
         theirs = groups[other]
@@ -143,9 +143,9 @@ def _best_partner(graph: Any, scores: Array, sources: Array, groups: Any, root: 
             theirs.total + (pairs - theirs.pairs) * min(own.floor / own.size, theirs.floor / theirs.size)
         ) / pairs
         theirs.pairs, theirs.total = 0, 0.0
-        if mean > own.best and not _shares_source(groups, np.int64(other), sources, taken):
+        if mean > own.best and not _shares_source(groups, as_int(other), sources, taken):
             partner, own.best = other, mean
-    _mark_sources(groups, root, sources, taken, np.bool_(False))
+    _mark_sources(groups, root, sources, taken, as_int(0))
     return partner
 
 
@@ -154,7 +154,7 @@ def _link(
     graph: Any, scores: Array, sources: Array, together: Array, bars: Array, groups: Any, scratch: Any
 ) -> None:
     for pair in range(len(together)):
-        one, other = np.int64(groups[together[pair, 0]].root), np.int64(groups[together[pair, 1]].root)
+        one, other = as_int(groups[together[pair, 0]].root), as_int(groups[together[pair, 1]].root)
         if one != other:
             _merge(groups, one, other)
     # Lowering a bar step by step, rather than always finding the very best merge, keeps each pass linear.

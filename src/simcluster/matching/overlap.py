@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.kernels import kernel, step
-from simcluster.matching.alignment import CUT_SHORT, EQUAL, IGNORED, LACKED, Alignment, sides
+from simcluster.kernels import as_int, kernel, step
+from simcluster.matching.alignment import Alignment, sides
 from simcluster.matching.columns import HEAVIER, LIGHTER, Shared, Side
+from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import COLOUR, EDITION, ENGLISH, IN_CODE, NUMBER, QUANTITY
@@ -24,27 +25,22 @@ def measure_overlap(left: Reading, right: Reading, alignment: Alignment, evidenc
 @step
 def _with_own_letters(title: Any) -> Any:
     tokens, letters, marks, partners = title
-    begin = np.int64(tokens[0].start) if len(tokens) else 0
-    end = np.int64(tokens[-1].start) + tokens[-1].length if len(tokens) else 0
+    begin = as_int(tokens[0].start) if len(tokens) else 0
+    end = as_int(tokens[-1].start) + tokens[-1].length if len(tokens) else 0
     return tokens, letters[begin : min(end, begin + _MOST_LETTERS)], marks, partners
 
 
 @step
 def _trigram(letters: Array, at: int) -> int:
-    return (np.int64(letters[at]) * 1543 + np.int64(letters[at + 1]) * 71 + letters[at + 2]) & 4095
+    return (as_int(letters[at]) * 1543 + as_int(letters[at + 1]) * 71 + letters[at + 2]) & 4095
 
 
 @step
 def _begins(title: Any, at: int, opening: Array) -> bool:
     """Whether a token that is otherwise unaccounted for begins with these letters."""
     tokens, letters, marks, _ = title
-    start = np.int64(tokens[at].start) - tokens[0].start
-    if marks[at] != LACKED or start + len(opening) > len(letters):
-        return False
-    for offset in range(len(opening)):  # noqa: SIM110
-        if letters[start + offset] != opening[offset]:
-            return False
-    return True
+    start = as_int(tokens[at].start) - tokens[0].start
+    return marks[at] == LACKED and common_start(letters[start:], opening) == len(opening)
 
 
 @step
@@ -56,13 +52,7 @@ def _longest_piece(code: Array, letters: Array) -> tuple[int, int]:
             break
         for at in range(len(letters) - 1):
             if letters[at] == code[start] and letters[at + 1] == code[start + 1]:
-                length = 2
-                while (
-                    start + length < len(code)
-                    and at + length < len(letters)
-                    and letters[at + length] == code[start + length]
-                ):
-                    length += 1
+                length = common_start(code[start:], letters[at:])
                 if length > best:
                     best_start, best = start, length
     return best_start, best
@@ -82,22 +72,22 @@ def _measure_codes(one: Any, other_letters: Array, row: Array) -> None:
             ):
                 break
             stop, weight, numbered = stop + 1, weight + token.weight, numbered or token.role == NUMBER
-        begin = np.int64(tokens[first].start) - tokens[0].start
-        code = letters[begin : np.int64(tokens[stop - 1].start) + tokens[stop - 1].length - tokens[0].start]
+        begin = as_int(tokens[first].start) - tokens[0].start
+        code = letters[begin : as_int(tokens[stop - 1].start) + tokens[stop - 1].length - tokens[0].start]
         first = stop
         if not numbered or len(code) < _SHORTEST_CODE:
             continue
         start, length = _longest_piece(code, other_letters)
-        row[Side.CODES.value] += 1
-        row[Side.LONGEST_CODE_FOUND.value] = max(row[Side.LONGEST_CODE_FOUND.value], length)
-        row[Side.BEST_CODE_SHARE.value] = max(row[Side.BEST_CODE_SHARE.value], length / max(len(code), 5))
+        row[Side.CODES] += 1
+        row[Side.LONGEST_CODE_FOUND] = max(row[Side.LONGEST_CODE_FOUND], length)
+        row[Side.BEST_CODE_SHARE] = max(row[Side.BEST_CODE_SHARE], length / max(len(code), 5))
         if weight > heaviest:
             heaviest, digits = weight, 0
             for at in range(len(code)):
                 digits += ord("0") <= code[at] <= ord("9") and not start <= at < start + length
-            row[Side.MAIN_CODE_LENGTH.value], row[Side.MAIN_CODE_SHARE.value] = len(code), length / len(code)
-            row[Side.MAIN_CODE_LACKED_DIGITS.value], row[Side.MAIN_CODE_WEIGHT.value] = digits, weight
-            row[Side.MAIN_CODE_LACKED_TAIL.value] = len(code) - start - length
+            row[Side.MAIN_CODE_LENGTH], row[Side.MAIN_CODE_SHARE] = len(code), length / len(code)
+            row[Side.MAIN_CODE_LACKED_DIGITS], row[Side.MAIN_CODE_WEIGHT] = digits, weight
+            row[Side.MAIN_CODE_LACKED_TAIL] = len(code) - start - length
 
 
 @step
@@ -116,13 +106,13 @@ def _measure_side(one: Any, other: Any, row: Array, seen: Array, stamp: int) -> 
             elif (
                 at == len(tokens) - 1
                 and share == 0
-                and _begins(other, there, letters[-np.int64(token.length) :])
+                and _begins(other, there, letters[-as_int(token.length) :])
             ):
                 share = 0.6  # the title was cut short
-        if row[Side.WORDS.value] == 0:
-            row[Side.FIRST_COVERED.value] = share
-        row[Side.WORDS.value] += 1
-        row[Side.WEIGHT.value] += token.weight
+        if row[Side.WORDS] == 0:
+            row[Side.FIRST_COVERED] = share
+        row[Side.WORDS] += 1
+        row[Side.WEIGHT] += token.weight
         covered += token.weight * share
         early = token.weight / (2.0 + at)
         opening, covered_opening = opening + early, covered_opening + early * share
@@ -132,27 +122,27 @@ def _measure_side(one: Any, other: Any, row: Array, seen: Array, stamp: int) -> 
             covered_phrases += rarity * (partners[at - 1] >= 0 and 0 <= partners[at] - partners[at - 1] <= 1)
         if share > 0:
             continue
-        row[Side.LACKED_WEIGHT.value] += token.weight
+        row[Side.LACKED_WEIGHT] += token.weight
         if token.titles <= 1:
-            row[Side.LACKED_UNIQUE.value] += 1
+            row[Side.LACKED_UNIQUE] += 1
         else:
-            row[Side.RAREST_LACKED.value] = max(row[Side.RAREST_LACKED.value], token.weight)
-        row[Side.LACKED_ENGLISH.value] += token.weight * (token.length > 3 and token.flags & ENGLISH != 0)
-        row[Side.LACKED_NUMBERS.value] += token.role == NUMBER
-        row[Side.LACKED_QUANTITIES.value] += token.role == QUANTITY
-        row[Side.LACKED_EDITIONS.value] += token.role == EDITION
-        row[Side.LACKED_COLOURS.value] += token.role == COLOUR
+            row[Side.RAREST_LACKED] = max(row[Side.RAREST_LACKED], token.weight)
+        row[Side.LACKED_ENGLISH] += token.weight * (token.length > 3 and token.flags & ENGLISH != 0)
+        row[Side.LACKED_NUMBERS] += token.role == NUMBER
+        row[Side.LACKED_QUANTITIES] += token.role == QUANTITY
+        row[Side.LACKED_EDITIONS] += token.role == EDITION
+        row[Side.LACKED_COLOURS] += token.role == COLOUR
         if at > 0 and marks[at - 1] >= EQUAL and tokens[at - 1].flags & IN_CODE and token.gap != BREAK:
-            row[Side.LACKED_SUFFIXES.value] += token.length <= 3 or token.role == EDITION
-    row[Side.COVERED.value] = covered / (row[Side.WEIGHT.value] + 1e-9)
-    row[Side.COVERED_PHRASES.value] = covered_phrases / phrases
-    row[Side.COVERED_OPENING.value] = covered_opening / opening
+            row[Side.LACKED_SUFFIXES] += token.length <= 3 or token.role == EDITION
+    row[Side.COVERED] = covered / (row[Side.WEIGHT] + 1e-9)
+    row[Side.COVERED_PHRASES] = covered_phrases / phrases
+    row[Side.COVERED_OPENING] = covered_opening / opening
     for at in range(len(other_letters) - 2):
         seen[_trigram(other_letters, at)] = stamp
     found = 0
     for at in range(len(letters) - 2):
         found += seen[_trigram(letters, at)] == stamp
-    row[Side.COVERED_TRIGRAMS.value] = found / max(1, len(letters) - 2)
+    row[Side.COVERED_TRIGRAMS] = found / max(1, len(letters) - 2)
     _measure_codes(one, other_letters, row)
 
 
@@ -173,29 +163,26 @@ def _measure_shared(one: Any, other: Any, row: Array) -> None:
                     and rival.dimension == token.dimension
                 ):
                     if token.role == QUANTITY:
-                        row[Shared.OTHER_QUANTITIES.value] += 1
+                        row[Shared.OTHER_QUANTITIES] += 1
                     else:
-                        row[Shared.OTHER_NUMBERS.value] += rival.length == token.length
+                        row[Shared.OTHER_NUMBERS] += rival.length == token.length
                     break
         elif marks[at] >= EQUAL:
             word = min(word, max(token.titles, others[partners[at]].titles))
             follows = at > 0 and partners[at - 1] >= 0 and 0 <= partners[at] - partners[at - 1] <= 1
             run = run * follows + token.weight
-            row[Shared.LONGEST_RUN.value] = max(row[Shared.LONGEST_RUN.value], run)
+            row[Shared.LONGEST_RUN] = max(row[Shared.LONGEST_RUN], run)
             if follows and token.pair_titles > 0:
                 phrase = min(phrase, token.pair_titles)
                 if token.role == NUMBER or tokens[at - 1].role == NUMBER:
                     numbered_phrase = min(numbered_phrase, token.pair_titles)
-            row[Shared.QUANTITIES.value] += token.role == QUANTITY
+            row[Shared.QUANTITIES] += token.role == QUANTITY
             if token.role == NUMBER:
-                row[Shared.NUMBERS.value] += 1
-                row[Shared.LONGEST_NUMBER.value] = max(row[Shared.LONGEST_NUMBER.value], token.length)
-    row[Shared.RAREST_WORD.value], row[Shared.RAREST_PHRASE.value] = word, phrase
-    row[Shared.RAREST_NUMBERED_PHRASE.value] = numbered_phrase
-    common, most = 0, min(len(letters), len(other_letters))
-    while common < most and letters[common] == other_letters[common]:
-        common += 1
-    row[Shared.OPENING.value] = common / max(1, most)
+                row[Shared.NUMBERS] += 1
+                row[Shared.LONGEST_NUMBER] = max(row[Shared.LONGEST_NUMBER], token.length)
+    row[Shared.RAREST_WORD], row[Shared.RAREST_PHRASE] = word, phrase
+    row[Shared.RAREST_NUMBERED_PHRASE] = numbered_phrase
+    row[Shared.OPENING] = common_start(letters, other_letters) / max(1, min(len(letters), len(other_letters)))
 
 
 @step

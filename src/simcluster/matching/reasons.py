@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from simcluster.arrays import Array
-from simcluster.matching.alignment import CUT_SHORT, ENDING, EQUAL, LACKED, RESPELT, TYPO, align
+from simcluster.matching.alignment import align
 from simcluster.matching.columns import Pair
+from simcluster.matching.likeness import CUT_SHORT, ENDING, EQUAL, LACKED, RESPELT, TYPO
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import HYPHEN, NOTHING
 from simcluster.text.vocabulary import (
@@ -151,7 +152,7 @@ def _harmless(left: _Title, right: _Title, row: list[float]) -> str:
     for at, token in enumerate(left):
         if token.mark in kinds:
             here, there = left.name(at), right.name(token.partner)
-            joined = token.mark == RESPELT and token.role != QUANTITY
+            joined = token.mark == RESPELT and not token.role == right[token.partner].role == QUANTITY
             if joined and "spacing differs" not in parts:
                 parts.append("spacing differs")
             elif not joined and singular(here) != singular(there):

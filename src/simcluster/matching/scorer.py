@@ -60,7 +60,7 @@ def shipped() -> Scorer:
 def conflicts(evidence: Array, *, offers: bool = False, variants: bool = False) -> Array:
     """Which pairs may never share a group."""
     first = Pair.CONFLICT if offers else Pair.OTHER_CODE if variants else Pair.OTHER_SIZE
-    return evidence[:, first : Pair.CONFLICT + offers].any(axis=1)
+    return np.logical_or.reduce(evidence[:, first : Pair.CONFLICT + offers] > 0, axis=1)
 
 
 def settle(scores: Array, identical: Array, in_conflict: Array) -> Array:

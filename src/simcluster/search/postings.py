@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.kernels import kernel, step
+from simcluster.kernels import as_int, kernel, step
 from simcluster.parallel import map_blocks
-from simcluster.text.reading import Reading, hash_letters, mix
+from simcluster.text.hashing import FACTOR, START, hash_letters, mix
+from simcluster.text.reading import Reading
 from simcluster.text.tokens import BREAK
-from simcluster.text.vocabulary import DENIAL, DENIED, HASH_FACTOR, HASH_START, NUMBER, QUANTITY, SILENT
+from simcluster.text.vocabulary import DENIED, NUMBER, QUANTITY, SILENT
 
 TITLE_BITS = 26
 _TITLE = np.uint64((1 << TITLE_BITS) - 1)
-_START, _FACTOR, _SPREAD = np.uint64(HASH_START), np.uint64(HASH_FACTOR), np.uint64(DENIAL)
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it moves a hash into the top bits
 _TERMS_PER_TOKEN = 4
 _END_LETTERS = 4
 _PROBED_TOKENS = 128  # a document searches with its opening
@@ -102,15 +103,15 @@ def count_holders(postings: Postings, reading: Reading, stems: Array) -> Array:
 
 @step
 def _key(term: Any, room: int) -> Any:
-    return mix(mix(_START, room), term) * _SPREAD & ~_TITLE
+    return mix(mix(START, room), term) * _SPREAD & ~_TITLE
 
 
 @step
 def _joined(letters: Array, first: Any, last: Any) -> Any:
     """The stem that two neighbours would have as one word."""
-    stop = np.int64(last.start) + last.length
+    stop = as_int(last.start) + last.length
     plural = last.length > 3 and letters[stop - 1] == ord("s") and letters[stop - 2] != ord("s")
-    return hash_letters(letters, np.int64(first.start), stop - plural)
+    return hash_letters(letters, as_int(first.start), stop - plural)
 
 
 @step
@@ -119,7 +120,7 @@ def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Ar
     first, count = reading.offsets[title], 0
     for at in range(first, min(reading.offsets[title + 1], first + most_tokens)):
         token = reading.tokens[at]
-        start, stop = np.int64(token.start), np.int64(token.start) + token.length
+        start, stop = as_int(token.start), as_int(token.start) + token.length
         if token.role < SILENT:
             terms[count], weights[count] = token.stem, _STEM
             count += 1
@@ -136,7 +137,7 @@ def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Ar
                 _END,
             )
             terms[count + 1] = ~terms[count + 1]
-            terms[count] += _FACTOR
+            terms[count] += FACTOR
             count += 2
     if count:
         terms[count], weights[count] = reading.summaries[title].bag, _BAG
@@ -158,12 +159,12 @@ def _post(
     filled = 0
     for title in range(start, stop):
         count = (
-            _terms(reading, np.int64(titles[title]), len(entries), entries[filled:], weights)
+            _terms(reading, as_int(titles[title]), len(entries), entries[filled:], weights)
             if rooms[title] >= 0
             else 0
         )
         for at in range(filled, filled + count):
-            entries[at] = _key(entries[at], np.int64(rooms[title])) | np.uint64(title)
+            entries[at] = _key(entries[at], as_int(rooms[title])) | np.uint64(title)
         sizes[title] = np.sqrt(count + 4.0)
         filled += count
     return filled
@@ -171,7 +172,7 @@ def _post(
 
 @step
 def _bucket(key: Any, directory: Array) -> int:
-    return np.int64(((key >> np.uint64(32)) * np.uint64(len(directory) - 1)) >> np.uint64(32))
+    return as_int(((key >> np.uint64(32)) * np.uint64(len(directory) - 1)) >> np.uint64(32))
 
 
 @kernel
@@ -205,7 +206,7 @@ def _first_from(entries: Array, low: int, high: int, key: Any) -> int:
 def _span(postings: Any, key: Any) -> tuple[int, int]:
     """Where a term's entries start and stop."""
     bucket = _bucket(key, postings.directory)
-    low, high = np.int64(postings.directory[bucket]), np.int64(postings.directory[bucket + 1])
+    low, high = as_int(postings.directory[bucket]), as_int(postings.directory[bucket + 1])
     low = _first_from(postings.entries, low, high, key)
     return low, _first_from(postings.entries, low, high, key | _TITLE)
 
@@ -213,7 +214,7 @@ def _span(postings: Any, key: Any) -> tuple[int, int]:
 @kernel
 def _weigh(reading: Any, start: int, stop: int, postings: Any, own: int) -> None:
     # The padding keeps weights in a tiny catalogue like those in a small one.
-    most, room = np.log(len(postings.sizes) + 200.0), np.int64(0)
+    most, room = np.log(len(postings.sizes) + 200.0), as_int(0)
     for title in range(start, stop):
         for at in range(reading.offsets[title], reading.offsets[title + 1]):
             token = reading.tokens[at]
@@ -233,11 +234,11 @@ def _look_up(postings: Any, reading: Any, title: int, room: int, buffers: Any) -
     places in order of length.
     """
     terms, weights, starts, lengths = buffers
-    count = _terms(reading, title, np.int64(_PROBED_TOKENS), terms, weights)
+    count = _terms(reading, title, as_int(_PROBED_TOKENS), terms, weights)
     tokens = reading.tokens[reading.offsets[title] : reading.offsets[title + 1]]
     for token in tokens[: _PROBED_TOKENS * (2 < len(tokens) <= _PROBED_TOKENS)]:
         if token.role < QUANTITY:  # find the titles that lack just this word
-            terms[count], weights[count] = reading.summaries[title].bag - mix(_START, token.stem), _NEARLY_BAG
+            terms[count], weights[count] = reading.summaries[title].bag - mix(START, token.stem), _NEARLY_BAG
             count += 1
     # Loops without branches fetch every term's memory at once, instead of waiting for each in turn.
     for term in range(count):
@@ -285,7 +286,7 @@ def _search(
             continue
         left, used, read = len(used_slots) - 1, 0, 0.0
         for packed in lengths[
-            : _look_up(postings, reading, np.int64(searchers[row]), np.int64(rooms[row]), buffers)
+            : _look_up(postings, reading, as_int(searchers[row]), as_int(rooms[row]), buffers)
         ]:
             term, length = packed & 0xFFFF, packed >> 16
             low, weight = starts[term], weights[term] * (most - np.log(length)) ** 2
@@ -319,10 +320,10 @@ def _search(
 @kernel
 def _count_holders(postings: Any, reading: Any, stems: Array, counts: Array) -> None:
     for row in range(len(stems)):
-        low, high = _span(postings, _key(stems[row, 0], np.int64(0)))
+        low, high = _span(postings, _key(stems[row, 0], as_int(0)))
         for at in range(low, high, 1 + (high - low) // 100):
-            title, has_second, has_third = np.int64(postings.entries[at] & _TITLE), False, False
+            title, has_second, has_third = as_int(postings.entries[at] & _TITLE), False, False
             for token in reading.tokens[reading.offsets[title] : reading.offsets[title + 1]]:
                 has_second |= token.stem == stems[row, 1]
                 has_third |= token.stem == stems[row, 2]
-            counts[row, np.int64(has_second), np.int64(has_third)] += 1
+            counts[row, as_int(has_second), as_int(has_third)] += 1

@@ -103,7 +103,8 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bool]:
     """A chunk's tokens, the gap before each, and whether it ends a clause."""
     if chunk.isascii() and (chunk.isalpha() or chunk.isdecimal()):
         return (chunk.lower(),), b"\0", False
-    words, gaps, ends_clause = [], [], False
+    words: list[str] = []
+    gaps, ends_clause = [], False
     for between, word in _TOKEN.findall(_APOSTROPHE.sub("", fold(chunk))):
         if not word:
             ends_clause = between != "." and bool(between)

@@ -157,12 +157,10 @@ def meaning(word: str) -> Meaning:
 
 
 def phrases() -> list[tuple[int, int, int, int]]:
-    """The stems of two words, then the stem and role that they stand for; or 0 if the first implies the second."""
-    synonyms = [(*other.split(), meaning(usual)) for other, usual in _synonyms().items() if " " in other]
-    return [
-        *(
-            (meaning(first).stem, meaning(last).stem, usual.stem, usual.role)
-            for first, last, usual in synonyms
-        ),
-        *((meaning(word).stem, meaning(kind).stem, 0, 0) for word, kind in _kinds().items()),
-    ]
+    """Two words' stems, then the stem and role that they stand for, or 0 if the first implies the second."""
+    rows = [(meaning(word).stem, meaning(kind).stem, 0, 0) for word, kind in _kinds().items()]
+    for other, usual in _synonyms().items():
+        first, _, last = other.partition(" ")
+        if last:
+            rows.append((meaning(first).stem, meaning(last).stem, meaning(usual).stem, meaning(usual).role))
+    return rows

@@ -1,0 +1,100 @@
+"""Sizes and codes that differ, and whether that rules out even two offers of one product."""
+
+from typing import Any
+
+from simcluster.arrays import Array
+from simcluster.kernels import step
+from simcluster.matching.columns import Pair
+from simcluster.matching.likeness import LACKED
+from simcluster.text.tokens import BREAK, NOTHING
+from simcluster.text.vocabulary import (
+    COUNT,
+    LENGTH,
+    NUMBER,
+    PERCENTAGE,
+    QUANTITY,
+    SILENT,
+    VOLUME,
+)
+
+
+@step
+def note_conflicts(one: Any, other: Any, row: Array) -> None:
+    """Fill in OTHER_SIZE, OTHER_CODE and CONFLICT. The counts of differences must be there."""
+    _note_sizes(one, other, row)
+    _note_pack(one, other, row)
+    _note_pack(other, one, row)
+    _note_codes(one, other, row)
+    in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
+    if (in_words or row[Pair.OTHER_SIZE]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
+        row[Pair.CONFLICT] = 1  # it is the only difference
+
+
+@step
+def _note_sizes(one: Any, other: Any, row: Array) -> None:
+    """Two offers may state a fridge's height and its width, or its gross and its net volume."""
+    tokens, _, marks, _ = one
+    others, _, other_marks, _ = other
+    for at in range(len(tokens)):
+        token = tokens[at]
+        for there in range(len(others) if token.role == QUANTITY and marks[at] == LACKED else 0):
+            rival = others[there]
+            if rival.role != QUANTITY or other_marks[there] != LACKED or rival.dimension != token.dimension:
+                continue
+            row[Pair.OTHER_SIZE] = 1
+            ratio = max(token.value, rival.value) / min(token.value, rival.value)
+            comparable = ratio < 200
+            if token.dimension == LENGTH:
+                comparable = _unit(tokens, at) == _unit(others, there) and 1.03 < ratio < 4
+            technical, near = token.dimension > PERCENTAGE, ratio < 1.15
+            if comparable and technical + near + row[Pair.SHARED_CODE] < 2:
+                row[Pair.CONFLICT] = 1
+
+
+@step
+def _note_pack(one: Any, other: Any, row: Array) -> None:
+    """Find a count that only `one` states, beside contents that agree: a six-pack and one can."""
+    tokens, _, marks, _ = one
+    others, _, other_marks, _ = other
+    same_contents = False
+    for there in range(len(others)):
+        if others[there].role == QUANTITY:
+            if others[there].dimension == COUNT:
+                return
+            same_contents |= others[there].dimension <= VOLUME and other_marks[there] != LACKED
+    for at in range(len(tokens) if same_contents else 0):
+        if (
+            tokens[at].role == QUANTITY
+            and tokens[at].dimension == COUNT
+            and marks[at] == LACKED
+            and tokens[at].value > 1
+        ):
+            row[Pair.OTHER_SIZE] = 1
+            # "6 x 330ml" is a pack, but "200g, 20 pieces" may only describe a box.
+            if at + 1 == len(tokens) or tokens[at + 1].dimension != COUNT:
+                row[Pair.CONFLICT] = 1
+
+
+@step
+def _unit(tokens: Any, at: int) -> float:
+    while at + 1 < len(tokens) and tokens[at + 1].role == SILENT and tokens[at + 1].dimension == 0:
+        at += 1
+    return tokens[min(at + 1, len(tokens) - 1)].value
+
+
+@step
+def _note_codes(one: Any, other: Any, row: Array) -> None:
+    """Find another number in the same place: "KT-410" and "KT-710", "Phone 12" and "Phone 13"."""
+    tokens, _, marks, partners = one
+    others, _, other_marks, _ = other
+    for at in range(1, len(tokens)):
+        token, there = tokens[at], partners[at - 1] + 1
+        if token.role != NUMBER or marks[at] != LACKED or token.gap == BREAK or not 0 < there < len(others):
+            continue
+        rival = others[there]
+        if rival.role == NUMBER and other_marks[there] == LACKED:
+            row[Pair.OTHER_CODE] = 1
+            named = tokens[at - 1].role < NUMBER and (tokens[at - 1].length > 1 or token.gap == NOTHING)
+            alike = token.length == rival.length and token.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
+            if named and alike and not row[Pair.SHARED_CODE]:
+                row[Pair.CONFLICT] = 1

@@ -1,0 +1,126 @@
+"""Counting the ways in which two lined-up titles differ."""
+
+from typing import Any
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.kernels import kernel, step
+from simcluster.matching.alignment import Alignment, sides
+from simcluster.matching.columns import Pair
+from simcluster.matching.conflicts import note_conflicts
+from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT
+from simcluster.matching.order import is_swapped
+from simcluster.text.hashing import DENIAL
+from simcluster.text.reading import Reading
+from simcluster.text.tokens import NOTHING
+from simcluster.text.vocabulary import (
+    COLOUR,
+    DENIED,
+    FILLER,
+    GARMENT_SIZE,
+    IN_CODE,
+    NUMBER,
+    PERCENTAGE,
+    QUANTITY,
+    WORD,
+)
+
+
+def count_differences(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> Array:
+    """Fill in the `Pair` columns. Returns, where one plain word is the only extra, stems to ask the
+    catalogue about: the two rarest shared words, and the extra word. Elsewhere they are 0.
+    """
+    doubts = np.zeros((len(evidence), 3), np.uint64)
+    _count_differences(left, right, alignment, evidence, doubts)
+    return doubts
+
+
+@kernel
+def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, doubts: Array) -> None:
+    for pair in range(len(evidence)):
+        one, other = sides(left, right, alignment, pair)
+        row, a, b = evidence[pair], alignment.left[pair], alignment.right[pair]
+        a_shared, a_whole, a_extra = _count_side(one, other, row)
+        b_shared, b_whole, b_extra = _count_side(other, one, row)
+        row[Pair.COSINE] = np.sqrt(a_shared * b_shared / (a_whole * b_whole))
+        row[Pair.IDENTICAL] = left.summaries[a].form == right.summaries[b].form and len(one[0]) > 0
+        tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
+        if tokens > len(one[0]) + len(other[0]) and not row[Pair.IDENTICAL]:
+            row[Pair.EXTRA_WORDS] += 2  # the unread rest of two documents differs
+        note_conflicts(one, other, row)
+        if row[Pair.EXTRA_WORDS] <= 1:
+            row[Pair.SWAPPED] = is_swapped(one, other) or is_swapped(other, one)
+            if row[Pair.FILLERS]:
+                continue
+            if a_extra >= 0:
+                _note_doubt(one, other[0], a_extra, row, doubts[pair])
+            elif b_extra >= 0:
+                _note_doubt(other, one[0], b_extra, row, doubts[pair])
+
+
+@step
+def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
+    """Add one title's differences to `row`. Returns its shared and whole weight, and its last extra word."""
+    tokens, _, marks, partners = one
+    others, _, other_marks, _ = other
+    shared, whole, extra, previous = 0.0, 1e-9, -1, -1
+    for at in range(len(tokens)):
+        token, mark = tokens[at], marks[at]
+        whole += token.weight**2
+        if mark >= EQUAL:
+            shared += token.weight**2 * (0.6 if mark == CUT_SHORT else 1.0)
+            if partners[at] < previous:
+                row[Pair.REORDERED] = 1
+            previous = partners[at]
+            if token.gap == NOTHING and marks[at - 1] >= EQUAL and 0 < token.pair_titles < 60:
+                coded = (
+                    max(token.role, tokens[at - 1].role) == NUMBER
+                    and token.length + tokens[at - 1].length >= 4
+                )
+                row[Pair.SHARED_CODE] = max(row[Pair.SHARED_CODE], coded)
+            if mark > EQUAL:  # each is seen from both sides
+                row[Pair.RESPELT + mark - RESPELT] += 0.5
+        elif mark == LACKED:
+            rival, opposed = False, False
+            for there in range(len(others)):
+                if other_marks[there] == LACKED:
+                    rival |= others[there].role == token.role
+                    opposed |= others[there].stem == token.stem ^ DENIAL
+            if opposed:
+                row[Pair.OPPOSITE] = 1
+            if token.role == FILLER and not rival and len(others) > 1:
+                row[Pair.FILLERS] += 1
+            elif (
+                token.role == COLOUR
+                or (token.role == GARMENT_SIZE and rival)
+                or (token.role == QUANTITY and token.dimension != PERCENTAGE)
+            ):
+                row[Pair.EXTRA_ATTRIBUTES] += 1
+            else:
+                row[Pair.EXTRA_WORDS] += 1
+                plain = token.role == WORD and token.length > 2 and not token.flags & (DENIED | IN_CODE)
+                extra = at if plain else -1
+    return shared, whole, extra
+
+
+@step
+def _note_doubt(one: Any, others: Any, extra: int, row: Array, doubt: Array) -> None:
+    tokens, _, marks, partners = one
+    rarest, second = -1, -1
+    for at in range(len(tokens)):
+        if marks[at] != EQUAL:
+            continue
+        if tokens[at].stem == tokens[extra].stem:
+            # "Herbal Tea, Lemon Tea Bags" only repeats itself; "Chocolate Chocolate Chip" says more.
+            if abs(at - extra) > 1 and marks[min(at, extra) + 1] != IGNORED:
+                row[Pair.IMPLIED], row[Pair.EXTRA_WORDS] = 1, 0
+            return
+        if at == extra - 1 and tokens[at].length != others[partners[at]].length:
+            return  # "Olives" and "Olive Oil"
+        if rarest < 0 or tokens[at].titles < tokens[rarest].titles:
+            rarest, second = at, rarest
+        elif second < 0 or tokens[at].titles < tokens[second].titles:
+            second = at
+    if second >= 0 and tokens[rarest].titles > 4:
+        doubt[0], doubt[1], doubt[2] = tokens[rarest].stem, tokens[second].stem, tokens[extra].stem

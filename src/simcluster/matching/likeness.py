@@ -1,0 +1,115 @@
+"""Whether a token is another form of a token that differs from it."""
+
+from typing import Any
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.kernels import as_int, step
+from simcluster.text.vocabulary import (
+    DENIED,
+    ENGLISH,
+    IMPERIAL,
+    IN_CODE,
+    MASS,
+    NUMBER,
+    QUANTITY,
+    VOLUME,
+)
+
+# How a token is accounted for in the other title.
+LACKED, IGNORED, EQUAL, RESPELT, TYPO, ENDING, CUT_SHORT = range(7)
+
+_ML_PER_GRAM_OF_OUNCES = 29.5735295625 / 28.349523125  # "oz" may be a fluid ounce
+_CONVERSION_TOLERANCE = 0.012  # labels round: 1 lb is sold as 450 g
+
+
+@step
+def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
+    """How `one` is a form of `other`, which is at least as long; or LACKED."""
+    if one.role == QUANTITY and other.role == QUANTITY:
+        return RESPELT if _same_quantity(one, other) or _same_quantity(other, one) else LACKED
+    if one.role == NUMBER and other.role == NUMBER and one.value == other.value and 0 < one.value < 1000:
+        return CUT_SHORT  # "6" and "6.0", but also "1.1" and "1.10"
+    if letters[one.start] != other_letters[other.start] or (one.flags ^ other.flags) & DENIED:
+        return LACKED
+    word, other_word = letters[span(one, one)], other_letters[span(other, other)]
+    common = common_start(word, other_word)
+    if common == len(other_word):  # "Phone 5" is not "Phone 5G"
+        return CUT_SHORT if one.role == QUANTITY or other.role == QUANTITY else RESPELT
+    if one.role >= NUMBER or other.role >= NUMBER or (one.flags | other.flags) & IN_CODE or len(word) < 2:
+        return LACKED
+    tail = 0
+    while tail < len(word) - common and word[-1 - tail] == other_word[-1 - tail]:
+        tail += 1
+    wrong = len(other_word) - common - tail
+    if wrong <= 2 and (_is_past(word, other_word, common) or _is_past(other_word, word, common)):
+        return ENDING
+    turned = wrong == 2 and len(word) == len(other_word) and _is_turned(word, other_word, common)
+    if len(other_word) >= 5 and (wrong == 1 or turned):
+        slip = turned or _is_common_slip(word, other_word, common)
+        if _misspells(one, other, slip) or _misspells(other, one, slip):
+            return TYPO
+    return CUT_SHORT if common == len(word) or (wrong <= 2 and len(word) >= 5) else LACKED
+
+
+@step
+def span(first: Any, last: Any) -> slice:
+    """Where the letters from one token to another stand."""
+    return slice(as_int(first.start), as_int(last.start) + last.length)
+
+
+@step
+def common_start(word: Array, other: Array) -> int:
+    count = 0
+    while count < min(len(word), len(other)) and word[count] == other[count]:
+        count += 1
+    return count
+
+
+@step
+def _is_past(word: Array, plain: Array, common: int) -> bool:
+    """Whether `word` is `plain` with "d" or "ed"."""
+    if common != len(plain) or common < 3 + (len(word) == common + 2):
+        return False
+    return word[-1] == ord("d") and word[-2] == ord("e") and word[-3] != ord("e")
+
+
+@step
+def _is_turned(word: Array, other: Array, at: int) -> bool:
+    return word[at] == other[at + 1] and word[at + 1] == other[at]
+
+
+@step
+def _is_common_slip(word: Array, other: Array, at: int) -> bool:
+    """Other changes of one letter also turn names into each other: "chloride", "chlorite"."""
+    if at == len(word):
+        return other[at] == ord("e") or other[at] == word[-1]
+    return len(word) < len(other) or (_is_vowel(word[at]) and _is_vowel(other[at]))
+
+
+@step
+def _is_vowel(letter: int) -> bool:
+    return letter in (ord("a"), ord("e"), ord("i"), ord("o"), ord("u"), ord("y"))
+
+
+@step
+def _misspells(wrong: Any, right: Any, common_slip: bool) -> bool:
+    """Two real words that differ in a letter are two words, and so are two rare names."""
+    if wrong.flags & ENGLISH:
+        return False
+    if right.flags & ENGLISH and common_slip:
+        return wrong.titles <= right.titles + 2
+    return wrong.titles <= 3 and right.titles >= 10 * wrong.titles
+
+
+@step
+def _same_quantity(one: Any, other: Any) -> bool:
+    """Whether two quantities agree as closely as a label converts between systems of units."""
+    value = np.float64(one.value)
+    if one.dimension == MASS and one.flags & IMPERIAL and other.dimension == VOLUME:
+        value *= _ML_PER_GRAM_OF_OUNCES
+    elif one.dimension != other.dimension:
+        return False
+    converted = (one.flags ^ other.flags) & IMPERIAL != 0
+    return abs(value - other.value) <= other.value * (_CONVERSION_TOLERANCE if converted else 1e-5)

@@ -1,0 +1,107 @@
+"""What a word's neighbours change about it: codes, phrases, negations and links."""
+
+from typing import Any
+
+from simcluster.arrays import Array
+from simcluster.kernels import as_int, step
+from simcluster.text.hashing import DENIAL, hash_letters, stem_of
+from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
+from simcluster.text.vocabulary import (
+    COLOUR,
+    DENIED,
+    DENIES_LAST,
+    DENIES_NEXT,
+    DESCRIBES,
+    FILLER,
+    FOOD,
+    IN_CODE,
+    LINK,
+    NUMBER,
+    OPENS_PHRASE,
+    PERCENTAGE,
+    QUANTITY,
+    SILENT,
+    WORD,
+)
+
+_PLUS, _W, _O, _WITH = map(stem_of, ["+", "w", "o", "with"])
+
+
+@step
+def mark_codes(title: Any, letters: Array) -> None:
+    """Mark unspaced runs that hold a digit. Their letters are not words: "KT410S" has no plural."""
+    first = 0
+    while first < len(title):
+        stop, numbered = first + 1, title[first].role == NUMBER
+        while stop < len(title) and (title[stop].gap == NOTHING or title[stop].gap == HYPHEN):
+            numbered |= title[stop].role == NUMBER
+            stop += 1
+        for at in range(first, stop if numbered else first):
+            token = title[at]
+            token.flags |= IN_CODE
+            touches = token.gap == NOTHING or (at + 1 < stop and title[at + 1].gap == NOTHING)
+            is_unit = token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY
+            is_word = token.role == WORD and token.length >= 5
+            if touches and token.role != NUMBER and token.role != QUANTITY and not is_unit and not is_word:
+                start = as_int(token.start)
+                token.role, token.stem = WORD, hash_letters(letters, start, start + token.length)
+                token.flags &= 255 - DENIED
+        first = stop
+
+
+@step
+def read_phrases(title: Any, phrases: Array) -> None:
+    """Apply the rows of `vocabulary.phrases`."""
+    for at in range(len(title)):
+        first = title[at]
+        for row in range(len(phrases) if first.flags & OPENS_PHRASE and first.role != SILENT else 0):
+            if first.stem != phrases[row, 0]:
+                continue
+            if phrases[row, 2] == 0:
+                for token in title:
+                    token.role = FILLER if token.stem == phrases[row, 1] else token.role
+            elif at + 1 < len(title) and title[at + 1].stem == phrases[row, 1] and title[at + 1].gap != BREAK:
+                first.stem, first.role, title[at + 1].role = phrases[row, 2], phrases[row, 3], SILENT
+
+
+@step
+def read_small_words(title: Any) -> None:
+    """Settle the roles that depend on the rest of the title, and mark what follows a link."""
+    edible, describes = False, False
+    for token in title:
+        edible |= token.flags & FOOD != 0
+    for at in range(len(title)):
+        token, has_next = title[at], at + 1 < len(title) and title[at + 1].gap != BREAK
+        before, after = title[max(at - 1, 0)], title[at + has_next]
+        if token.stem == _W and token.role == WORD and has_next and after.gap == SLASH:
+            token.stem, token.role = _WITH, LINK
+            if after.stem == _O:
+                token.role, after.role = SILENT, DENIES_NEXT
+        if token.role == DENIES_NEXT:
+            _deny(after, token, has_next)
+            if has_next and after.role == NUMBER and token.length == 2:  # "No. 5"
+                token.role = SILENT
+        elif token.role == DENIES_LAST:
+            _deny(before, token, at > 0 and token.gap != BREAK)
+        elif token.role == LINK and not (at > 0 and has_next):  # "Roll On"
+            token.role = WORD
+        elif token.role == LINK and before.role == NUMBER and after.role == NUMBER:  # "2 in 1"  # noqa: SIM114
+            token.role = SILENT
+        elif token.stem == _PLUS and at > 0 and has_next and token.gap != NOTHING and after.gap != NOTHING:
+            token.role = SILENT
+        elif token.role == COLOUR and (edible or len(title) == 1):
+            token.role = WORD
+        elif token.role == QUANTITY and token.dimension == PERCENTAGE and token.value == 100:
+            token.role = FILLER
+        describes = token.role == LINK or (describes and token.gap != BREAK)
+        token.flags |= DESCRIBES * describes
+
+
+@step
+def _deny(word: Any, denial: Any, adjoins: bool) -> None:
+    """Bind a negation to its word. With nothing to negate, it is a word itself."""
+    denial.role = WORD
+    if adjoins and word.role < NUMBER:
+        word.stem ^= DENIAL
+        word.flags ^= DENIED
+        word.role, denial.role = WORD, SILENT
