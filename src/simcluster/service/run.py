@@ -1,5 +1,6 @@
 """Starting the server."""
 
+import gc
 import logging
 import os
 import socket
@@ -37,6 +38,9 @@ def serve(
             f"Set {options.API_KEY_VARIABLE} to a long random string, or leave out --host."
         )
     app = create_app(path, api_key=api_key, read_only=read_only)
+    # A collection would walk every object of the loaded libraries, and stall all requests for 80 ms.
+    gc.freeze()
+    gc.set_threshold(20_000)
     with _listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
         log.info(

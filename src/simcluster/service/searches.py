@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # This much text takes milliseconds at most, less than is lost by handing it to a thread.
 _INLINE_CHARACTERS = 2000
+# The passes of the event loop that a request which has already arrived needs to reach its queue.
+_PASSES_TO_READ = 2
 
 
 def hits_by_query(index: Index, texts: list[str], how: dict[str, Any]) -> list[list[Hit]]:
@@ -50,6 +52,8 @@ class Searches:
 
     async def _empty(self, key: tuple[Any, ...], how: dict[str, Any]) -> None:
         waiting = self._queues[key][0]
+        for _ in range(_PASSES_TO_READ):
+            await asyncio.sleep(0)
         while batch := waiting[: options.MAX_BATCH]:
             del waiting[: len(batch)]
             try:
