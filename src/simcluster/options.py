@@ -23,9 +23,9 @@ CHAR_NGRAMS = (3, 3)  # single characters say nothing, so the char analyzer has 
 HOST = "127.0.0.1"
 PORT = 8000
 
-# The least score at which two titles count as one product.
-THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.98, "tfidf": 0.9}
-OFFERS_THRESHOLDS: dict[Method, float] = {"hybrid": 0.25, "glove": 0.9, "tfidf": 0.5}
+# The least score at which two titles count as one product: in one catalogue, and among offers.
+THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.999, "tfidf": 0.98}
+OFFERS_THRESHOLDS: dict[Method, float] = {"hybrid": 0.25, "glove": 0.96, "tfidf": 0.5}
 
 MAX_HITS = 10_000
 MAX_FULLY_PAIRED = 50  # a larger group lists only its representative's pairs

@@ -21,8 +21,11 @@ from simcluster.matching.decisions import Decision
 from simcluster.options import Method
 from simcluster.tables.write import Columns
 
-_METHODS: tuple[Method, ...] = ("hybrid", "glove", "tfidf")
-_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.96, 0.98, 0.99, 1.0)
+_THRESHOLDS: dict[Method, tuple[float, ...]] = {
+    "hybrid": (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0),
+    "glove": (0.8, 0.85, 0.9, 0.93, 0.96, 0.98, 0.99, 0.995, 1.0),
+    "tfidf": (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0),
+}
 _SHOWN = 10
 _FEW_LABELS = 100
 
@@ -83,7 +86,7 @@ def compare_duplicates(
     offers: bool = False,
 ) -> DuplicateComparison:
     known = _read_truth(catalogue, truth, labels)
-    runs = [_run(catalogue, method, offers, sweep=known is not None) for method in _METHODS]
+    runs = [_run(catalogue, method, offers, sweep=known is not None) for method in _THRESHOLDS]
     summary: list[dict[str, Any]] = [
         {"method": run.method, "threshold": run.threshold, "pairs": _count_pairs(run.groups[run.threshold])}
         for run in runs
@@ -152,9 +155,10 @@ def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> 
     grouping = regroup(judge, judge.find(nodes, default), nodes, node_of_row, default)
     seconds, groups = time.perf_counter() - started, {}
     if sweep:
-        graph = judge.find(nodes, min(_THRESHOLDS))
+        graph = judge.find(nodes, min(_THRESHOLDS[method]))
         groups = {
-            each: regroup(judge, graph, nodes, node_of_row, each).earliest_rows() for each in _THRESHOLDS
+            each: regroup(judge, graph, nodes, node_of_row, each).earliest_rows()
+            for each in _THRESHOLDS[method]
         }
     groups[default] = grouping.earliest_rows()
     return _Run(method, judge, default, dict(sorted(groups.items())), grouping, seconds)

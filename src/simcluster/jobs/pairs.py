@@ -14,7 +14,7 @@ from simcluster.jobs.result import Result
 from simcluster.matching.evidence import measure
 from simcluster.matching.hybrid import Hybrid
 from simcluster.matching.reasons import explain
-from simcluster.matching.scorer import SAME, SIMILAR, VARIANT
+from simcluster.matching.scorer import SAME, SIMILAR
 from simcluster.tables.write import Columns, rows_of
 
 _BLOCK = 20_000
@@ -86,17 +86,13 @@ class Pairs(Result):
     def _explain(self, pairs: Array) -> tuple[list[str], list[str]]:
         judge, accepted = self.judge, self.accepted[pairs]
         if not isinstance(judge, Hybrid):
-            return np.where(accepted, SAME, SIMILAR).tolist(), [
-                f"cosine {score:.2f}" for score in self.scores[pairs].tolist()
-            ]
+            reasons = [f"cosine {score:.2f}" for score in self.scores[pairs].tolist()]
+            return np.where(accepted, SAME, SIMILAR).tolist(), reasons
         of_row = self.catalogue.distinct.of_row
         lefts, rights = of_row[self.left[pairs]], of_row[self.right[pairs]]
         evidence = measure(judge.corpus, judge.corpus, lefts, rights, offers=False)
-        relations = judge.scorer.relations(evidence, accepted)
-        if judge.variants:
-            same = judge.scorer.relations(evidence, judge.scorer.strict(evidence) >= 0.5)
-            relations = [
-                VARIANT if relation == SAME != strictly else relation
-                for relation, strictly in zip(relations, same, strict=True)
-            ]
-        return relations, explain(judge.corpus.reading, lefts, rights, evidence)
+        strictly = judge.scorer.strictly_same(evidence) > 0
+        relations = judge.scorer.relations(evidence, accepted & strictly if judge.variants else accepted)
+        return relations, explain(
+            judge.corpus.reading, lefts, rights, evidence, accepted & ~strictly & judge.offers
+        )

@@ -1,6 +1,7 @@
 """Average linkage on a sparse graph. Unlike connected components, it does not chain."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -49,32 +50,34 @@ def group(
     may hold two nodes that were never compared. Those are scored, and a conflict splits the group again.
     In a large group, nodes of different `kinds` are checked first.
     """
-    edges = graph.edges
-    while True:
-        groups = link(Graph(edges, graph.floors), nodes.sources, together, threshold)
+    edges, floors = graph.edges, graph.floors.copy()
+    for attempt in count():
+        groups = link(Graph(edges, floors), nodes.sources, together, threshold)
         keys = _pairs_to_check(groups, kinds)
         keys = keys[edges.find(keys) < 0]
         left, right = (keys >> 32).astype(np.int32), keys.astype(np.int32)
         new = Edges(left, right, *score(nodes.titles[left], nodes.titles[right]))
-        # A pair that was left out counted as its nodes' floor, so only a worse score can undo a merge.
-        worse = new.conflicts | (
-            new.scores < np.minimum(graph.floors[left], graph.floors[right]).clip(max=threshold) - TOLERANCE
-        )
         edges = edges.plus(new) if len(keys) else edges
+        # A pair that was left out counted as its nodes' floor, so only a worse score can undo a merge.
+        assumed = np.minimum(floors[left], floors[right]).clip(max=threshold)
+        worse = new.conflicts | (new.scores < assumed - TOLERANCE)
         if not worse.any():
-            return groups, edges
+            break
+        if attempt:  # a group that fails twice stops counting on its floors, or this could go on for long
+            floors[np.isin(groups, groups[left[worse]])] = 0
+    return groups, edges
 
 
 def link(graph: Graph, sources: Array, together: Array, threshold: float) -> Array:
     """Merge groups, best first, while their mean score reaches the threshold."""
-    edges, count = graph.edges, len(sources)
-    groups = np.zeros(count, _GROUP)
-    groups["root"] = groups["next"] = np.arange(count)
+    edges, size = graph.edges, len(sources)
+    groups = np.zeros(size, _GROUP)
+    groups["root"] = groups["next"] = np.arange(size)
     groups["size"], groups["floor"], groups["best"] = 1, graph.floors, 1
     scores = np.where(edges.conflicts, np.float32(-np.inf), edges.scores)
     bars = np.linspace(1, threshold, _LEVELS) - TOLERANCE
-    scratch = (np.empty(count, np.int32), np.zeros(sources.max(initial=0) + 1, bool))
-    _link(adjacency(edges.left, edges.right, count), scores, sources, together, bars, groups, scratch)
+    scratch = (np.empty(size, np.int32), np.zeros(sources.max(initial=0) + 1, bool))
+    _link(adjacency(edges.left, edges.right, size), scores, sources, together, bars, groups, scratch)
     return groups["root"].copy()
 
 
@@ -124,19 +127,19 @@ def _shares_source(groups: Any, root: int, sources: Array, taken: Array) -> bool
 def _best_partner(graph: Any, scores: Array, sources: Array, groups: Any, root: int, scratch: Any) -> int:
     """The group with which `root` has the highest mean score, which is left in its `best`."""
     met, taken = scratch
-    own, count, member = groups[root], 0, root
+    own, listed, member = groups[root], 0, root
     for _ in range(own.size):
         for at in range(graph.offsets[member], graph.offsets[member + 1]):
             other = groups[graph.neighbours[at]].root
             if other != root:
                 if groups[other].pairs == 0:
-                    met[count], count = other, count + 1
+                    met[listed], listed = other, listed + 1
                 groups[other].pairs += 1
                 groups[other].total += scores[graph.edges[at]]
         member = as_int(groups[member].next)
     _mark_sources(groups, root, sources, taken, as_int(1))
     partner, own.best = -1, -1
-    for other in met[:count]:
+    for other in met[:listed]:
         theirs = groups[other]
         pairs = np.float64(own.size) * theirs.size
         mean = (

@@ -20,13 +20,13 @@ from simcluster.text.vocabulary import (
 )
 
 _MOST_NAMED = 4
-_SHORTEST_CODE = 5
+_SHORTEST_CODE = 4
 
 
 class _Token(NamedTuple):
     text: str
+    weight: float
     role: int
-    dimension: int
     flags: int
     gap: int
     mark: int
@@ -72,71 +72,72 @@ class _Title(list[_Token]):
         return "".join(token.text for token in self)
 
 
-def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array) -> list[str]:
-    """A reason for each pair of titles, given the evidence that was measured for it."""
+def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_offers: Array) -> list[str]:
+    """A reason for each pair of titles. A pair that counts as one only `as_offers` gets what the two
+    share, and any other how they differ.
+    """
     alignment = align(reading, reading, lefts, rights)
-    offsets, marks, partners = (
-        alignment.offsets.tolist(),
-        alignment.marks.tolist(),
-        alignment.partners.tolist(),
-    )
+    offsets, marks, partners = (array.tolist() for array in alignment[2:])
+    tokens = reading.tokens[["start", "length", "weight", "role", "flags", "gap"]]
 
     def title(number: int, side: int) -> _Title:
         start, stop, first = offsets[side], offsets[side + 1], reading.offsets[number]
-        tokens = reading.tokens[first : first + stop - start][
-            ["start", "length", "role", "dimension", "flags", "gap"]
-        ].tolist()
+        own = zip(
+            tokens[first : first + stop - start].tolist(),
+            marks[start:stop],
+            partners[start:stop],
+            strict=True,
+        )
         return _Title(
-            _Token(reading.spell(begin, length), role, dimension, flags, gap, mark, partner)
-            for (begin, length, role, dimension, flags, gap), mark, partner in zip(
-                tokens, marks[start:stop], partners[start:stop], strict=True
-            )
+            _Token(reading.spell(*token[:2]), *token[2:], mark, partner) for token, mark, partner in own
         )
 
-    return [
-        "same words"
-        if row[Pair.IDENTICAL]
-        else _reason(title(left, 2 * pair), title(right, 2 * pair + 1), row)
-        for pair, (left, right, row) in enumerate(
-            zip(lefts.tolist(), rights.tolist(), evidence.tolist(), strict=True)
-        )
+    reasons = []
+    for pair, (left, right, row) in enumerate(
+        zip(lefts.tolist(), rights.tolist(), evidence.tolist(), strict=True)
+    ):
+        if row[Pair.IDENTICAL]:
+            reasons.append("same words")
+        else:
+            one, other = title(left, 2 * pair), title(right, 2 * pair + 1)
+            reasons.append(_shared(one, other) if as_offers[pair] else _difference(one, other, row))
+    return reasons
+
+
+def _shared(left: _Title, right: _Title) -> str:
+    codes = [
+        code
+        for one, other in ((left, right), (right, left))
+        for code in one.codes()
+        if code in other.letters()
     ]
+    code = max(codes, key=lambda code: (len(code) - 2 * code.isdecimal(), code), default="")
+    if len(code) >= _SHORTEST_CODE:
+        return f"shared code {code.upper()}"
+    matched = [at for at, token in enumerate(left) if token.mark >= EQUAL]
+    rarest = sorted(sorted(matched, key=lambda at: -left[at].weight)[:_MOST_NAMED])
+    return f"shared words: {_listed([left.name(at) for at in rarest]) or 'none'}"
 
 
-def _reason(left: _Title, right: _Title, row: list[float]) -> str:
-    if row[Pair.OTHER_SIZE] and (row[Pair.CONFLICT] or not row[Pair.SHARED_CODE]):
-        return _differs("size", left.lacked(QUANTITY), right.lacked(QUANTITY))
-    if row[Pair.OTHER_CODE] and (row[Pair.CONFLICT] or not row[Pair.SHARED_CODE]):
-        return _differs(
-            "code",
-            _codes_lacked(left, right) or left.lacked(NUMBER),
-            _codes_lacked(right, left) or right.lacked(NUMBER),
-        )
-    if row[Pair.OPPOSITE] and not row[Pair.SHARED_CODE]:
-        return _differs("negation", left.lacked(), right.lacked())
+def _difference(left: _Title, right: _Title, row: list[float]) -> str:
+    def lacked(what: str, *roles: int) -> str:
+        return _differs(what, left.lacked(*roles), right.lacked(*roles))
+
+    if row[Pair.OTHER_SIZE]:
+        return lacked("size", QUANTITY)
+    if row[Pair.OTHER_CODE]:
+        return _differs("code", _codes_lacked(left, right), _codes_lacked(right, left))
+    if row[Pair.OPPOSITE]:
+        return lacked("negation")
+    if row[Pair.EXTRA_WORDS]:
+        if left.lacked() and right.lacked():
+            return lacked("wording")
+        return f"one adds: {_listed(left.lacked() + right.lacked()) or 'text near the end'}"
     if row[Pair.SWAPPED]:
         return "word order changes the meaning"
-    if row[Pair.EXTRA_WORDS]:
-        shared = [
-            code
-            for one, other in ((left, right), (right, left))
-            for code in one.codes()
-            if len(code) >= _SHORTEST_CODE and code in other.letters()
-        ]
-        if shared:
-            return f"shared code {max(shared, key=lambda code: (not code.isdecimal(), len(code))).upper()}"
-        if not (left.lacked() and right.lacked()):
-            return f"one adds: {_listed(left.lacked() + right.lacked()) or 'text near the end'}"
-        return _differs("wording", left.lacked(), right.lacked())
     if row[Pair.EXTRA_ATTRIBUTES]:
-        kind = (
-            "size"
-            if left.lacked(QUANTITY, GARMENT_SIZE) or right.lacked(QUANTITY, GARMENT_SIZE)
-            else "colour"
-        )
-        return _differs(
-            kind, left.lacked(QUANTITY, GARMENT_SIZE, COLOUR), right.lacked(QUANTITY, GARMENT_SIZE, COLOUR)
-        )
+        sized = left.lacked(QUANTITY, GARMENT_SIZE) or right.lacked(QUANTITY, GARMENT_SIZE)
+        return lacked("size" if sized else "colour", QUANTITY, GARMENT_SIZE, COLOUR)
     return _harmless(left, right, row)
 
 
