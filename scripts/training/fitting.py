@@ -23,7 +23,7 @@ from simcluster.tables.read import read_rows
 from .views import View
 
 _HERE = Path(__file__).parent
-_MOST_EXAMPLES = 50_000  # of a view; the rest are stood in for by weight
+_MOST_EXAMPLES = 35_000  # of a view; the rest are stood in for by weight
 
 
 @dataclass
@@ -90,10 +90,11 @@ def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
     edges, carried, _ = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer).find_pairs(view.nodes, 0.5)
     evidence = neighbourhood.measure_neighbourhood(edges.left, edges.right, edges.scores, carried, view.nodes)
     open_question = ~edges.conflicts & (edges.scores < 1)
-    chance = min(1.0, _MOST_EXAMPLES / max(1, open_question.sum()))
-    kept = open_question & (np.random.default_rng(0).random(len(evidence)) < chance)
+    chance = np.clip(5 * edges.scores, 0.1, 1) * open_question
+    chance *= min(1.0, _MOST_EXAMPLES / (1 + chance.sum()))
+    kept = np.random.default_rng(0).random(len(evidence)) < chance
     same = (view.products[edges.left] == view.products[edges.right])[kept]
-    return Examples(view.name, evidence[kept], same, np.full(len(same), 1 / chance))
+    return Examples(view.name, evidence[kept], same, 1 / chance[kept])
 
 
 def fit_pair_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> Forest:

@@ -10,14 +10,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from simcluster.vectors.starter import dictionary
+
 GOODS = tomllib.loads((Path(__file__).parent / "goods.toml").read_text())
+_WORDS = sorted(word for word in dictionary() if word.isascii() and 4 <= len(word) <= 9)[::12]
 _SYLLABLES = "ba bel bri ca cor da del fen fi gal ha jo ka lin lo ma mer na nor pa pel qui ro sa sol ta ul zo"
 
 
 def invent_offers(lines: int, shops: int, seed: int) -> pd.DataFrame:
     """Columns title, shop and truth. Each shop has its own habits of writing."""
     rng = random.Random(seed)
-    brands = [_name(rng) for _ in range(lines // 5)]
+    brands = [_name(rng) for _ in range(lines // 3)]
     products = sorted({product for _ in range(lines) for product in _product_line(rng, brands)})
     habits = [_habits(rng) for _ in range(shops)]
     offers = []
@@ -29,7 +32,13 @@ def invent_offers(lines: int, shops: int, seed: int) -> pd.DataFrame:
 
 
 def _name(rng: random.Random) -> str:
-    return "".join(rng.sample(_SYLLABLES.split(), rng.choice([2, 3, 3])))
+    """One or two rare words, made up or from the dictionary."""
+    return " ".join(
+        rng.choice(_WORDS)
+        if rng.random() < 0.6
+        else "".join(rng.sample(_SYLLABLES.split(), rng.choice([2, 3, 3])))
+        for _ in range(rng.choice([1, 1, 2]))
+    )
 
 
 def _product_line(rng: random.Random, brands: list[str]) -> list[tuple[str, ...]]:
@@ -38,6 +47,8 @@ def _product_line(rng: random.Random, brands: list[str]) -> list[tuple[str, ...]
     brand, kind = rng.choice(brands), rng.choice(aisle["kinds"].split(", "))
     series = _name(rng) if rng.random() < 0.3 else ""
     varieties = rng.sample(aisle["varieties"].split(", "), rng.choice([1, 1, 2, 3, 5]))
+    if rng.random() < 0.3:  # shades, vintages and titles have names of their own
+        varieties = [_name(rng) for _ in varieties]
     sizes = rng.sample(aisle["sizes"].split(", "), rng.choice([1, 1, 1, 2, 3]))
     qualities = ["", *rng.sample(aisle["qualities"].split(", "), rng.choice([0, 0, 1]))]
     patter = random.Random(brand + kind).choice(aisle["patter"].split(", "))

@@ -89,7 +89,7 @@ def training_views(data: Path) -> Iterator[View]:
     rng = np.random.default_rng(0)
     pooled, linked = ("offers", "source"), ("one-to-one", "match")
     sets = {name: read_set(data / name) for name in PUBLIC_SETS} | {
-        "invented": invent_offers(1500, 7, seed=0)
+        "invented": invent_offers(2500, 7, seed=0)
     }
     for name, offers in sets.items():
         many_shops = offers["shop"].nunique() > 2
@@ -100,6 +100,10 @@ def training_views(data: Path) -> Iterator[View]:
             start = rng.integers(len(products) - size)  # neighbours in these files are look-alikes
             part = offers[offers["truth"].isin(products[start : start + size])]
             yield from views_of(name, part, pooled if many_shops else (*linked, "offers"))
+        # In a large table of mostly distinct products, a look-alike is seldom a duplicate.
+        shuffled = offers.sample(frac=1, random_state=0)
+        kept = ~shuffled["truth"].duplicated() | (rng.random(len(offers)) < 0.01)
+        yield from views_of(name, shuffled[kept], ("offers",) if many_shops else (*linked, "offers"))
         if many_shops:
             largest = offers["shop"].value_counts().index[:8]
             for left, right in zip(largest[::2], largest[1::2], strict=False):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _NEIGHBOURS = 32
 _POSTINGS_READ = 2000
+_EFFORT = 0.2  # duplicates lie so close that a few FAISS lists hold them
 _REACH = 0.25  # pairs this far below the threshold still count in a group's mean
 
 
@@ -70,7 +71,7 @@ class GloveCosine(Cosine):
                 found[searchers, : len(members)] = members
             else:
                 index = DenseIndex.build(self.vectors[nodes.titles[members]], self.seed)
-                places, _ = index.search(self.vectors[nodes.titles[searchers]], _NEIGHBOURS)
+                places, _ = index.search(self.vectors[nodes.titles[searchers]], _NEIGHBOURS, effort=_EFFORT)
                 found[searchers] = np.append(members, -1)[places]
         return found
 

@@ -17,6 +17,7 @@ WIDTH = 25 + len(CARRIED) + 1
 # Whether a higher value of each column speaks for a match (1), against it (-1), or either way.
 DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1] * 6 + [1, 1, 0, -1, 1]
 _ROUNDS = 8
+_FEW_PARTNERS = 0.12
 
 
 def carry(evidence: Array, scorer: Scorer) -> Array:
@@ -66,12 +67,16 @@ def _lower_first(by_end: Array) -> Array:
 
 
 def _overlap(ends: Array, scores: Array, nodes: Nodes) -> list[float]:
-    """Of two tables, each one's mean best score. Where most rows have a match, a weak pair is likelier."""
-    sides = (nodes.targets >= 0) & (nodes.rooms < 0), (nodes.targets < 0) & (nodes.rooms >= 0)
-    best = np.zeros(len(nodes.titles), np.float32)
-    np.maximum.at(best, ends, scores)
-    # Small tables say little, so five rows of middling score are added to each.
-    return sorted((best[side].sum() + 2.5) / (side.sum() + 5) for side in sides)
+    """The share of each table's nodes that have a clear partner. Where few do, a weak pair is less likely."""
+    clear = np.zeros(len(nodes.titles), bool)
+    clear[ends[scores > 0.7]] = True
+    # Small tables say little, so ten nodes are added to each, half of them with a partner.
+    shares = sorted(
+        (clear[side].sum() + 5) / (side.sum() + 10) for side in (nodes.targets >= 0, nodes.rooms >= 0)
+    )
+    # Among pooled offers a middling share may only mean that the titles are hard, so only a low one counts.
+    pooled = np.array_equal(nodes.targets, nodes.rooms)
+    return [min(share, _FEW_PARTNERS) for share in shares] if pooled else shares
 
 
 def _slots(ends: Array, partner_sources: Array) -> Array:

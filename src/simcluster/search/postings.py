@@ -25,13 +25,13 @@ _END_LETTERS = 4
 _PROBED_TOKENS = 128  # a document searches with its opening
 _BLOCK = 20_000
 # How much a shared term counts, beside its rarity.
-_STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.5, 0.3, 10.0, 2.0
+_STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.7, 0.3, 10.0, 2.0
 
 
 class Postings(NamedTuple):
     entries: Array  # uint64, sorted
     directory: Array  # uint32: where the entries with each value of the top bits start
-    sizes: Array  # float32: the square root of each title's number of terms
+    sizes: Array  # float32: a root of each title's number of terms, to hold long titles back a little
 
 
 class Effort(NamedTuple):
@@ -165,7 +165,7 @@ def _post(
         )
         for at in range(filled, filled + count):
             entries[at] = _key(entries[at], as_int(rooms[title])) | np.uint64(title)
-        sizes[title] = np.sqrt(count + 4.0)
+        sizes[title] = (count + 4.0) ** 0.25
         filled += count
     return filled
 
