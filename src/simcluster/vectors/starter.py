@@ -28,10 +28,10 @@ def concreteness(keys: Array) -> Array:
 
 
 @cache
-def _dictionary() -> frozenset[str]:
+def dictionary() -> frozenset[str]:
     return frozenset(gzip.decompress((FOLDER / "dictionary.txt.gz").read_bytes()).decode().split())
 
 
 def is_english(words: Sequence[str]) -> Array:
     """Whether each folded word is a correctly spelt English word, American or British, in any inflection."""
-    return np.fromiter(map(_dictionary().__contains__, words), bool, len(words))
+    return np.fromiter(map(dictionary().__contains__, words), bool, len(words))
