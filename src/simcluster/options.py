@@ -1,6 +1,7 @@
 """Every default and limit, once. `--help` imports this module, so it imports nothing numeric."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
 from simcluster.errors import InputError
@@ -63,6 +64,11 @@ class Cleaning:
     brands: tuple[str, ...] = ()
     stem: str | None = None
 
+    def __post_init__(self) -> None:
+        for name in ("drop", "brands"):  # a lone string would be read letter by letter
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+
 
 @dataclass(frozen=True)
 class Baseline:
@@ -76,6 +82,11 @@ class Baseline:
     max_features: int | None = None
     binary: bool = False
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.ngrams, tuple | list) or len(self.ngrams) != 2:
+            raise InputError(f"ngrams is a range, such as (1, 2), not {self.ngrams!r}.")
+        object.__setattr__(self, "ngrams", tuple(self.ngrams))
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -88,8 +99,10 @@ class Settings:
     baseline: Baseline = Baseline()
 
     def __post_init__(self) -> None:
-        if not 0 <= self.seed < 2**31:
-            raise InputError(f"The seed must be from 0 to {2**31 - 1:,}, not {self.seed}.")
+        object.__setattr__(self, "seed", whole_number("The seed", self.seed, 0, 2**31 - 1))
+        for given, kind in ((self.cleaning, Cleaning), (self.baseline, Baseline)):
+            if not isinstance(given, kind):
+                raise InputError(f"{kind.__name__.lower()} must be a {kind.__name__}(...), not {given!r}.")
 
 
 def check_choice(name: str, value: str, choices: Any) -> None:
@@ -98,6 +111,12 @@ def check_choice(name: str, value: str, choices: Any) -> None:
         raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r}.")
 
 
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{name} must be from {least} to {most:,}, not {value!r}.")
+    return int(value)
+
+
 def check_threshold(threshold: float | None) -> None:
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
+    if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise InputError(f"The threshold must be from 0 to 1, not {threshold!r}.")

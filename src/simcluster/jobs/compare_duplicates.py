@@ -85,6 +85,8 @@ def compare_duplicates(
     labels: Sequence[Decision] | None = None,
     offers: bool = False,
 ) -> DuplicateComparison:
+    if not catalogue.tokens.words:
+        raise InputError("No row has any text, so there is nothing to compare. Check the text column.")
     known = _read_truth(catalogue, truth, labels)
     runs = [_run(catalogue, method, offers, sweep=known is not None) for method in _THRESHOLDS]
     summary: list[dict[str, Any]] = [

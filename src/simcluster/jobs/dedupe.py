@@ -106,7 +106,7 @@ def rows_named(catalogue: Catalogue, decisions: Sequence[Decision]) -> tuple[Arr
     row_of = {item: row for row, item in enumerate(ids) if item in named}
     if unknown := sorted(named - row_of.keys()):
         raise UnknownIdError(
-            f"The pairs name {len(unknown):,} ids that the catalogue lacks, such as {unknown[0]!r}."
+            f"The pairs name the id {unknown[0]!r}, which the catalogue lacks ({len(unknown):,} such in all)."
         )
     rows = np.array([(row_of[left], row_of[right]) for left, right, _ in decisions], np.int32).reshape(-1, 2)
     return rows[:, 0], rows[:, 1]

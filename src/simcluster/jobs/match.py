@@ -37,7 +37,7 @@ def match(
     )
 
     lefts, rights, scores = np.arange(count), partners[:count], scores[:count]
-    notes = [f"{(rights >= 0).sum():,} of {count:,} left rows have a match."]
+    notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}."]
     if wordless := int((classes < 0).sum()):
         notes.append(f"{wordless:,} of the rows have no text.")
     if one_to_one:

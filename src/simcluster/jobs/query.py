@@ -9,7 +9,6 @@ import numpy as np
 from simcluster import options
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue, Segment
-from simcluster.errors import InputError
 from simcluster.jobs.result import Result
 from simcluster.matching.evidence import Corpus, sketch
 from simcluster.matching.linkage import TOLERANCE
@@ -82,8 +81,7 @@ def query(
     """`exclude` is an id that is never a hit. The TF-IDF method needs the catalogue as one segment."""
     options.check_choice("method", method, Method)
     options.check_threshold(threshold)
-    if not 1 <= k <= options.MAX_HITS:
-        raise InputError(f"k must be from 1 to {options.MAX_HITS:,}, not {k}.")
+    k = options.whole_number("k", k, 1, options.MAX_HITS)
     depth = k * (_DIVERSE_DEPTH if diverse else 1) + (exclude is not None)
     searchers = [_Searcher(number, segment, where or {}) for number, segment in enumerate(segments)]
     methods: tuple[Method, ...] = ("glove", "tfidf") if baseline else (method,)
@@ -101,7 +99,9 @@ def query(
     if unanswered := sum(
         not any(found[each][position] for each in methods) for position in range(len(texts))
     ):
-        result.notes.append(f"Nothing was found for {unanswered:,} of {len(texts):,} queries.")
+        result.notes.append(
+            "Nothing was found" + f" for {unanswered:,} of {len(texts):,} queries" * (len(texts) > 1) + "."
+        )
     return result
 
 
@@ -185,27 +185,37 @@ class _Searcher:
         thinned = set()
         _, rows, offsets = self.catalogue.distinct
         order = (-ranked.scores).argsort(kind="stable")
-        titles = ranked.titles[order]
-        columns = (order, ranked.queries[order], ranked.scores[order], offsets[titles], offsets[titles + 1])
-        for at, asked, score, start, stop in zip(*(column.tolist() for column in columns), strict=True):
-            if len(hits[asked]) < k:
-                holders = rows[start:stop]
-                if self.alive is not None and not len(holders := holders[self.alive[holders]]):
+        starts, stops = offsets[ranked.titles[order]], offsets[ranked.titles[order] + 1]
+        columns = (
+            order,
+            ranked.queries[order],
+            -ranked.scores[order].astype(float).round(6),
+            rows[starts],
+            starts,
+            stops,
+        )
+        for at, asked, distance, first, start, stop in zip(
+            *(column.tolist() for column in columns), strict=True
+        ):
+            if len(hits[asked]) >= k:
+                continue
+            holders = [first]
+            if stop - start > 1 or self.alive is not None:
+                live = (
+                    rows[start:stop] if self.alive is None else rows[start:stop][self.alive[rows[start:stop]]]
+                )
+                if not (holders := live[:k].tolist()):
                     thinned.add(asked)
-                for row in holders[:k].tolist():
-                    hits[asked].append((-score, self.number, row, ranked.relations[at]))
+            for row in holders:
+                hits[asked].append((distance, self.number, row, ranked.relations[at]))
         return hits, any(len(hits[asked]) < k for asked in thinned)
 
 
 def _name(segments: Sequence[Segment], found: list[_Found]) -> list[_Named]:
+    rows = [segment.catalogue.rows for segment in segments]
     return [
-        (
-            segments[number].catalogue.rows.ids.at(row),
-            segments[number].catalogue.rows.titles.at(row),
-            round(-distance, 6),
-            relation,
-        )
-        for distance, number, row, relation in found
+        (rows[at].ids.at(row), rows[at].titles.at(row), -distance, relation)
+        for distance, at, row, relation in found
     ]
 
 

@@ -50,7 +50,7 @@ def effort_for(searchers: int, offers: bool) -> Effort:
     if not offers:
         return Effort(24, 2000) if searchers <= 5000 else Effort(10, 150, least_share=0.45)
     if searchers <= 40_000:
-        return Effort(80, 3000)
+        return Effort(90, 3000)
     return Effort(30, 800) if searchers <= 300_000 else Effort(16, 400, least_share=0.15)
 
 
