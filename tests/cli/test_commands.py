@@ -83,8 +83,29 @@ def test_compare_both_tasks(run):
     rows = run("compare groceries.csv --truth category").rows
     assert column(rows, "clusters") == ["18"] * 3
     assert all(0.3 < float(nmi) <= 1 for nmi in column(rows, "nmi"))
-    rows = run("compare 09_items.csv --task duplicates --labels 09_labels.csv").rows
+    rows = run("compare 09_items.csv --task duplicates").rows
     assert column(rows, "method") == ["hybrid", "glove", "tfidf"]
+
+
+def test_compare_with_labels_gives_figures_by_threshold(run):
+    result = run("compare 09_items.csv --task duplicates --labels 09_labels.csv")
+    assert list(result.rows[0]) == ["method", "threshold", "precision", "recall", "f1"]
+    recalls = [float(row["recall"]) for row in result.rows if row["method"] == "tfidf"]
+    assert recalls == sorted(recalls, reverse=True)
+    assert recalls[0] > recalls[-1]
+    assert result.stderr.count("Recommended: --method") == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("dedupe 13_one.csv", "in 1 row; 1 is distinct."),
+        ("dedupe base.csv --min-df 2", "--min-df has no effect without --method tfidf"),
+        ("query base.csv 13_one.csv", "use --from"),
+    ],
+)
+def test_notes(run, line, message):
+    assert message in run(line).stderr
 
 
 def test_add_remove_and_info(run):
@@ -167,6 +188,8 @@ def test_errors_name_the_fix(run, line, message):
         ("dedupe base.csv -o ./base.csv", "is an input"),
         ("dedupe base.csv --decisions 30_decisions.csv --pairs 30_decisions.csv", "is an input"),
         ("dedupe base.csv -o a.csv --pairs a.csv", "both named"),
+        ("dedupe base.csv --pairs -", "both go to standard output"),
+        ("build-index base.csv -o -", "cannot go to standard output"),
         ("dedupe base.csv -o a.doc", "must end in .csv"),
         ("cluster base.csv --summary nowhere/a.csv", "no folder nowhere"),
         ("cluster base.csv --report a.pdf", ".html"),
@@ -184,4 +207,6 @@ def test_a_bad_output_is_refused_before_anything_is_read(run, folder, line, mess
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_help_has_an_example(run, command):
-    assert f"Example: simcluster {command} " in run(f"{command} --help").stdout
+    shown = run(f"{command} --help").stdout
+    assert f"Example: simcluster {command} " in shown
+    assert "<bool>" not in shown

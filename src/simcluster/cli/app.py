@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from simcluster.cli import messages
 from simcluster.cli.shared import Running, option
@@ -23,9 +24,25 @@ A CATALOG is a table or an index folder, so no command needs build-index first.
 """
 
 
+class _Command(TyperCommand):
+    def get_help_option(self, ctx: Any) -> Any:
+        return _as_flag(super().get_help_option(ctx))
+
+
+class _Group(TyperGroup):
+    def get_help_option(self, ctx: Any) -> Any:
+        return _as_flag(super().get_help_option(ctx))
+
+
+def _as_flag(help_option: Any) -> Any:
+    help_option.metavar = ""  # or Typer lists it as taking a <bool>
+    return help_option
+
+
 def create_app(only: str | None = None) -> typer.Typer:
     """With the name of a command, the others are not loaded, which would take longer than a query."""
     app = typer.Typer(
+        cls=_Group,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -36,7 +53,9 @@ def create_app(only: str | None = None) -> typer.Typer:
     for name in [only] if only in COMMANDS else COMMANDS:
         python_name = name.replace("-", "_")
         function = getattr(import_module(f"simcluster.cli.commands.{python_name}"), python_name)
-        app.command(name, help=inspect.getdoc(function), no_args_is_help=True)(_command(function))
+        app.command(name, cls=_Command, help=inspect.getdoc(function), no_args_is_help=True)(
+            _command(function)
+        )
     return app
 
 

@@ -5,9 +5,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+from simcluster.cli.messages import log
 from simcluster.cli.shared import Building, Reading
 from simcluster.errors import InputError
-from simcluster.options import Baseline, Cleaning, Droppable, check_choice
+from simcluster.options import Baseline, Cleaning, Droppable, Method, check_choice
 
 if TYPE_CHECKING:
     from simcluster.index import Index
@@ -42,6 +43,12 @@ def open_catalog(path: Path, reading: Reading, building: Building) -> "Index":
         if not _agrees(name, value, built[name]):
             raise _contradiction(path, name, value, built[name])
     return index
+
+
+def warn_of_unused(building: Building, method: Method) -> None:
+    given = [field.name for field in fields(Baseline) if getattr(building, field.name) is not None]
+    if given and method != "tfidf":
+        log.warning("--%s has no effect without --method tfidf.", given[0].replace("_", "-"))
 
 
 def index_table(path: Path, reading: Reading, building: Building) -> "Index":

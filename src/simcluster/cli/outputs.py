@@ -20,11 +20,16 @@ def check_outputs(
     report: Path | None = None,
     suffixes: Sequence[str] = (),
 ) -> None:
-    """Refuse, before the work starts, an output that could not be written or would change an input."""
+    """Refuse, before the work starts, an output that could not be written or would change an input.
+
+    The first table is the main result, which goes to standard output unless it has a path.
+    """
     from simcluster.cli.inputs import is_index
     from simcluster.tables.write import WRITERS, check_destination
 
     sources = [Path(source) for source in inputs if source]
+    if _STANDARD_OUTPUT in tables[1:] and tables[0] in (None, _STANDARD_OUTPUT):
+        raise InputError("Two tables would both go to standard output. Give one a file, as in -o FILE.")
     paths = [path for path in (*tables, report) if path and path != _STANDARD_OUTPUT]
     for path in paths:
         check_destination(path, () if path is report else suffixes or list(WRITERS), sources)

@@ -11,7 +11,10 @@ from simcluster.options import Baseline, Droppable, Method, Settings
 
 _READING, _VECTORS, _CLEANING = "Reading tables", "Word vectors", "Cleaning"
 _BASELINE, _DASK, _RUNNING = "TF-IDF baseline", "Several machines", "Running"
-_THRESHOLDS = ", ".join(f"{value} for {method}" for method, value in options.THRESHOLDS.items())
+_THRESHOLDS = ", ".join(
+    f"{value} for {method} ({options.OFFERS_THRESHOLDS[method]})"
+    for method, value in options.THRESHOLDS.items()
+)
 
 
 def option(*names: str, value: str = "", help: str, panel: str | None = None, **more: Any) -> Any:
@@ -45,7 +48,8 @@ MethodOption = Annotated[
     option(value="NAME", help="glove or tfidf for a plain cosine; hybrid for both and the pair scorer."),
 ]
 Threshold = Annotated[
-    float | None, option(value="X", help=f"The least score of one product. Default: {_THRESHOLDS}.")
+    float | None,
+    option(value="X", help=f"The least score of one product. Default (for offers and match): {_THRESHOLDS}."),
 ]
 Offers = Annotated[
     bool, option("--offers", help="The titles come from many shops, each with its own wording.")

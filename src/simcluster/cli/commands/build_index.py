@@ -32,6 +32,8 @@ def build_index(
     Example: `simcluster build-index products.csv`
     """
     folder = output or _beside(table)
+    if str(folder) == "-":
+        raise InputError("An index is a folder, which cannot go to standard output. Give -o a name.")
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir()) and not is_index(folder)):
         raise InputError(f"{folder} exists and is not an index, so it is left alone. Choose another name.")
     index = index_table(table, reading, building)

@@ -3,7 +3,7 @@ from typing import Annotated, get_args
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import is_index, open_catalog
+from simcluster.cli.inputs import is_index, open_catalog, warn_of_unused
 from simcluster.cli.messages import counted, log
 from simcluster.cli.outputs import check_outputs, deliver, write, write_report
 from simcluster.cli.shared import (
@@ -52,6 +52,7 @@ def cluster(
     if save and not is_index(catalog):
         raise InputError(f"--save needs an index to save in. Run: simcluster build-index {catalog}")
     check_outputs([catalog, building.brands], output, summary, report=report)
+    warn_of_unused(building, method)
     clusters = open_catalog(catalog, reading, building).cluster(
         "auto" if k == "auto" else int(k), algorithm=algorithm, method=method, threshold=threshold, save=save
     )

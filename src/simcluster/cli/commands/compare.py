@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from simcluster import options
 from simcluster.cli import screen
 from simcluster.cli.inputs import open_catalog
-from simcluster.cli.outputs import check_outputs, deliver, write_report
+from simcluster.cli.outputs import check_outputs, deliver, note, write_report
 from simcluster.cli.shared import (
     Building,
     Catalog,
@@ -40,18 +40,25 @@ def compare(
 ) -> None:
     """Run GloVe and TF-IDF on the same rows, and show where they differ and which does better.
 
+    With --task duplicates and a truth or labels, the output is precision, recall and F1 by threshold.
+
     Example: `simcluster compare products.csv --truth category`
     """
     check_outputs([catalog, labels, building.brands], output, report=report)
     index = open_catalog(catalog, reading, building)
     comparison = index.compare(k, task=task, truth=truth, labels=labels, offers=offers)
     write_report(comparison, report)
-    deliver(comparison, output, lambda: _summarise(comparison))
+    curves: Any = getattr(comparison, "curves", None)
+    deliver(curves or comparison, output, lambda: _summarise(comparison, curves))
+    if curves:
+        note(comparison.notes)
 
 
-def _summarise(comparison: Any) -> None:
+def _summarise(comparison: Any, curves: Any) -> None:
     from simcluster.tables.write import values_of
 
+    if curves:
+        screen.show(curves, title="By threshold", most=len(curves))
     # There are few methods and many figures, so each method gets a column.
     header, *figures = (
         [name, *values_of(cells, 0, len(comparison))] for name, cells in comparison.columns().items()

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import is_index, open_catalog
+from simcluster.cli.inputs import is_index, open_catalog, warn_of_unused
 from simcluster.cli.messages import counted, log
 from simcluster.cli.outputs import check_outputs, deliver, note, write, write_report
 from simcluster.cli.shared import (
@@ -65,6 +65,7 @@ def dedupe(
     Example: `simcluster dedupe products.csv --keep-one --prefer price:min -o clean.csv`
     """
     check_outputs([catalog, decisions, building.brands], output, pairs, report=report)
+    warn_of_unused(building, method)
     index = open_catalog(catalog, reading, building)
     if decisions and is_index(catalog):
         log.info("Kept %s in %s.", counted(index.decide(decisions), "decision"), catalog)
@@ -89,9 +90,8 @@ def dedupe(
     deliver(duplicates.keep_one() if keep_one else duplicates, output, lambda: _summarise(duplicates))
     kept = duplicates.is_representative
     groups = counted((kept & (duplicates.group_size > 1)).sum(), "group")
-    log.info(
-        "Found %s of duplicates in %s; %s are distinct.", groups, counted(len(kept), "row"), f"{kept.sum():,}"
-    )
+    distinct = "1 is" if kept.sum() == 1 else f"{kept.sum():,} are"
+    log.info("Found %s of duplicates in %s; %s distinct.", groups, counted(len(kept), "row"), distinct)
 
 
 def _summarise(duplicates: "Duplicates") -> None:

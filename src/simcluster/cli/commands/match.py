@@ -7,7 +7,7 @@ from typer import Argument
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import is_index, open_catalog
+from simcluster.cli.inputs import is_index, open_catalog, warn_of_unused
 from simcluster.cli.outputs import check_outputs, deliver
 from simcluster.cli.shared import (
     Building,
@@ -51,6 +51,7 @@ def match(
     Example: `simcluster match ours.csv theirs.xlsx --one-to-one -o matches.csv`
     """
     check_outputs([left, right, building.brands], output)
+    warn_of_unused(building, method)
     right_reading = replace(reading, text=right_text or reading.text, id=right_id or reading.id)
     pairs = open_catalog(left, reading, building).match(
         open_catalog(right, right_reading, Building()) if is_index(right) else right,

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 from itertools import groupby, zip_longest
 from pathlib import Path
@@ -7,7 +8,8 @@ from typer import Argument
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import open_catalog
+from simcluster.cli.inputs import open_catalog, warn_of_unused
+from simcluster.cli.messages import log
 from simcluster.cli.outputs import check_outputs, deliver
 from simcluster.cli.shared import (
     Building,
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from simcluster.jobs.query import Hit, Hits
 
 _SHOWN_QUERIES = 10
+_FILE_NAME = re.compile(r"\S+\.(csv|tsv|txt|jsonl?|parquet|xlsx)")
 
 
 def query(
@@ -56,8 +59,11 @@ def query(
     """
     if bool(texts) + (item is not None) + (table is not None) != 1:
         raise InputError("Give one of these: the texts to search for, --item ID or --from TABLE.")
+    if texts and len(texts) == 1 and _FILE_NAME.fullmatch(texts[0]):
+        log.warning("Searching for the text %r. To search for that file's rows, use --from.", texts[0])
     conditions = _conditions(where or [])
     check_outputs([catalog, table, building.brands], output)
+    warn_of_unused(building, "tfidf" if baseline else method)
     index = open_catalog(catalog, Reading() if table else reading, building)
     hits = index.query(
         table or texts or None,
