@@ -149,6 +149,11 @@ def test_a_short_cut_still_places_every_point_and_says_so(blobs, monkeypatch, al
     assert said in " ".join(found.notes)
 
 
+def test_kmeans_says_when_it_trained_on_a_sample(blobs):
+    assert partition(blobs(4, 20_000)[0], 4, "kmeans").notes == []
+    assert "sample of 20,000 of 24,000" in partition(blobs(4, 24_000)[0], 4, "kmeans").notes[0]
+
+
 @pytest.mark.parametrize(
     ("k", "algorithm", "threshold", "message"),
     [

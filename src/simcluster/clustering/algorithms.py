@@ -10,6 +10,7 @@ import numpy as np
 from simcluster import progress
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import means
+from simcluster.clustering.kmeans import training_rows
 from simcluster.clustering.partition import NOISE, Partition, Points, Rule
 from simcluster.clustering.robust import kmedians, kmedoids, without_outliers
 from simcluster.clustering.sweep import MOST_SWEPT, sweep
@@ -86,10 +87,15 @@ def _with_k(points: Points, k: int | None, algorithm: Algorithm) -> Partition:
 
 
 def _kmeans(points: Points, k: int) -> Partition:
-    sample = points if isinstance(points.vectors, np.ndarray) else points.sample(_SPARSE_SAMPLE)
+    is_dense = isinstance(points.vectors, np.ndarray)
+    sample = points if is_dense else points.sample(_SPARSE_SAMPLE)
     labels, centres = sample.kmeans(k)
-    rule = Rule.of(centres)
-    return Partition(labels, rule) if sample is points else Partition.by(rule, points, sample)
+    if sample is not points:
+        return Partition.by(Rule.of(centres), points, sample)
+    found = Partition(labels, Rule.of(centres))
+    if is_dense:
+        found.note_sample(training_rows(k))
+    return found
 
 
 def _count_distinct(points: Points, enough: int) -> int:

@@ -21,6 +21,11 @@ _RESTART_DISTANCES, _MAX_STARTS = 1_000_000, 10
 _ROUNDING = 1e-6
 
 
+def training_rows(k: int) -> int:
+    """The most rows that k centres are trained on."""
+    return int(np.clip(_TRAINING_ROWS * k, _MIN_TRAINING_ROWS, _MAX_TRAINING_ROWS + 4 * k))
+
+
 @one_blas_thread()
 def kmeans(
     vectors: Array, k: int, *, weights: Array | None = None, seed: int = 0, spherical: bool = True
@@ -36,9 +41,7 @@ def kmeans(
     weights = (np.ones(len(vectors)) if weights is None else weights / weights.min()).astype(np.float32)
     random = np.random.default_rng(seed % 2**32)
 
-    chosen = random.permutation(len(vectors))[
-        : np.clip(_TRAINING_ROWS * k, _MIN_TRAINING_ROWS, _MAX_TRAINING_ROWS + 4 * k)
-    ]
+    chosen = random.permutation(len(vectors))[: training_rows(k)]
     sample, sample_weights = vectors[chosen], weights[chosen]
     few = slice(np.clip(_START_ROWS * k, _MIN_START_ROWS, _MAX_START_ROWS + 2 * k))
     runs = []

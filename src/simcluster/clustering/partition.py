@@ -88,12 +88,15 @@ class Partition:
         """Place every point by a rule that may have seen only a sample."""
         labels, extras = rule.place(points.vectors)
         partition = cls(labels, rule, extras)
-        if len(fitted_on) < len(points):
-            partition.notes.append(
-                f"The clusters were found in a sample of {len(fitted_on):,} of {len(points):,} distinct "
+        partition.note_sample(len(fitted_on))
+        return partition
+
+    def note_sample(self, size: int) -> None:
+        if size < len(self.labels):
+            self.notes.append(
+                f"The clusters were found in a sample of {size:,} of {len(self.labels):,} distinct "
                 "rows, then every row was placed."
             )
-        return partition
 
     @property
     def k(self) -> int:

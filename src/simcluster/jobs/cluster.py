@@ -247,9 +247,7 @@ def cluster(
     if method not in ("glove", "tfidf"):
         raise InputError(f"Clustering needs vectors, so method must be glove or tfidf, not {method!r}.")
     if not len(catalogue.tokens.ids):
-        raise InputError(
-            f"There is no text to cluster in these {len(catalogue.rows):,} rows. Check the text column."
-        )
+        raise InputError("There is no text to cluster. Check the table and its text column.")
     tfidf, directions = None, NOTHING
     if method == "tfidf":
         from simcluster.clustering.sparse import main_directions

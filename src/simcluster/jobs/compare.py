@@ -69,7 +69,7 @@ class ClusterComparison(Result):
         names = (entry.name for entry in self.entries)
         ranked = sorted(zip(names, self.figures["nmi"], strict=True), key=lambda pair: -pair[1])
         best = [name for name, nmi in ranked if ranked[0][1] - nmi < _TOO_CLOSE]
-        outcome = f"{best[0]} wins" if len(best) == 1 else f"{' and '.join(best)} tie"
+        outcome = f"{best[0]} wins" if len(best) == 1 else f"{', '.join(best[:-1])} and {best[-1]} tie"
         return f"{outcome}. NMI: {', '.join(f'{name} {nmi:.3f}' for name, nmi in ranked)}."
 
     def columns(self) -> Columns:
