@@ -57,6 +57,13 @@ def test_the_other_side_of_a_match_may_be_an_index(index, tmp_path):
         lambda index: index.query(),
         lambda index: index.query("tea", item="p1"),
         lambda index: index.diversify("tea"),
+        lambda index: index.diversify(["tea", None]),
+        lambda index: index.query("tea", where="id=p1"),
+        lambda index: index.query("tea", where={"id": 1}),
+        lambda index: index.dedupe(within=["id"]),
+        lambda index: index.dedupe(decisions=("p1", "p2", True)),
+        lambda index: index.dedupe(decisions=[{"left_id": "p1", "right_id": "p2", "verdict": True}]),
+        lambda index: Index("base.csv"),
         lambda index: index.get(1),
         lambda index: index.remove(1),
         lambda index: index.compare(task="everything"),
@@ -67,6 +74,15 @@ def test_the_other_side_of_a_match_may_be_an_index(index, tmp_path):
 def test_a_mistaken_call_gets_an_input_error(index, call):
     with pytest.raises(InputError):
         call(index)
+
+
+def test_numbers_may_name_columns_and_the_ids_of_decisions():
+    index = Index.build(pd.DataFrame([["Tea", 7, "a long text"], ["Jam", 8, "another text"]]), text=0, id=1)
+    assert index.get("8").title == "Jam"
+    index.decide([(7, 8, True)])
+    assert index.dedupe().group.tolist() == [0, 0]
+    index.undecide(7, 8)
+    assert index.dedupe().group.tolist() == [0, 1]
 
 
 def test_info_and_word_vectors(index):

@@ -51,6 +51,8 @@ class Index:
 
     def __init__(self, store: Memory | Folder) -> None:
         """Use `Index.build` or `Index.open`."""
+        if not isinstance(store, Memory | Folder):
+            raise InputError("Make an index with Index.build(table) or Index.open(folder).")
         self._store = store
 
     @classmethod
@@ -117,6 +119,8 @@ class Index:
         from simcluster.jobs.query import query
 
         items, where = self._items, where or {}
+        if not isinstance(where, Mapping) or not all(isinstance(value, str) for value in where.values()):
+            raise InputError(f"where takes one text for a column, as in {{'aisle': '7'}}, not {where!r}.")
         if item is not None and texts is None:
             queries, ids = [items.title(item)], [item]
         elif item is not None or texts is None:
@@ -150,7 +154,10 @@ class Index:
 
         if isinstance(titles, str):
             raise InputError(f"diversify takes a list of titles, not the one string {titles!r}.")
-        return diversify(self._items.base, list(titles), level=level, threshold=threshold)
+        titles = list(titles)
+        if strays := [title for title in titles if not isinstance(title, str)]:
+            raise InputError(f"Each title must be text, not {strays[0]!r}.")
+        return diversify(self._items.base, titles, level=level, threshold=threshold)
 
     def dedupe(
         self,
@@ -316,7 +323,7 @@ class Index:
 
     def undecide(self, left_id: str, right_id: str) -> None:
         """Take back the verdict on two items, if there is one."""
-        self._store.write(lambda snapshot: edits.undecide(snapshot, left_id, right_id))
+        self._store.write(lambda snapshot: edits.undecide(snapshot, str(left_id), str(right_id)))
 
     def compact(self) -> None:
         """Refit the index to its present rows. `add` and `remove` do so themselves when it is due."""

@@ -27,10 +27,7 @@ def to_arrow(values: Any) -> pa.Array:
         return pa.Array.from_buffers(
             pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)]
         )
-    strings = values if isinstance(values, Strings) else Strings.of(values)
-    return pa.Array.from_buffers(
-        TEXT, strings.size, [None, pa.py_buffer(strings.offsets), pa.py_buffer(strings.data)]
-    )
+    return (values if isinstance(values, Strings) else Strings.of(values)).to_arrow()
 
 
 def to_strings(column: Any) -> Strings:

@@ -34,6 +34,8 @@ def key(name: str) -> str:
 
 def resolve(name: str, columns: Sequence[str]) -> str:
     """The column that a user means by `name`, whatever its case and spacing."""
+    if not isinstance(name, str):
+        raise InputError(f"A column's name must be text, not {name!r}. The columns are: {listed(columns)}.")
     if name in columns:
         return name
     alike = [column for column in columns if key(column) == key(name)]

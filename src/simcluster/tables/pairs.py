@@ -1,7 +1,7 @@
 """A person's verdicts on pairs of ids: labels and decisions."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from simcluster.errors import InputError
@@ -25,15 +25,18 @@ def read_pairs(source: Any) -> list[tuple[str, str, bool]]:
             raise InputError(f"{name_of(source)} needs left_id, right_id and same. {error}") from error
         triples = list(zip(*(table[column].to_pylist() for column in found), strict=True))
     else:
-        rows = (map(row.get, _COLUMNS) if isinstance(row, Mapping) else row for row in source)
-        triples = [tuple(map(cell_text, row)) for row in rows]
+        triples = [_triple(row) for row in (source if isinstance(source, Iterable) else [source])]
     pairs = []
-    for row, triple in enumerate(triples, 1):
-        if len(triple) != len(_COLUMNS):
-            raise InputError(f"A pair must be (left_id, right_id, same), not {triple!r}.")
-        left, right, verdict = triple
+    for row, (left, right, verdict) in enumerate(triples, 1):
         if (word := verdict.strip().lower()) in _VERDICTS:
             pairs.append((left, right, _VERDICTS[word]))
         elif word:
             raise InputError(f"In row {row:,} of {name_of(source)}, same must be 1 or 0, not {verdict!r}.")
     return pairs
+
+
+def _triple(row: Any) -> tuple[str, ...]:
+    cells = [row[name] for name in _COLUMNS if name in row] if isinstance(row, Mapping) else row
+    if isinstance(cells, str) or not isinstance(cells, Collection) or len(cells) != len(_COLUMNS):
+        raise InputError(f"Give a list of pairs. A pair must be (left_id, right_id, same), not {row!r}.")
+    return tuple(map(cell_text, cells))

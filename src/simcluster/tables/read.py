@@ -76,7 +76,10 @@ def read_rows(
     """A table with its text and id columns, which are found when left out. Ids must be unique."""
     if isinstance(source, Rows):
         return source
-    name, asked = name_of(source), [text] if isinstance(text, str) else list(text or ())
+    # A DataFrame's columns may be named by numbers.
+    listed = text if isinstance(text, Iterable) and not isinstance(text, str) else [text]
+    name, asked = name_of(source), [str(column) for column in listed if column is not None]
+    id = None if id is None else str(id)
     table = read_table(source, encoding=encoding, delimiter=delimiter, expected=[*asked, *filter(None, [id])])
     numbered = id == ROW_NUMBERS and id not in table.column_names
     id_column = names.resolve(id, table.column_names) if id and not numbered else None
