@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from simcluster.options import OFFERS_THRESHOLDS
+
 expect.set_options(timeout=60_000)
 
 
@@ -24,6 +26,9 @@ def test_search_review_restart_and_find_the_verdict_kept(page, folder, serving):
         expect(page.locator("#members .row").first).to_be_visible()
 
         review_offers(page, url)
+        page.reload()
+        expect(page.get_by_label("The rows are")).to_have_value('{"offers": true}')
+        expect(page.locator("#pair")).to_contain_text(f"threshold {OFFERS_THRESHOLDS['hybrid']}")
         pair = sorted(page.locator(".side dd:first-of-type").all_inner_texts())
         expect(page.locator(".side mark").first).to_be_visible()
         for key, verdicts in ("d", ["different"]), ("u", []), ("s", ["same"]):

@@ -158,6 +158,7 @@ class DoubtfulPair(BaseModel):
     left: Side
     right: Side
     score: float
+    threshold: float
     relation: str
     reason: str
 

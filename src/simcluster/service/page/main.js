@@ -34,7 +34,13 @@ async function start() {
     new Option("offers from many shops", '{"offers": true}'),
     ...shops.map((source) => new Option(`offers, with the shop in “${source}”`, JSON.stringify({ source }))),
   );
-  $("#kind").onchange = show;
+  // Offers must not turn back into one catalogue on a reload, or the download would hold other groups.
+  const kept = [...$("#kind").options].find(({ value }) => value === localStorage.getItem(`kind ${info.name}`));
+  if (kept) kept.selected = true;
+  $("#kind").onchange = () => {
+    localStorage.setItem(`kind ${info.name}`, $("#kind").value);
+    return show();
+  };
   addEventListener("hashchange", show);
   return show();
 }

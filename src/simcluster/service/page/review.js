@@ -1,4 +1,4 @@
-import { $, badge, count, element, get, grouping, request, score } from "./parts.js";
+import { $, badge, count, element, get, grouping, request } from "./parts.js";
 
 const RELATIONS = { same: "would be merged", variant: "variants, kept apart", similar: "would be kept apart" };
 const SHOWN_VERDICTS = 6;
@@ -26,24 +26,30 @@ function verdictRow({ pair, same }) {
   return element("li", { className: "row" }, verdict, ...titles);
 }
 
-function draw(message = "No doubtful pairs are left.") {
+function draw(looking = false) {
   const [pair] = queue;
   summary.textContent = remaining ? `${count(remaining, "doubtful pair")}, the least certain first` : "";
   $("#same").disabled = $("#different").disabled = !pair || info.read_only;
   $("#skip").disabled = !pair;
   $("#undo").disabled = $("#history-card").hidden = !history.length;
   $("#history").replaceChildren(...history.slice(-SHOWN_VERDICTS).reverse().map(verdictRow));
-  if (!pair) return $("#pair").replaceChildren(element("p", { className: "note" }, message));
+  if (!pair) {
+    const note = looking
+      ? element("p", { className: "note busy" }, "Looking for doubtful pairs…")
+      : element("p", { className: "note" }, "No doubtful pairs are left.");
+    return $("#pair").replaceChildren(note);
+  }
+  const scored = element("span", { className: "muted" }, `score ${pair.score.toFixed(2)}, threshold ${pair.threshold}`);
   const reason = element("span", { className: "title" }, pair.reason);
   $("#pair").replaceChildren(
     element("div", { className: "sides" }, side(pair.left), side(pair.right)),
-    element("div", { className: "row" }, reason, badge(pair.relation, RELATIONS[pair.relation]), score(pair.score)),
+    element("div", { className: "row" }, reason, badge(pair.relation, RELATIONS[pair.relation]), scored),
   );
 }
 
 async function refill() {
   if (!queue.length) {
-    draw("Looking for doubtful pairs…");
+    draw(true);
     const page = await get("review", { ...grouping(), offset: skipped });
     [queue, remaining] = [page.results, page.total - skipped];
   }

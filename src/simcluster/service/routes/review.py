@@ -71,14 +71,15 @@ async def download_cleaned(served: Reader, asked: Annotated[schemas.Grouping, Qu
     return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
 
 
-def _doubtful(index: Index, how: schemas.Grouping) -> tuple[Index, Pairs, list[frozenset[str]]]:
+def _doubtful(index: Index, how: schemas.Grouping) -> tuple[Index, float, Pairs, list[frozenset[str]]]:
     """Found without the decisions, so that giving a verdict does not start the search anew."""
-    pairs = index.dedupe(offers=how.offers, source=how.source).doubtful()
-    ids = pairs.catalogue.rows.ids
-    return index, pairs, list(map(frozenset, zip(ids.take(pairs.left), ids.take(pairs.right), strict=True)))
+    found = index.dedupe(offers=how.offers, source=how.source)
+    pairs, ids = found.doubtful(), found.rows.ids
+    named = zip(ids.take(pairs.left), ids.take(pairs.right), strict=True)
+    return index, found.threshold, pairs, list(map(frozenset, named))
 
 
-def _for_review(index: Index, pair: Pair) -> schemas.DoubtfulPair:
+def _for_review(index: Index, pair: Pair, threshold: float) -> schemas.DoubtfulPair:
     def side(id: str, title: str, other: str) -> schemas.Side:
         columns = dict(index.get(id).columns)
         return schemas.Side(id=id, title=title, pieces=mark_differences(title, other), columns=columns)
@@ -87,6 +88,7 @@ def _for_review(index: Index, pair: Pair) -> schemas.DoubtfulPair:
         left=side(pair.left_id, pair.left_title, pair.right_title),
         right=side(pair.right_id, pair.right_title, pair.left_title),
         score=pair.score or 0,
+        threshold=threshold,
         relation=pair.relation,
         reason=pair.reason,
     )
@@ -97,12 +99,12 @@ async def list_doubtful(served: Reader, asked: Asked) -> schemas.Page[schemas.Do
     """The pairs that nobody has decided, least certain first."""
 
     def page() -> schemas.Page[schemas.DoubtfulPair]:
-        index, pairs, ids = served.kept(
+        index, threshold, pairs, ids = served.kept(
             "doubtful", (asked.offers, asked.source), partial(_doubtful, how=asked)
         )
         decided = {frozenset(verdict[:2]) for verdict in served.folder.snapshot().sort_decisions()[0]}
         undecided = np.flatnonzero([pair not in decided for pair in ids])
-        results = [_for_review(index, pair) for pair in pairs[undecided[asked.span]]]
+        results = [_for_review(index, pair, threshold) for pair in pairs[undecided[asked.span]]]
         return schemas.Page(total=len(undecided), results=results)
 
     return await served.job(page)
