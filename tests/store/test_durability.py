@@ -1,7 +1,6 @@
 import json
 import os
 import random
-import resource
 import subprocess
 import sys
 import time
@@ -13,9 +12,9 @@ from simcluster.store import folder as folder_module
 KILLS = int(os.environ.get("SIMCLUSTER_TEST_KILLS", "3"))
 
 
-def start_writer(folder, steps, **how):
+def start_writer(folder, steps):
     command = [sys.executable, Path(__file__).with_name("writer.py"), folder]
-    writer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, **how)
+    writer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     with writer.stdin:
         json.dump(steps, writer.stdin)
     return writer
@@ -58,12 +57,11 @@ def test_a_killed_writer_loses_nothing_that_was_acknowledged(folder, contents):
 
 
 def test_a_full_disk_refuses_the_write_and_keeps_the_rest(folder):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
+    # Any kernels are compiled and cached before the disk fills.
+    before = [("add", {"w": "Milk 1 l"}), ("compact", None), ("limit_files", 100_000)]
     steps = [("add", {"a": "Tea"}), ("add", {"b": "x" * 200_000}), ("compact", None), ("add", {"c": "Jam"})]
-    with start_writer(folder, steps, preexec_fn=limit_files) as writer:
-        answers = [line.split()[:2] for line in writer.stdout]
+    with start_writer(folder, before + steps) as writer:
+        answers = [line.split()[:2] for line in writer.stdout][len(before) :]
     assert answers == [["done"], ["Cannot", "write"], ["Cannot", "write"], ["done"]]
     index = Index.open(folder)
     assert [id in index for id in "abc"] == [True, False, True]

@@ -1,6 +1,7 @@
 """Carry out the steps on standard input, and print a line when each is acknowledged."""
 
 import json
+import resource
 import sys
 
 from simcluster import Index, Item, StoreError
@@ -14,6 +15,8 @@ for action, rows in json.load(sys.stdin):
             index.remove(rows)
         elif action == "rebuild":
             Index.build({"id": list(rows), "title": list(rows.values())}).save(sys.argv[1], replace=True)
+        elif action == "limit_files":
+            resource.setrlimit(resource.RLIMIT_FSIZE, (rows, rows))
         else:
             index.compact()
     except StoreError as error:
