@@ -33,7 +33,7 @@ def print_figures(label: str, views: list[View], scorer: Scorer) -> None:
     for view in views:
         if view.whole:
             f1 = view.f1(Hybrid(view.catalogue.corpus, offers=True, scorer=scorer))
-            print(f"{label:12} {view.name:14} {view.mode:11} F1 {f1:.3f}", flush=True)
+            print(f"{label:12} {view.name:17} {view.mode:11} F1 {f1:.3f}", flush=True)
 
 
 def print_strict_figure(written: Examples) -> None:

@@ -20,7 +20,7 @@ _SYLLABLES = "ba bel bri ca cor da del fen fi gal ha jo ka lin lo ma mer na nor 
 def invent_offers(lines: int, shops: int, seed: int) -> pd.DataFrame:
     """Columns title, shop and truth. Each shop has its own habits of writing."""
     rng = random.Random(seed)
-    brands = [_name(rng) for _ in range(lines // 3)]
+    brands = [invent_name(rng) for _ in range(lines // 3)]
     products = sorted({product for _ in range(lines) for product in _product_line(rng, brands)})
     habits = [_habits(rng) for _ in range(shops)]
     offers = []
@@ -31,7 +31,7 @@ def invent_offers(lines: int, shops: int, seed: int) -> pd.DataFrame:
     return pd.DataFrame(offers, columns=["title", "shop", "truth"])
 
 
-def _name(rng: random.Random) -> str:
+def invent_name(rng: random.Random) -> str:
     """One or two rare words, made up or from the dictionary."""
     return " ".join(
         rng.choice(_WORDS)
@@ -45,10 +45,10 @@ def _product_line(rng: random.Random, brands: list[str]) -> list[tuple[str, ...]
     """Siblings: (brand, series, quality, kind, variety, size, a word that changes nothing)."""
     aisle = rng.choice(list(GOODS.values()))
     brand, kind = rng.choice(brands), rng.choice(aisle["kinds"].split(", "))
-    series = _name(rng) if rng.random() < 0.3 else ""
+    series = invent_name(rng) if rng.random() < 0.3 else ""
     varieties = rng.sample(aisle["varieties"].split(", "), rng.choice([1, 1, 2, 3, 5]))
     if rng.random() < 0.3:  # shades, vintages and titles have names of their own
-        varieties = [_name(rng) for _ in varieties]
+        varieties = [invent_name(rng) for _ in varieties]
     sizes = rng.sample(aisle["sizes"].split(", "), rng.choice([1, 1, 1, 2, 3]))
     qualities = ["", *rng.sample(aisle["qualities"].split(", "), rng.choice([0, 0, 1]))]
     patter = random.Random(brand + kind).choice(aisle["patter"].split(", "))

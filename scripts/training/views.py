@@ -16,6 +16,7 @@ from simcluster.options import OFFERS_THRESHOLDS, Settings
 from simcluster.tables.read import read_rows
 
 from .invented import invent_offers
+from .invented_devices import invent_device_offers
 
 PUBLIC_SETS = ("pricerunner", "abt_buy", "amazon_google")
 
@@ -88,9 +89,9 @@ def views_of(name: str, offers: pd.DataFrame, modes: tuple[str, ...], *, whole: 
 def training_views(data: Path) -> Iterator[View]:
     rng = np.random.default_rng(0)
     pooled, linked = ("offers", "source"), ("one-to-one", "match")
-    sets = {name: read_set(data / name) for name in PUBLIC_SETS} | {
-        "invented": invent_offers(2500, 7, seed=0)
-    }
+    sets = {name: read_set(data / name) for name in PUBLIC_SETS}
+    sets["invented goods"] = invent_offers(2000, 7, seed=0)
+    sets["invented devices"] = invent_device_offers(1800, 30, seed=0)
     for name, offers in sets.items():
         many_shops = offers["shop"].nunique() > 2
         yield from views_of(name, offers, pooled if many_shops else (*linked, "offers"), whole=True)
@@ -100,6 +101,9 @@ def training_views(data: Path) -> Iterator[View]:
             start = rng.integers(len(products) - size)  # neighbours in these files are look-alikes
             part = offers[offers["truth"].isin(products[start : start + size])]
             yield from views_of(name, part, pooled if many_shops else (*linked, "offers"))
+        for start in rng.integers(len(products) - 2, size=150 * name.startswith("invented")):
+            two = offers[offers["truth"].isin(products[start : start + 2])].sample(frac=1, random_state=0)
+            yield from views_of(name, two[:3], ("offers",))
         # In a large table of mostly distinct products, a look-alike is seldom a duplicate.
         shuffled = offers.sample(frac=1, random_state=0)
         kept = ~shuffled["truth"].duplicated() | (rng.random(len(offers)) < 0.01)

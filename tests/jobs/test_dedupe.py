@@ -46,6 +46,20 @@ def test_offers_never_merge_across_sizes_or_numbers(cases):
     assert [together([a, b], offers=True) for a, b, _ in pairs] == [bool(same) for *_, same in pairs]
 
 
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Shirt XL", "Shirt XXL"],
+        ["Bra 34B", "Bra 34C"],
+        ["Cola 1 pack", "Cola 6 pack"],
+        ["Cocoa 100% Bar", "Cocoa 70% Bar"],
+        ["110V to 220V Converter", "220V to 110V Converter"],
+    ],
+)
+def test_a_conflict_holds_among_offers_at_any_threshold(titles):
+    assert not together(titles, offers=True, threshold=0)
+
+
 def test_a_swapped_head_noun_matters_where_both_orders_are_established():
     others = [
         "Hazelnut Milk Chocolate",
@@ -62,6 +76,8 @@ def test_a_swapped_head_noun_matters_where_both_orders_are_established():
     [
         ("Rolled Oats Organic", "Organic Rolled Oats", "same", "same words, reordered"),
         ("Kettle KT 410 W", "Kettle KT410W", "same", "spacing differs"),
+        ("Headset KXTCA86", "Headset KX-TCA86", "same", "spacing differs"),
+        ("Flour 1.000 g", "Flour 1 kg", "same", "same words"),
         ("Wholewheat Bread", "Whole Wheat Bread", "same", "spacing differs"),
         ("Cheddar Cheese", "Chedddar Cheese", "same", "typo: cheddar, chedddar"),
         ("Water 16.9 fl oz", "Water 500ml", "same", "same size: 16.9 fl oz, 500 ml"),
@@ -95,6 +111,8 @@ def _turned(reason):
         ["Phone Case", "Phone with Case"],
         ["Charger for Battery", "Charger with Battery"],
         ["Chicken Bread", "Breaded Chicken"],
+        ["Lens -1.50", "Lens 1.50"],
+        ["Screw 1/2", "Screw 1-2"],
         ["Batter Mix", "Butter Mix"],
         ["Zorvex Cleaner", "Zorvax Cleaner"],
         ["Phone 4GB 64GB", "Phone 4GB 128GB"],

@@ -9,12 +9,15 @@ from simcluster.matching.likeness import LACKED
 from simcluster.text.tokens import BREAK, NOTHING
 from simcluster.text.vocabulary import (
     COUNT,
+    FILLER,
+    GARMENT_SIZE,
     LENGTH,
     NUMBER,
     PERCENTAGE,
     QUANTITY,
     SILENT,
     VOLUME,
+    WORD,
 )
 
 
@@ -25,9 +28,36 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
     _note_pack(one, other, row)
     _note_pack(other, one, row)
     _note_codes(one, other, row)
+    _note_labels(one, other, row)
     in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
-    if (in_words or row[Pair.OTHER_SIZE]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
+    if (in_words or row[Pair.OTHER_SIZE] or row[Pair.SWAPPED]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
         row[Pair.CONFLICT] = 1  # it is the only difference
+
+
+@step
+def _is_amount(token: Any) -> bool:
+    """A "100%" or a "1 ct" adds nothing, until the other title states another."""
+    return token.role == QUANTITY or (token.role == FILLER and token.dimension > 0)
+
+
+@step
+def _note_labels(one: Any, other: Any, row: Array) -> None:
+    """Find other letters in the same place: "Shirt M" and "Shirt XL", "34B" and "34C"."""
+    tokens, _, marks, partners = one
+    others, _, other_marks, _ = other
+    for at in range(1, len(tokens)):
+        token, there = tokens[at], partners[at - 1] + 1
+        if marks[at] == LACKED and 0 < there < len(others) and other_marks[there] == LACKED:
+            rival = others[there]
+            if token.role == GARMENT_SIZE and rival.role == GARMENT_SIZE:
+                row[Pair.OTHER_SIZE] = 1
+            elif (
+                token.gap == NOTHING
+                and rival.gap == NOTHING
+                and token.role == WORD
+                and tokens[at - 1].role == NUMBER
+            ):
+                row[Pair.OTHER_CODE] = 1
 
 
 @step
@@ -37,9 +67,9 @@ def _note_sizes(one: Any, other: Any, row: Array) -> None:
     others, _, other_marks, _ = other
     for at in range(len(tokens)):
         token = tokens[at]
-        for there in range(len(others) if token.role == QUANTITY and marks[at] == LACKED else 0):
+        for there in range(len(others) if _is_amount(token) and marks[at] == LACKED else 0):
             rival = others[there]
-            if rival.role != QUANTITY or other_marks[there] != LACKED or rival.dimension != token.dimension:
+            if not _is_amount(rival) or other_marks[there] != LACKED or rival.dimension != token.dimension:
                 continue
             row[Pair.OTHER_SIZE] = 1
             ratio = max(token.value, rival.value) / min(token.value, rival.value)

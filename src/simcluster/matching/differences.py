@@ -48,11 +48,10 @@ def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, d
         tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
         if tokens > len(one[0]) + len(other[0]) and not row[Pair.IDENTICAL]:
             row[Pair.EXTRA_WORDS] += 2  # the unread rest of two documents differs
-        note_conflicts(one, other, row)
         if row[Pair.EXTRA_WORDS] <= 1:
             row[Pair.SWAPPED] = is_swapped(one, other) or is_swapped(other, one)
-            if row[Pair.FILLERS]:
-                continue
+        note_conflicts(one, other, row)
+        if row[Pair.EXTRA_WORDS] == 1 and not row[Pair.FILLERS]:
             if a_extra >= 0:
                 _note_doubt(one, other[0], a_extra, row, doubts[pair])
             elif b_extra >= 0:

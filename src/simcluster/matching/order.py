@@ -24,13 +24,14 @@ def is_swapped(one: Any, other: Any) -> bool:
 @step
 def _moves_numbers(one: Any, other: Any) -> bool:
     tokens, _, _, partners = one
-    others, numbers, moved = other[0], 0, False
+    others, _, _, other_partners = other
+    numbers, moved = 0, False
     for at in range(len(tokens)):
         token, there = tokens[at], partners[at]
         if there < 0:
             continue
         glued = token.gap == NOTHING and token.role != QUANTITY and partners[at - 1] >= 0
-        if glued and not 0 <= there - partners[at - 1] <= 1:
+        if glued and partners[at - 1] != there and (there == 0 or other_partners[there - 1] != at - 1):
             return True  # "AB12" and "12AB"; also Chinese, whose characters are tokens
         for earlier in range(at if token.role == COLOUR or token.role >= NUMBER else 0):
             alike = tokens[earlier].role == token.role and tokens[earlier].dimension == token.dimension

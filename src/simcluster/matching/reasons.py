@@ -11,6 +11,7 @@ from simcluster.text.tokens import HYPHEN, NOTHING
 from simcluster.text.vocabulary import (
     COLOUR,
     DENIED,
+    FILLER,
     GARMENT_SIZE,
     IN_CODE,
     NUMBER,
@@ -124,7 +125,7 @@ def _difference(left: _Title, right: _Title, row: list[float]) -> str:
         return _differs(what, left.lacked(*roles), right.lacked(*roles))
 
     if row[Pair.OTHER_SIZE]:
-        return lacked("size", QUANTITY)
+        return lacked("size", QUANTITY, GARMENT_SIZE, FILLER)
     if row[Pair.OTHER_CODE]:
         return _differs("code", _codes_lacked(left, right), _codes_lacked(right, left))
     if row[Pair.OPPOSITE]:

@@ -8,6 +8,7 @@ from simcluster.text.hashing import DENIAL, hash_letters, stem_of
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import (
     COLOUR,
+    COUNT,
     DENIED,
     DENIES_LAST,
     DENIES_NEXT,
@@ -91,6 +92,8 @@ def read_small_words(title: Any) -> None:
             token.role = SILENT
         elif token.role == COLOUR and (edible or len(title) == 1):
             token.role = WORD
+        elif token.role == QUANTITY and token.dimension == COUNT and token.value == 1:
+            token.role = FILLER
         elif token.role == QUANTITY and token.dimension == PERCENTAGE and token.value == 100:
             token.role = FILLER
         describes = token.role == LINK or (describes and token.gap != BREAK)

@@ -9,6 +9,7 @@ from simcluster.text.hashing import START, mix, stem_of
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import (
     COUNT,
+    FRACTION,
     IMPERIAL,
     LABELLED_SIZE,
     MASS,
@@ -35,6 +36,8 @@ def read_quantities(title: Any) -> None:
             _make_quantity(title, at, at, unit + 1, value * title[unit].value, as_int(title[unit].dimension))
             if before.stem == _TIMES and earlier.role == NUMBER and title[at].dimension <= VOLUME:
                 _make_quantity(title, at - 2, at - 2, at, np.float64(earlier.value), as_int(COUNT))
+        elif end > at + 1:
+            _make_quantity(title, at, at, end, value, as_int(FRACTION))
         elif at > 0 and value < 10_000 and not _is_glued(title, end):
             contents = earlier.role == SILENT and MASS <= earlier.dimension <= VOLUME
             if before.stem == _SIZE:

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
         \d+(?:[.,]\d+)* | (?<![\w.])\.\d+
       | [{_UNSPACED}][\u3099\u309a]?
       | (?:[^\W\d_{_UNSPACED}]|[{_SIGNS}])+
-      | [%+&$€£¥<>] | (?<=\d)(?:"|''?) | (?<=[a-z])\#(?!\w)
+      | [%+&$€£¥<>] | ^-(?=\d+[.,]\d) | (?<=\d)(?:"|''?) | (?<=[a-z])\#(?!\w)
       | $
     )""",
     re.VERBOSE,
@@ -42,6 +42,7 @@ _MARKS = re.compile(
 )
 _APOSTROPHE = re.compile(r"""(?<=[^\W\d])['`](?=[^\W\d])|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea])""")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.000)+")
 _SPELLED_OUT = str.maketrans(
     dict.fromkeys("™®©", " ")
     | {fraction: f" {unicodedata.normalize('NFKD', fraction)}" for fraction in "¼½¾⅓⅔⅛⅜⅝⅞"}
@@ -86,6 +87,8 @@ def _spell_number(number: str) -> str:
     """One spelling for each number: "1,000" is "1000", and "0,50" and ".5" are "0.5"."""
     if _THOUSANDS.fullmatch(number):
         return number.replace(",", "")
+    if _DOTTED_THOUSANDS.fullmatch(number):
+        return number.replace(".", "")
     number = number.replace(",", ".")
     return "0" + number if number[0] == "." else number
 

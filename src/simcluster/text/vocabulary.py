@@ -15,7 +15,7 @@ WORD, EDITION, FILLER, COLOUR, GARMENT_SIZE, NUMBER, QUANTITY, SILENT, LINK, DEN
 ENGLISH, DENIED, IN_CODE, DESCRIBES, IMPERIAL, FOOD, OPENS_PHRASE = (1 << bit for bit in range(7))
 # The dimensions that the code knows by name. The file's others follow them.
 MASS, VOLUME, LENGTH, COUNT, STORAGE, PERCENTAGE = range(1, 7)
-LABELLED_SIZE = 31  # "size 10"
+FRACTION, LABELLED_SIZE = 30, 31  # "3/4" without a unit, and "size 10"
 
 HASH_START, HASH_FACTOR = 0xCBF29CE484222325, 0x100000001B3  # FNV-1a
 DENIAL = 0x9E3779B97F4A7C15  # XORed into the stem of a negated word
