@@ -13,7 +13,8 @@ from simcluster.errors import InputError
 from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, Settings, Task
 from simcluster.store import edits
 from simcluster.store.base import Base
-from simcluster.store.folder import Folder, is_index
+from simcluster.store.folder import Folder
+from simcluster.store.manifest import is_index
 from simcluster.store.memory import Memory
 from simcluster.store.records import Added, Info, Item
 

@@ -1,6 +1,7 @@
 """What only a process of its own shows: imports, signals, pipes and the terminal."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -55,24 +56,34 @@ def test_ctrl_c_ends_quietly_and_writes_nothing(folder):
     assert (process.returncode, set(folder.iterdir())) == (130, before)
 
 
+def on_a_terminal(*arguments):
+    ours, theirs = os.openpty()
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100", "PYTHONUTF8": "1"}
+    process = subprocess.Popen([*SIMCLUSTER, *arguments], stdout=theirs, stderr=theirs, env=environment)
+    os.close(theirs)
+    shown = b""
+    # Linux ends a terminal with an error.
+    with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        while block := terminal.read(4096):
+            shown += block
+    assert process.wait() == 0
+    return shown.decode()
+
+
 @posix_only
 def test_a_terminal_gets_a_summary_in_which_titles_are_only_text(folder):
     title = "[red]Tea[/bad] :smile: \x1b]0;owned\x07"
     (folder / "a.csv").write_text(f"id,title\n1,{title}\n2,{title}\n")
-    ours, theirs = os.openpty()
-    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100", "PYTHONUTF8": "1"}
-    process = subprocess.Popen(
-        [*SIMCLUSTER, "dedupe", "a.csv"], stdout=theirs, stderr=theirs, env=environment
-    )
-    os.close(theirs)
-    shown = b""
-    with (
-        os.fdopen(ours, "rb", buffering=0) as terminal,
-        suppress(OSError),
-    ):  # Linux ends a terminal with an error
-        while block := terminal.read(4096):
-            shown += block
-    assert process.wait() == 0
-    assert b"Working" in shown
-    assert shown.count(b"[red]Tea[/bad] :smile:") == 2
-    assert b"\x1b]0;" not in shown
+    shown = on_a_terminal("dedupe", "a.csv")
+    assert "Working" in shown
+    assert shown.count("[red]Tea[/bad] :smile:") == 2
+    assert "\x1b]0;" not in shown
+
+
+@posix_only
+def test_a_terminal_gets_figures_by_threshold_and_each_methods_errors():
+    shown = on_a_terminal("compare", "groceries.csv", "--task", "duplicates", "--truth", "category")
+    curves, errors = shown.split("The worst errors")
+    for method in "hybrid", "glove", "tfidf":
+        assert re.search(rf"{method} +0\.900( +[01]\.\d{{3}}){{3}}", curves)
+        assert re.search(rf"{method} +miss", errors)

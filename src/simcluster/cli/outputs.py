@@ -38,7 +38,7 @@ def check_outputs(
         if sum(other.resolve() == path.resolve() for other in paths) > 1:
             raise InputError(f"Two outputs are both named {path}. Give each its own name.")
     if report:
-        from simcluster.report.pages import check_report_path
+        from simcluster.report.document import check_report_path
 
         check_report_path(report)
 

@@ -14,14 +14,6 @@ if TYPE_CHECKING:
     from simcluster.jobs.duplicates import Duplicates
     from simcluster.jobs.result import Result
 
-__all__ = [
-    "check_report_path",
-    "write_cluster_comparison_report",
-    "write_cluster_report",
-    "write_duplicate_comparison_report",
-    "write_duplicates_report",
-]
-
 _TABLE_ROWS = 200
 
 

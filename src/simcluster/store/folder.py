@@ -22,7 +22,6 @@ from simcluster.store.faults import writing_to
 from simcluster.store.files import Draft, Sealed, sweep
 from simcluster.store.items import Items
 from simcluster.store.journal import Journal, State
-from simcluster.store.manifest import is_index as is_index
 from simcluster.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
