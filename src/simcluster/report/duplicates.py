@@ -52,7 +52,8 @@ def cards_of(duplicates: "Duplicates", groups: list[Array]) -> list[dict[str, An
 
 def plots_of(duplicates: "Duplicates", groups: list[Array]) -> dict[str, Plot]:
     scores = duplicates.score[np.array([group[0] for group in groups], int)].astype(float).round(4)
-    edges = np.linspace(min(scores.min(initial=1), duplicates.threshold, 0.9), 1, 11)
+    lowest = np.floor(10 * min(scores.min(initial=1), duplicates.threshold, 0.9)) / 10
+    edges = np.linspace(lowest, 1, 11)
     by_score = records(score=[f"{edge:.2f}" for edge in edges[:-1]], groups=np.histogram(scores, edges)[0])
     sizes = np.histogram(list(map(len, groups)), [*_SIZE_STEPS.values(), np.inf])[0]
     by_size = records(rows=list(_SIZE_STEPS), groups=sizes)

@@ -39,7 +39,7 @@ function draw(looking = false) {
       : element("p", { className: "note" }, "No doubtful pairs are left.");
     return $("#pair").replaceChildren(note);
   }
-  const scored = element("span", { className: "muted" }, `score ${pair.score.toFixed(2)}, threshold ${pair.threshold}`);
+  const scored = element("span", { className: "muted" }, `score ${pair.score.toFixed(3)}, threshold ${pair.threshold}`);
   const reason = element("span", { className: "title" }, pair.reason);
   $("#pair").replaceChildren(
     element("div", { className: "sides" }, side(pair.left), side(pair.right)),
