@@ -18,6 +18,8 @@ from simcluster.matching.hybrid import Hybrid
 from simcluster.matching.neighbourhood import CARRIED, WIDTH
 from simcluster.matching.scorer import WEIGHTS, Scorer
 
+_THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+
 
 def train(views: list[View], pairs: list[Examples], strict: np.ndarray, *, glove: bool = True) -> Scorer:
     pair_trees = fitting.fit_pair_trees(pairs, () if glove else (Pair.GLOVE,))
@@ -32,8 +34,8 @@ def train(views: list[View], pairs: list[Examples], strict: np.ndarray, *, glove
 def print_figures(label: str, views: list[View], scorer: Scorer) -> None:
     for view in views:
         if view.whole:
-            f1 = view.f1(Hybrid(view.catalogue.corpus, offers=True, scorer=scorer))
-            print(f"{label:12} {view.name:17} {view.mode:11} F1 {f1:.3f}", flush=True)
+            figures = view.f1(Hybrid(view.catalogue.corpus, offers=True, scorer=scorer), _THRESHOLDS)
+            print(f"{label:12}{view.name:18}{view.mode:12}", *(f"{f1:.3f}" for f1 in figures), flush=True)
 
 
 def print_strict_figure(written: Examples) -> None:
@@ -64,6 +66,7 @@ def main() -> None:
     scorer = train(views, pairs, strict, glove=glove)
     if glove:
         save_arrays(scorer, WEIGHTS)
+    print(f"{'F1 at threshold':42}", *(f"{threshold:5.2f}" for threshold in _THRESHOLDS))
     print_figures("trained on", views, scorer)
     for name in () if args.quick else PUBLIC_SETS:
         others = [view for view in views if view.name != name]

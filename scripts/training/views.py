@@ -11,8 +11,9 @@ from simcluster.catalogue import Catalogue
 from simcluster.jobs import dedupe, match
 from simcluster.jobs.duplicates import Grouping
 from simcluster.jobs.nodes import codes_of, title_classes
+from simcluster.matching.graph import Graph
 from simcluster.matching.hybrid import Hybrid
-from simcluster.options import OFFERS_THRESHOLDS, Settings
+from simcluster.options import Settings
 from simcluster.tables.read import read_rows
 
 from .invented import invent_offers
@@ -33,18 +34,24 @@ class View:
     whole: bool = False  # the set as it is published, so that its figure is worth printing
 
     def __post_init__(self) -> None:
-        classes = title_classes(self.catalogue, Hybrid(self.catalogue.corpus, True, scorer=None))
+        judge, count = Hybrid(self.catalogue.corpus, offers=True, scorer=None), len(self.truth)
         if self.mode in ("offers", "source"):
-            sources = self.shops if self.mode == "source" else np.full(len(classes), -1)
-            self.nodes, self.node_of_row = dedupe.nodes_of(classes, np.zeros(len(classes), int), sources)
+            sources = self.shops if self.mode == "source" else np.full(count, -1)
+            self.nodes, self.node_of_row, _ = dedupe.nodes_of(
+                self.catalogue, judge, np.zeros(count, int), sources
+            )
         else:
+            classes = title_classes(self.catalogue, judge)
             left_count, one_to_one = int((self.shops == 0).sum()), self.mode == "one-to-one"
             self.nodes, self.node_of_row = match.nodes_of(classes, left_count, one_to_one=one_to_one)
         # A title that several products use counts as its first row's.
         self.products = self.truth[np.unique(self.node_of_row, return_index=True)[1]]
 
-    def f1(self, judge: Hybrid, threshold: float = OFFERS_THRESHOLDS["hybrid"]) -> float:
-        graph = judge.find(self.nodes, threshold)
+    def f1(self, judge: Hybrid, thresholds: tuple[float, ...]) -> list[float]:
+        graph = judge.find(self.nodes, min(thresholds))
+        return [self._f1(judge, graph, threshold) for threshold in thresholds]
+
+    def _f1(self, judge: Hybrid, graph: Graph, threshold: float) -> float:
         if self.mode in ("offers", "source"):
             grouping: Grouping = dedupe.regroup(judge, graph, self.nodes, self.node_of_row, threshold)
             groups = grouping.earliest_rows()

@@ -258,6 +258,14 @@ def test_offers_meet_by_their_code_and_a_shop_appears_once():
     assert "shared code PSLX350H" in [pair.reason for pair in result.pairs()]
 
 
+def test_offers_that_repeat_a_generic_title_are_not_one_product():
+    titles = ["washing machine", "Washing Machine", *(f"Norvix WM{n}00 washing machine" for n in range(50))]
+    offers = Index.build(titles).dedupe(offers=True)
+    assert offers.group[1] == 1
+    assert offers.notes[0].startswith("2 of the rows repeat a title")
+    assert Index.build(titles).dedupe().group[1] == 0
+
+
 def test_a_strict_run_on_offers_suggests_the_flag(groceries):
     assert "--offers" in Index.build(OFFERS).dedupe().notes[0]
     assert Index.build(groceries).dedupe().notes == []

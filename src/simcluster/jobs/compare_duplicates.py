@@ -15,7 +15,7 @@ from simcluster.errors import InputError
 from simcluster.jobs.dedupe import nodes_of, regroup, rows_named
 from simcluster.jobs.duplicates import Grouping
 from simcluster.jobs.judging import Judge, choose_judge, choose_threshold
-from simcluster.jobs.nodes import codes_of, number_rows, title_classes
+from simcluster.jobs.nodes import codes_of, number_rows
 from simcluster.jobs.result import Listing, Result
 from simcluster.matching.decisions import Decision
 from simcluster.options import Method
@@ -153,7 +153,7 @@ def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> 
     started, default = time.perf_counter(), choose_threshold(None, method, offers=offers)
     judge = choose_judge(catalogue, method, offers=offers)
     count = len(catalogue.rows)
-    nodes, node_of_row = nodes_of(title_classes(catalogue, judge), np.zeros(count, int), np.full(count, -1))
+    nodes, node_of_row, _ = nodes_of(catalogue, judge, np.zeros(count, int), np.full(count, -1))
     grouping = regroup(judge, judge.find(nodes, default), nodes, node_of_row, default)
     seconds, groups = time.perf_counter() - started, {}
     if sweep:

@@ -11,7 +11,7 @@ from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError, UnknownIdError
 from simcluster.jobs.duplicates import Duplicates, Grouping
 from simcluster.jobs.judging import Judge, choose_judge, choose_threshold
-from simcluster.jobs.nodes import codes_of, make_nodes, number_rows, title_classes
+from simcluster.jobs.nodes import codes_of, make_nodes, number_rows, repeats_generic_title, title_classes
 from simcluster.jobs.representatives import preferences
 from simcluster.matching import linkage
 from simcluster.matching.decisions import Decision, contested
@@ -49,14 +49,10 @@ def dedupe(
     judge = choose_judge(
         catalogue, method, offers=offers, variants=level == "variant", scheduler=scheduler, workdir=workdir
     )
-    classes = title_classes(catalogue, judge)
-    nodes, node_of_row = nodes_of(classes, rooms, sources, bound)
+    nodes, node_of_row, notes = nodes_of(catalogue, judge, rooms, sources, bound)
     graph = judge.find(nodes, threshold)
     grouping = regroup(judge, graph, nodes, node_of_row, threshold, verdicts)
 
-    notes = []
-    if wordless := int((classes < 0).sum()):
-        notes.append(f"{wordless:,} of the rows have no text, and were not grouped.")
     if isinstance(judge, Hybrid) and not offers and looks_pooled(judge.corpus):
         notes.append(
             "Many titles share a model code but are worded differently, as offers from several shops are. "
@@ -65,16 +61,33 @@ def dedupe(
     return Duplicates(catalogue, judge, grouping, threshold, verdicts, preferred, notes)
 
 
-def nodes_of(classes: Array, rooms: Array, sources: Array, bound: Array | None = None) -> tuple[Nodes, Array]:
-    """The nodes and each row's node. Rows that are `bound` by a "different" verdict stand alone."""
+def nodes_of(
+    catalogue: Catalogue, judge: Judge, rooms: Array, sources: Array, bound: Array | None = None
+) -> tuple[Nodes, Array, list[str]]:
+    """The nodes, each row's node, and notes on the rows that are compared with nothing.
+
+    Rows that are `bound` by a "different" verdict are nodes of their own.
+    """
+    classes = title_classes(catalogue, judge)
+    vague = np.zeros(len(classes), bool)
     if sources.max(initial=-1) >= 0:
-        # A title that one source uses twice does not say which of its products is meant.
         offers, _ = number_rows(classes, rooms, sources)
-        classes = np.where((np.bincount(offers)[offers] > 1) & (sources >= 0), -1, classes)
+        vague |= (np.bincount(offers)[offers] > 1) & (sources >= 0)
+    if isinstance(judge, Hybrid) and judge.offers:
+        vague |= repeats_generic_title(judge.corpus.reading, classes)
+    left_out = {
+        "have no text": classes < 0,
+        "repeat a title that does not say which product is meant": vague & (classes >= 0),
+    }
+    notes = [
+        f"{rows.sum():,} of the rows {why}, and were not grouped."
+        for why, rows in left_out.items()
+        if rows.any()
+    ]
     apart = np.full(len(classes), -1)
     if bound is not None:
         apart[bound] = np.arange(len(bound))
-    return make_nodes(classes, rooms, rooms, sources, apart)
+    return *make_nodes(np.where(vague, -1, classes), rooms, rooms, sources, apart), notes
 
 
 def regroup(

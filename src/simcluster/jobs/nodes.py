@@ -4,11 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, gather, owners
 from simcluster.catalogue import Catalogue
 from simcluster.jobs.judging import Judge
 from simcluster.matching.graph import Nodes
 from simcluster.matching.hybrid import Hybrid
+from simcluster.text.reading import Reading
+from simcluster.text.vocabulary import SILENT
+
+_GENERIC = 40  # distinct titles
 
 
 def title_classes(catalogue: Catalogue, judge: Judge) -> Array:
@@ -23,6 +27,19 @@ def title_classes(catalogue: Catalogue, judge: Judge) -> Array:
         worded = np.diff(catalogue.tokens.offsets) > 0
         classes = np.where(worded, np.arange(len(worded)), -1)
     return classes[catalogue.distinct.of_row]
+
+
+def repeats_generic_title(reading: Reading, classes: Array) -> Array:
+    """Which rows repeat a title such as "washing machine": no number, and nothing that many others lack."""
+    counts = np.bincount(classes[classes >= 0], minlength=reading.size + 1)
+    repeated = ((counts[:-1] > 1) & (reading.summaries["numbers"] == 0)).nonzero()[0]
+    positions, offsets = gather(reading.offsets, repeated)
+    tokens = reading.tokens[positions]
+    rare_word = (tokens["titles"] <= _GENERIC) & (tokens["role"] < SILENT)
+    rare_phrase = (tokens["pair_titles"] <= _GENERIC) & (tokens["pair_titles"] > 0)
+    generic = np.zeros(len(counts), bool)
+    generic[repeated] = np.bincount(owners(offsets), rare_word | rare_phrase, len(repeated)) == 0
+    return generic[classes]
 
 
 def codes_of(cells: Sequence[str]) -> Array:
