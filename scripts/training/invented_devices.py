@@ -48,7 +48,7 @@ def _letters(rng: random.Random, most: int, least: int = 0) -> str:
 
 
 def _product_line(rng: random.Random, brand: str, kinds: list[dict[str, Any]]) -> list[_Device]:
-    """Siblings differ in their code's number or ending, or else in an edition or a size."""
+    """Siblings differ in their code, or else in an edition or a size."""
     kind, series = rng.choice(kinds), invent_name(rng) * (rng.random() < 0.5)
     prefix, ending, number = (
         _letters(rng, 4, 1),
@@ -56,11 +56,17 @@ def _product_line(rng: random.Random, brand: str, kinds: list[dict[str, Any]]) -
         rng.randrange(1, 10 ** rng.choice([2, 3, 4, 5])),
     )
     choices = [spec.split(", ") for spec in kind["specs"]]
-    devices = {}
+    specs, devices = [rng.choice(values) for values in choices], {}
     for sibling in range(rng.choice([1, 2, 3, 5])):
-        specs, change = [rng.choice(values) for values in choices], rng.random() if sibling else 1
-        if change < 0.55:
+        specs = [
+            rng.choice(values) if rng.random() < 0.3 else spec
+            for spec, values in zip(specs, choices, strict=True)
+        ]
+        change = rng.random() if sibling else 1
+        if change < 0.4:
             number += rng.choice([1, 2, 5, 10, 100])
+        elif change < 0.55:
+            prefix = prefix[: rng.randrange(len(prefix) + 1)] + _letters(rng, 2, 1)
         elif change < 0.8:
             ending = _letters(rng, 3, 1)
         code = f"{prefix}{number}{ending}" + f" {rng.choice(_EDITIONS)}" * (0.8 <= change < 1)

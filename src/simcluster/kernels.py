@@ -46,6 +46,10 @@ class _QuickCache(FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk costs only the next run's time
+            super().save_overload(signature, compiled)
+
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It may not allocate or return arrays."""
@@ -61,14 +65,23 @@ def step(function: F) -> F:
 
 
 @cache
-def _announce() -> None:
-    log.info("Compiling for this machine. This happens once, and takes some seconds.")
+def _announce(cached: bool) -> None:
+    when = (
+        "This happens once"
+        if cached
+        else "Unless NUMBA_CACHE_DIR names a writable folder, this happens each run"
+    )
+    log.info(f"Compiling for this machine. {when}, and takes some seconds.")
 
 
 class _Announcer(event.Listener):
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("simcluster"):
-            _announce()
+        compiled = started.data["dispatcher"]
+        if (
+            compiled.py_func.__module__.startswith("simcluster")
+            and "forceinline" not in compiled.targetoptions
+        ):
+            _announce(isinstance(compiled._cache, _QuickCache))
 
     def on_end(self, ended: Any) -> None:
         pass

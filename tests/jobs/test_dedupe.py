@@ -50,6 +50,7 @@ def test_offers_never_merge_across_sizes_or_numbers(cases):
     "titles",
     [
         ["Shirt XL", "Shirt XXL"],
+        ["Norvix E5520 Quad Processor", "Processor Norvix L5520, Boxed"],
         ["Bra 34B", "Bra 34C"],
         ["Cola 1 pack", "Cola 6 pack"],
         ["Cocoa 100% Bar", "Cocoa 70% Bar"],

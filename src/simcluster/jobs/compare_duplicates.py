@@ -113,8 +113,8 @@ def compare_duplicates(
     else:
         winner = max(summary, key=lambda row: row["best_f1"])
         notes.append(
-            "Recommended: --method {method} --threshold {best_threshold:g} (F1 {best_f1:.2f}).".format(
-                **winner
+            "Recommended: --method {method} --threshold {best_threshold:g}{flag} (F1 {best_f1:.2f}).".format(
+                **winner, flag=" --offers" * offers
             )
         )
         if labels is not None and len(labels) < _FEW_LABELS:

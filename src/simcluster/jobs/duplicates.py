@@ -20,7 +20,8 @@ from simcluster.matching.linkage import TOLERANCE
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
 
-_DOUBT = 0.45  # how far from the threshold a doubtful pair may score
+# A doubtful pair scores from this share of the threshold to this much above it.
+_DOUBT_BELOW, _DOUBT_ABOVE = 0.15, 0.35
 
 
 class Grouping(NamedTuple):
@@ -145,7 +146,10 @@ class Duplicates(Result):
         """The undecided pairs that score nearest the threshold, on either side of it, nearest first."""
         edges = self._grouping.edges
         distance = np.abs(edges.scores - self.threshold)
-        near = ((distance < _DOUBT) & (edges.scores < 1) & ~edges.conflicts).nonzero()[0]
+        within = (edges.scores >= self.threshold * _DOUBT_BELOW) & (
+            edges.scores < self.threshold + _DOUBT_ABOVE
+        )
+        near = (within & (edges.scores < 1) & ~edges.conflicts).nonzero()[0]
         near = near[distance[near].argsort(kind="stable")]
         pairs = self._pairs(*self._rows_of(edges.take(near)))
         # One verdict settles two groups, so their other pairs need not be asked.

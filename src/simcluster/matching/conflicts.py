@@ -29,6 +29,7 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
     _note_pack(other, one, row)
     _note_codes(one, other, row)
     _note_labels(one, other, row)
+    _note_prefixes(one, other, row)
     in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
     if (in_words or row[Pair.OTHER_SIZE] or row[Pair.SWAPPED]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
         row[Pair.CONFLICT] = 1  # it is the only difference
@@ -58,6 +59,26 @@ def _note_labels(one: Any, other: Any, row: Array) -> None:
                 and tokens[at - 1].role == NUMBER
             ):
                 row[Pair.OTHER_CODE] = 1
+
+
+@step
+def _note_prefixes(one: Any, other: Any, row: Array) -> None:
+    """Find other letters before the same long number: "E5520" and "L5520"."""
+    tokens, _, marks, partners = one
+    others, _, other_marks, _ = other
+    for at in range(1, len(tokens)):
+        token, there = tokens[at], partners[at]
+        if (
+            token.role != NUMBER
+            or token.length < 3
+            or there < 1
+            or token.gap != NOTHING
+            or others[there].gap != NOTHING
+        ):
+            continue
+        lacked = marks[at - 1] == LACKED and other_marks[there - 1] == LACKED
+        if lacked and tokens[at - 1].length == others[there - 1].length:
+            row[Pair.OTHER_CODE] = row[Pair.CONFLICT] = 1
 
 
 @step
@@ -124,7 +145,9 @@ def _note_codes(one: Any, other: Any, row: Array) -> None:
         rival = others[there]
         if rival.role == NUMBER and other_marks[there] == LACKED:
             row[Pair.OTHER_CODE] = 1
-            named = tokens[at - 1].role < NUMBER and (tokens[at - 1].length > 1 or token.gap == NOTHING)
+            before = tokens[at - 1]
+            named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
             alike = token.length == rival.length and token.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
-            if named and alike and not row[Pair.SHARED_CODE]:
+            in_codes = token.gap == NOTHING and rival.gap == NOTHING and token.length > 2
+            if named and alike and (in_codes or not row[Pair.SHARED_CODE]):
                 row[Pair.CONFLICT] = 1

@@ -49,9 +49,9 @@ def effort_for(searchers: int, offers: bool) -> Effort:
     """Small jobs can afford more. Duplicates in one catalogue share most terms, and so are found early."""
     if not offers:
         return Effort(24, 2000) if searchers <= 5000 else Effort(10, 150, least_share=0.45)
-    if searchers <= 40_000:
-        return Effort(90, 3000)
-    return Effort(30, 800) if searchers <= 300_000 else Effort(16, 400, least_share=0.15)
+    if searchers <= 10_000:
+        return Effort(60, 2000)
+    return Effort(32, 1000) if searchers <= 300_000 else Effort(16, 400, least_share=0.15)
 
 
 def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:
