@@ -42,7 +42,7 @@ def test_sizes_codes_and_opposites_in_two_rows_and_in_a_catalogue(cases, groceri
 
 
 def test_offers_never_merge_across_sizes_or_numbers(cases):
-    pairs = [pair for pair in judged_pairs(cases, PAIR_FILES[:2]) if not pair[1].endswith("Pro")]
+    pairs = judged_pairs(cases, PAIR_FILES[:2])
     assert [together([a, b], offers=True) for a, b, _ in pairs] == [bool(same) for *_, same in pairs]
 
 
@@ -51,6 +51,9 @@ def test_offers_never_merge_across_sizes_or_numbers(cases):
     [
         ["Shirt XL", "Shirt XXL"],
         ["Norvix E5520 Quad Processor", "Processor Norvix L5520, Boxed"],
+        ["Norvix Phone 14", "Norvix Phone 14 Plus"],
+        ["Norvix S8", "Norvix S8+"],
+        ["Beer", "Alcohol Free Beer"],
         ["Bra 34B", "Bra 34C"],
         ["Cola 1 pack", "Cola 6 pack"],
         ["Cocoa 100% Bar", "Cocoa 70% Bar"],

@@ -9,6 +9,8 @@ from simcluster.matching.likeness import LACKED
 from simcluster.text.tokens import BREAK, NOTHING
 from simcluster.text.vocabulary import (
     COUNT,
+    DENIED,
+    EDITION,
     FILLER,
     GARMENT_SIZE,
     LENGTH,
@@ -33,6 +35,18 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
     in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
     if (in_words or row[Pair.OTHER_SIZE] or row[Pair.SWAPPED]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
         row[Pair.CONFLICT] = 1  # it is the only difference
+    if 0 < row[Pair.EXTRA_WORDS] == _count_editions(one) + _count_editions(other):
+        row[Pair.CONFLICT] = 1  # "Phone 14" and "Phone 14 Plus"
+
+
+@step
+def _count_editions(title: Any) -> int:
+    """How many editions and negated words the other title lacks."""
+    tokens, _, marks, _ = title
+    count = 0
+    for at in range(len(tokens)):
+        count += marks[at] == LACKED and (tokens[at].role == EDITION or tokens[at].flags & DENIED != 0)
+    return count
 
 
 @step

@@ -8,6 +8,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
 from simcluster.text.vocabulary import (
     DENIED,
+    EDITION,
     ENGLISH,
     IMPERIAL,
     IN_CODE,
@@ -37,6 +38,8 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
     common = common_start(word, other_word)
     if common == len(other_word):  # "Phone 5" is not "Phone 5G"
         return CUT_SHORT if one.role == QUANTITY or other.role == QUANTITY else RESPELT
+    if one.role == EDITION and other.role == EDITION:  # "II" is no start of "III"
+        return LACKED
     if one.role >= NUMBER or other.role >= NUMBER or (one.flags | other.flags) & IN_CODE or len(word) < 2:
         return LACKED
     tail = 0

@@ -90,7 +90,8 @@ def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_o
             strict=True,
         )
         return _Title(
-            _Token(reading.spell(*token[:2]), *token[2:], mark, partner) for token, mark, partner in own
+            _Token(reading.spell(begin, length), weight, role, flags, gap, mark, partner)
+            for (begin, length, weight, role, flags, gap), mark, partner in own
         )
 
     reasons = []

@@ -43,7 +43,8 @@ def mark_codes(title: Any, letters: Array) -> None:
             touches = token.gap == NOTHING or (at + 1 < stop and title[at + 1].gap == NOTHING)
             is_unit = token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY
             is_word = token.role == WORD and token.length >= 5
-            if touches and token.role != NUMBER and token.role != QUANTITY and not is_unit and not is_word:
+            is_amount = token.role == NUMBER or token.role == QUANTITY
+            if touches and not (is_amount or is_unit or is_word or token.stem == _PLUS):
                 start = as_int(token.start)
                 token.role, token.stem = WORD, hash_letters(letters, start, start + token.length)
                 token.flags &= 255 - DENIED
@@ -92,12 +93,17 @@ def read_small_words(title: Any) -> None:
             token.role = SILENT
         elif token.role == COLOUR and (edible or len(title) == 1):
             token.role = WORD
-        elif token.role == QUANTITY and token.dimension == COUNT and token.value == 1:
-            token.role = FILLER
-        elif token.role == QUANTITY and token.dimension == PERCENTAGE and token.value == 100:
+        elif token.role == QUANTITY and _is_all_or_one(token):
             token.role = FILLER
         describes = token.role == LINK or (describes and token.gap != BREAK)
         token.flags |= DESCRIBES * describes
+
+
+@step
+def _is_all_or_one(quantity: Any) -> bool:
+    return (quantity.dimension == PERCENTAGE and quantity.value == 100) or (
+        quantity.dimension == COUNT and quantity.value == 1
+    )
 
 
 @step
