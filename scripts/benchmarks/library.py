@@ -19,7 +19,7 @@ from simcluster.store.folder import Folder
 
 
 def stored(index: Path) -> Catalogue:
-    return Folder(index).snapshot().base
+    return Folder(index).snapshot().items.base
 
 
 def sample(count: int, size: int) -> np.ndarray:
