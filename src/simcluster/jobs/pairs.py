@@ -14,7 +14,7 @@ from simcluster.jobs.result import Result
 from simcluster.matching.evidence import measure
 from simcluster.matching.hybrid import Hybrid
 from simcluster.matching.reasons import explain
-from simcluster.matching.scorer import SAME, SIMILAR
+from simcluster.matching.scorer import RELATIONS, SAME
 from simcluster.tables.write import Columns, rows_of
 
 _BLOCK = 20_000
@@ -70,7 +70,8 @@ class Pairs(Result):
         paired = ((self.left >= 0) & (self.right >= 0)).nonzero()[0]
         for start in range(0, len(paired), _BLOCK):
             block = paired[start : start + _BLOCK]
-            relations[block], reasons[block] = self._explain(block)
+            places, reasons[block] = self._explain(block)
+            relations[block] = np.take(RELATIONS, places).tolist()
         if self.decided is not None:
             reasons[self.decided] = "decided by a person"
         return {
@@ -83,11 +84,11 @@ class Pairs(Result):
             "reason": reasons.tolist(),
         }
 
-    def _explain(self, pairs: Array) -> tuple[list[str], list[str]]:
+    def _explain(self, pairs: Array) -> tuple[Array, list[str]]:
         judge, accepted = self.judge, self.accepted[pairs]
         if not isinstance(judge, Hybrid):
             reasons = [f"cosine {score:.2f}" for score in self.scores[pairs].tolist()]
-            return np.where(accepted, SAME, SIMILAR).tolist(), reasons
+            return accepted * SAME, reasons
         of_row = self.catalogue.distinct.of_row
         lefts, rights = of_row[self.left[pairs]], of_row[self.right[pairs]]
         evidence = measure(judge.corpus, judge.corpus, lefts, rights, offers=False)

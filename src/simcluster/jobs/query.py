@@ -13,7 +13,7 @@ from simcluster.jobs.result import Result
 from simcluster.matching.evidence import Corpus, sketch
 from simcluster.matching.linkage import TOLERANCE
 from simcluster.matching.ranking import Ranked, rank
-from simcluster.matching.scorer import SAME, SIMILAR
+from simcluster.matching.scorer import RELATIONS, SAME
 from simcluster.options import Method
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
@@ -165,19 +165,25 @@ class _Searcher:
 
     def _rank(self, asked: _Queries, k: int) -> Ranked:
         catalogue = self.catalogue
+        with_spares = k if self.alive is None else 2 * k
+
+        def by_meaning(queries: Array) -> Array:
+            return catalogue.dense.search(
+                asked.vectors[queries], with_spares, self.titles, effort=_EFFORT_BESIDE_POSTINGS
+            )[0]
+
+        if asked.method == "hybrid":
+            index = catalogue.corpus.postings if self.index is None else self.index
+            return rank(asked.corpus, catalogue.corpus, index, by_meaning, with_spares, offers=asked.offers)
         if asked.method == "tfidf":
             titles, scores = nearest_by_terms(asked.terms, catalogue.tfidf_by_term, k, self.titles)
         else:
-            spare = k if self.alive is not None else 0
-            effort = _EFFORT_BESIDE_POSTINGS if asked.method == "hybrid" else 1.0
-            titles, scores = catalogue.dense.search(asked.vectors, k + spare, self.titles, effort=effort)
-        if asked.method == "hybrid":
-            index = catalogue.corpus.postings if self.index is None else self.index
-            return rank(asked.corpus, catalogue.corpus, index, titles, offers=asked.offers)
+            titles, scores = catalogue.dense.search(asked.vectors, with_spares, self.titles)
         listed = titles >= 0
         scores = np.where(scores > 1 - TOLERANCE, 1, np.maximum(scores, 0))[listed]
-        relations = np.where(scores >= options.THRESHOLDS[asked.method], SAME, SIMILAR).tolist()
-        return Ranked(listed.nonzero()[0], titles[listed], scores, relations)
+        return Ranked(
+            listed.nonzero()[0], titles[listed], scores, (scores >= options.THRESHOLDS[asked.method]) * SAME
+        )
 
     def _rows_of(self, ranked: Ranked, count: int, k: int) -> tuple[list[list[_Found]], bool]:
         """Each query's best `k` live rows, and whether removed rows left some query short."""
@@ -187,14 +193,14 @@ class _Searcher:
         order = (-ranked.scores).argsort(kind="stable")
         starts, stops = offsets[ranked.titles[order]], offsets[ranked.titles[order] + 1]
         columns = (
-            order,
+            ranked.relations[order],
             ranked.queries[order],
             -ranked.scores[order].astype(float).round(6),
             rows[starts],
             starts,
             stops,
         )
-        for at, asked, distance, first, start, stop in zip(
+        for relation, asked, distance, first, start, stop in zip(
             *(column.tolist() for column in columns), strict=True
         ):
             if len(hits[asked]) >= k:
@@ -207,7 +213,7 @@ class _Searcher:
                 if not (holders := live[:k].tolist()):
                     thinned.add(asked)
             for row in holders:
-                hits[asked].append((distance, self.number, row, ranked.relations[at]))
+                hits[asked].append((distance, self.number, row, RELATIONS[relation]))
         return hits, any(len(hits[asked]) < k for asked in thinned)
 
 

@@ -31,7 +31,8 @@ def _moves_numbers(one: Any, other: Any) -> bool:
         if there < 0:
             continue
         glued = token.gap == NOTHING and token.role != QUANTITY and partners[at - 1] >= 0
-        if glued and partners[at - 1] != there and (there == 0 or other_partners[there - 1] != at - 1):
+        follows = 0 <= there - partners[at - 1] <= 1 or (there > 0 and other_partners[there - 1] == at - 1)
+        if glued and not follows:
             return True  # "AB12" and "12AB"; also Chinese, whose characters are tokens
         for earlier in range(at if token.role == COLOUR or token.role >= NUMBER else 0):
             alike = tokens[earlier].role == token.role and tokens[earlier].dimension == token.dimension

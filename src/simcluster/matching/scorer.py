@@ -12,7 +12,8 @@ from simcluster.matching.forest import Forest, probability
 
 WEIGHTS = Path(__file__).parent / "data" / "scorer"
 BEST_IN_CONFLICT = 0.1  # the highest score of a pair whose sizes, codes or negations conflict
-SAME, VARIANT, SIMILAR = "same", "variant", "similar"
+RELATIONS = ("similar", "variant", "same")
+SAME = RELATIONS.index("same")
 _BESIDE_VARIANTS = ~np.isin(
     range(STRICT_WIDTH), [Pair.COSINE, Pair.GLOVE, Pair.EXTRA_ATTRIBUTES, Pair.OTHER_SIZE]
 )
@@ -44,12 +45,12 @@ class Scorer(NamedTuple):
         scores = self.strict(evidence)
         return scores * (scores >= 0.5)
 
-    def relations(self, evidence: Array, same: Array) -> list[str]:
-        variant = (self.strict(evidence, variants=True) >= 0.5) & (evidence[:, Pair.EXTRA_ATTRIBUTES] > 0)
-        return [
-            SAME if s else VARIANT if v else SIMILAR
-            for s, v in zip(same.tolist(), variant.tolist(), strict=True)
-        ]
+    def relations(self, evidence: Array, same: Array) -> Array:
+        """Each pair's place in `RELATIONS`, given which are the same."""
+        variant = (evidence[:, Pair.EXTRA_ATTRIBUTES] > 0) & (evidence[:, Pair.EXTRA_WORDS] == 0)
+        if variant.any():
+            variant &= self.strict(evidence, variants=True) >= 0.5
+        return np.where(same, SAME, variant)
 
 
 @cache

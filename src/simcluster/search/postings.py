@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
+from simcluster.errors import InputError
 from simcluster.kernels import as_int, kernel, step
 from simcluster.parallel import map_blocks
 from simcluster.text.hashing import FACTOR, START, hash_letters, mix
@@ -47,6 +48,10 @@ def build(reading: Reading, titles: Array, rooms: Array) -> Postings:
 
     A title in a negative room is left out.
     """
+    if len(titles) >= 1 << TITLE_BITS:
+        raise InputError(
+            f"{len(titles):,} distinct titles are over the limit of {1 << TITLE_BITS:,}. Split the table."
+        )
     sizes = np.empty(len(titles), np.float32)
 
     def post_block(start: int, stop: int) -> Array:

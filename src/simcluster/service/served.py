@@ -35,6 +35,7 @@ class Served:
         self.folder.check()
         titles = self.folder.snapshot().items.base.rows.titles
         self.searches.warm_by(["sample 500 ml", *titles.take(range(min(titles.size, 3)))], {})
+        self.searches.warm_by(["sample"], {"method": "glove"})  # a hybrid search may not have needed FAISS
 
     async def batch(self, work: Callable[[], T]) -> T:
         return await to_thread.run_sync(work, limiter=self._batches)

@@ -1,0 +1,41 @@
+"""An index that a release wrote must open, whole, in every later one. Never regenerate these folders."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from simcluster import Index
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    return Index.open(shutil.copytree(FIXTURES / "format-1.simidx", tmp_path / "index"))
+
+
+def test_format_1_keeps_its_rows_and_later_writes(format_1):
+    assert len(format_1) == 12
+    assert "p1" not in format_1
+    assert format_1.get("p2").title == "Orange Juice 1 l"
+    assert format_1.get("n/1").columns["price"] == "2.50"
+
+
+@pytest.mark.parametrize("method", ["hybrid", "glove", "tfidf"])
+def test_format_1_is_searched_as_a_new_index_is(format_1, method):
+    hits = format_1.query("goat cheese", k=1, method=method)
+    assert (hits[0].id, hits[0].relation) == ("p11", "same")
+    assert format_1.query("FROZEN PEAS", k=1)[0].id == "n/1"
+
+
+def test_format_1_keeps_its_decisions_and_clustering(format_1):
+    groups = format_1.dedupe().to_frame().set_index("id")["group_id"]
+    assert groups["p7"] == "p6"
+    assert "cheese" in format_1.assign(["Swiss Cheese"]).to_frame()["cluster_label"][0].lower()
+
+
+def test_format_1_takes_writes_and_a_compaction(format_1):
+    format_1.remove("p3")
+    format_1.compact()
+    assert len(format_1) == 11
