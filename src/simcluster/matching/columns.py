@@ -24,7 +24,7 @@ class Pair(IntEnum):
     OTHER_SIZE = auto()
     OTHER_CODE = auto()
     OPPOSITE = auto()  # a word and its negation
-    CONFLICT = auto()  # one of those three, where it cannot be a slip or another way to describe the product
+    CONFLICT = auto()  # a difference that cannot be a slip, or another way to describe the product
 
 
 class Shared(IntEnum):

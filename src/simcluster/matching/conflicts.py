@@ -33,7 +33,7 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
     _note_labels(one, other, row)
     _note_prefixes(one, other, row)
     in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
-    if (in_words or row[Pair.OTHER_SIZE] or row[Pair.SWAPPED]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
+    if (in_words or row[Pair.OTHER_SIZE]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
         row[Pair.CONFLICT] = 1  # it is the only difference
     if 0 < row[Pair.EXTRA_WORDS] == _count_editions(one) + _count_editions(other):
         row[Pair.CONFLICT] = 1  # "Phone 14" and "Phone 14 Plus"

@@ -10,7 +10,7 @@ from simcluster.matching.alignment import Alignment, sides
 from simcluster.matching.columns import Pair
 from simcluster.matching.conflicts import note_conflicts
 from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT
-from simcluster.matching.order import is_swapped
+from simcluster.matching.order import CERTAIN, HARMLESS, judge_order
 from simcluster.text.hashing import DENIAL
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import NOTHING
@@ -49,7 +49,9 @@ def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, d
         if tokens > len(one[0]) + len(other[0]) and not row[Pair.IDENTICAL]:
             row[Pair.EXTRA_WORDS] += 2  # the unread rest of two documents differs
         if row[Pair.EXTRA_WORDS] <= 1:
-            row[Pair.SWAPPED] = is_swapped(one, other) or is_swapped(other, one)
+            change = max(judge_order(one, other), judge_order(other, one))
+            row[Pair.SWAPPED] = change != HARMLESS
+            row[Pair.CONFLICT] = change == CERTAIN and row[Pair.EXTRA_WORDS] == 0
         note_conflicts(one, other, row)
         if row[Pair.EXTRA_WORDS] == 1 and not row[Pair.FILLERS]:
             if a_extra >= 0:

@@ -15,10 +15,15 @@ from simcluster.text.vocabulary import (
 )
 
 
+HARMLESS, LIKELY, CERTAIN = range(3)
+
+
 @step
-def is_swapped(one: Any, other: Any) -> bool:
-    """Whether `other` has the words of `one` in an order that means something else."""
-    return _moves_numbers(one, other) or _moves_links(one, other) or _moves_head(one, other)
+def judge_order(one: Any, other: Any) -> int:
+    """How surely `other` has the words of `one` in an order that means something else."""
+    if _moves_numbers(one, other) or _moves_links(one, other):
+        return CERTAIN
+    return LIKELY if _moves_head(one, other) else HARMLESS
 
 
 @step
