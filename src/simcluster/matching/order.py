@@ -14,7 +14,6 @@ from simcluster.text.vocabulary import (
     QUANTITY,
 )
 
-
 HARMLESS, LIKELY, CERTAIN = range(3)
 
 
