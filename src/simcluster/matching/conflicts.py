@@ -29,8 +29,7 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
     _note_sizes(one, other, row)
     _note_pack(one, other, row)
     _note_pack(other, one, row)
-    _note_codes(one, other, row)
-    _note_labels(one, other, row)
+    _note_replacements(one, other, row)
     _note_prefixes(one, other, row)
     in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
     if (in_words or row[Pair.OTHER_SIZE]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
@@ -56,23 +55,35 @@ def _is_amount(token: Any) -> bool:
 
 
 @step
-def _note_labels(one: Any, other: Any, row: Array) -> None:
-    """Find other letters in the same place: "Shirt M" and "Shirt XL", "34B" and "34C"."""
+def _note_replacements(one: Any, other: Any, row: Array) -> None:
+    """Find where the titles go on differently after a shared token: another number, "M" and "XL",
+    "34B" and "34C".
+    """
     tokens, _, marks, partners = one
     others, _, other_marks, _ = other
     for at in range(1, len(tokens)):
-        token, there = tokens[at], partners[at - 1] + 1
-        if marks[at] == LACKED and 0 < there < len(others) and other_marks[there] == LACKED:
-            rival = others[there]
-            if token.role == GARMENT_SIZE and rival.role == GARMENT_SIZE:
-                row[Pair.OTHER_SIZE] = 1
-            elif (
-                token.gap == NOTHING
-                and rival.gap == NOTHING
-                and token.role == WORD
-                and tokens[at - 1].role == NUMBER
-            ):
-                row[Pair.OTHER_CODE] = 1
+        there = partners[at - 1] + 1
+        if marks[at] != LACKED or not 0 < there < len(others) or other_marks[there] != LACKED:
+            continue
+        before, token, rival = tokens[at - 1], tokens[at], others[there]
+        glued = token.gap == NOTHING and rival.gap == NOTHING
+        if token.role == NUMBER and rival.role == NUMBER and token.gap != BREAK:
+            _note_number(before, token, rival, glued, row)
+        elif token.role == GARMENT_SIZE and rival.role == GARMENT_SIZE:
+            row[Pair.OTHER_SIZE] = 1
+        elif glued and token.role == WORD and before.role == NUMBER:
+            row[Pair.OTHER_CODE] = 1
+
+
+@step
+def _note_number(before: Any, token: Any, rival: Any, glued: bool, row: Array) -> None:
+    """Another number in the same place: "KT-410" and "KT-710", "Phone 12" and "Phone 13"."""
+    row[Pair.OTHER_CODE] = 1
+    named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
+    alike = token.length == rival.length and token.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
+    in_codes = glued and token.length > 2
+    if named and alike and (in_codes or not row[Pair.SHARED_CODE]):
+        row[Pair.CONFLICT] = 1
 
 
 @step
@@ -145,23 +156,3 @@ def _unit(tokens: Any, at: int) -> float:
     while at + 1 < len(tokens) and tokens[at + 1].role == SILENT and tokens[at + 1].dimension == 0:
         at += 1
     return tokens[min(at + 1, len(tokens) - 1)].value
-
-
-@step
-def _note_codes(one: Any, other: Any, row: Array) -> None:
-    """Find another number in the same place: "KT-410" and "KT-710", "Phone 12" and "Phone 13"."""
-    tokens, _, marks, partners = one
-    others, _, other_marks, _ = other
-    for at in range(1, len(tokens)):
-        token, there = tokens[at], partners[at - 1] + 1
-        if token.role != NUMBER or marks[at] != LACKED or token.gap == BREAK or not 0 < there < len(others):
-            continue
-        rival = others[there]
-        if rival.role == NUMBER and other_marks[there] == LACKED:
-            row[Pair.OTHER_CODE] = 1
-            before = tokens[at - 1]
-            named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
-            alike = token.length == rival.length and token.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
-            in_codes = token.gap == NOTHING and rival.gap == NOTHING and token.length > 2
-            if named and alike and (in_codes or not row[Pair.SHARED_CODE]):
-                row[Pair.CONFLICT] = 1
