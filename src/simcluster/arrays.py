@@ -36,8 +36,11 @@ class Strings(NamedTuple):
 
     def take(self, positions: Array | Sequence[int]) -> list[str]:
         data, positions = self.data.data, np.asarray(positions, np.int64)
-        spans = zip(self.offsets[positions].tolist(), self.offsets[positions + 1].tolist(), strict=True)
-        return [str(data[start:stop], "utf-8") for start, stop in spans]
+        starts = self.offsets[positions]
+        if len(data):
+            self.data.take(starts, mode="clip")  # fetches them all at once, not each in turn below
+        spans = zip(starts.tolist(), self.offsets[1:][positions].tolist(), strict=True)
+        return [data[start:stop].tobytes().decode() for start, stop in spans]
 
     def to_arrow(self) -> "pa.Array":
         """A view. It is made from buffers because `pa.array` would import pandas."""

@@ -9,8 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -62,6 +64,23 @@ def kernel(function: F) -> F:
 def step(function: F) -> F:
     """Compile a function that only kernels call."""
     return cast(F, numba.njit(**_OPTIONS, **_INLINED)(function))
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, into every cache, data
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.int64), generate
+
+
+# Starts to fetch `array[position]`, so that the waits for many scattered places overlap.
+prefetch: Callable[[Any, int], None] = cast(Any, _prefetch)
 
 
 @cache

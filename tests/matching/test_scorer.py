@@ -30,5 +30,5 @@ def test_one_real_difference_outweighs_any_likeness_in_a_catalogue(difference):
     evidence = np.zeros((2, STRICT_WIDTH), np.float32)
     evidence[:, [Pair.COSINE, Pair.GLOVE]] = 1
     evidence[1, difference] = 1
-    alike, different = shipped().strict(evidence)
+    alike, different = shipped().judge(evidence).scores
     assert different < 0.5 < alike

@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from simcluster.text.differences import mark_differences
@@ -41,12 +41,16 @@ def test_many_texts_tokenise_as_each_alone(texts):
     assert listed(tokenize(texts)) == [words_of(text) for text in texts]
 
 
-def test_a_large_batch_splits_on_the_same_spaces_as_a_small_one():
-    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace()]
-    texts = ["", " a, b ", *(f"a{space}1,{space}b" for space in spaces)]
-    small, large = tokenize(texts), tokenize(texts * 200)
-    assert listed(large) == listed(small) * 200
-    assert large.gaps.tolist() == small.gaps.tolist() * 200
+SPACES = [chr(code) for code in range(0x3001) if chr(code).isspace()]
+
+
+@example(["", " a, b ", *(f"a{space}1,{space}b" for space in SPACES)])
+@given(st.lists(st.text("ab1,.-/( é", max_size=20), max_size=6))
+def test_a_large_batch_tokenises_as_a_small_one(texts):
+    small, large = tokenize(texts), tokenize([*texts, " " * 200_000])
+    assert large.words == small.words
+    assert listed(large) == [*listed(small), []]
+    assert large.gaps.tolist() == small.gaps.tolist()
 
 
 def test_differing_words_are_marked_as_written():

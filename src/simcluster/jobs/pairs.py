@@ -92,8 +92,9 @@ class Pairs(Result):
         of_row = self.catalogue.distinct.of_row
         lefts, rights = of_row[self.left[pairs]], of_row[self.right[pairs]]
         evidence = measure(judge.corpus, judge.corpus, lefts, rights, offers=False)
-        strictly = judge.scorer.strictly_same(evidence) > 0
-        relations = judge.scorer.relations(evidence, accepted & strictly if judge.variants else accepted)
+        judged = judge.scorer.judge(evidence)
+        strictly = judged.strictly > 0
+        relations = np.where(accepted & strictly if judge.variants else accepted, SAME, judged.relations)
         return relations, explain(
             judge.corpus.reading, lefts, rights, evidence, accepted & ~strictly & judge.offers
         )

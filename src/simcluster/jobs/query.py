@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from simcluster import options
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue, Segment
 from simcluster.jobs.result import Result
+from simcluster.matching.best_rows import best_rows
 from simcluster.matching.evidence import Corpus, sketch
 from simcluster.matching.linkage import TOLERANCE
 from simcluster.matching.ranking import Ranked, rank
@@ -59,9 +61,8 @@ class Hits(Result):
         return columns | {"rank": np.array(columns["rank"], int), "score": np.array(columns["score"], float)}
 
 
-# A hit sorts best first, then by its place in the index: minus its score, segment, row and relation.
-_Found = tuple[float, int, int, str]
-_Named = tuple[str, str, float, str]  # id, title, score and relation
+# A hit sorts best first, then by its place in the index: minus its score, segment, row, id, title, relation.
+_Found = tuple[float, int, int, str, str, str]
 
 
 def query(
@@ -90,12 +91,15 @@ def query(
     result = Hits([], baseline)
     for position, query_id in enumerate(query_ids):
         for each in methods:
-            listed = [hit for hit in _name(segments, found[each][position]) if hit[0] != exclude]
+            listed = [hit for hit in found[each][position] if hit[3] != exclude]
             if diverse:
                 listed = _diversify(
                     segments[0].catalogue, listed, k, each, offers, result.notes if len(texts) == 1 else []
                 )
-            result.hits += [Hit(query_id, place, *hit, each) for place, hit in enumerate(listed[:k], 1)]
+            result.hits += [
+                Hit._make((query_id, place, id, title, -distance, relation, each))
+                for place, (distance, _, _, id, title, relation) in enumerate(listed[:k], 1)
+            ]
     if unanswered := sum(
         not any(found[each][position] for each in methods) for position in range(len(texts))
     ):
@@ -110,9 +114,10 @@ def _search(
 ) -> list[list[_Found]]:
     def search_block(start: int, stop: int) -> list[list[_Found]]:
         asked = _Queries(searchers[0].catalogue, texts[start:stop], method, offers)
-        by_segment = [searcher.search(asked, k) for searcher in searchers]
-        merged = (sorted(hit for hits in each for hit in hits)[:k] for each in zip(*by_segment, strict=True))
-        return [[hit for hit in hits if -hit[0] >= least - TOLERANCE] for hits in merged]
+        by_segment = [searcher.search(asked, k, least) for searcher in searchers]
+        if len(by_segment) == 1:
+            return by_segment[0]
+        return [sorted(chain(*each))[:k] for each in zip(*by_segment, strict=True)]
 
     size = max(1, _BLOCK_HITS // k)
     if len(texts) > size:
@@ -148,14 +153,26 @@ class _Searcher:
         if where:
             self._narrow()
 
-    def search(self, asked: _Queries, k: int) -> list[list[_Found]]:
-        if len(self.catalogue.rows) == 0:
+    def search(self, asked: _Queries, k: int, least: float) -> list[list[_Found]]:
+        rows = self.catalogue.rows
+        if len(rows) == 0:
             return [[] for _ in range(asked.count)]
-        hits, crowded_out = self._rows_of(self._rank(asked, k), asked.count, k)
-        if crowded_out and self.titles is None:  # rare, and narrowing reads every row
+        _, holders, offsets = self.catalogue.distinct
+        best = best_rows(
+            self._rank(asked, k), holders, offsets, self.alive, asked.count, k, least - TOLERANCE
+        )
+        if best.crowded_out and self.titles is None:  # rare, and narrowing reads every row
             self._narrow()
-            return self.search(asked, k)
-        return hits
+            return self.search(asked, k, least)
+        hits = zip(
+            best.distances.tolist(),
+            repeat(self.number),
+            best.rows.tolist(),
+            rows.ids.take(best.rows),
+            rows.titles.take(best.rows),
+            map(RELATIONS.__getitem__, best.relations.tolist()),
+        )
+        return [list(islice(hits, count)) for count in best.counts.tolist()]
 
     def _narrow(self) -> None:
         distinct = self.catalogue.distinct
@@ -181,61 +198,22 @@ class _Searcher:
             titles, scores = catalogue.dense.search(asked.vectors, with_spares, self.titles)
         listed = titles >= 0
         scores = np.where(scores > 1 - TOLERANCE, 1, np.maximum(scores, 0))[listed]
-        return Ranked(
-            listed.nonzero()[0], titles[listed], scores, (scores >= options.THRESHOLDS[asked.method]) * SAME
-        )
-
-    def _rows_of(self, ranked: Ranked, count: int, k: int) -> tuple[list[list[_Found]], bool]:
-        """Each query's best `k` live rows, and whether removed rows left some query short."""
-        hits: list[list[_Found]] = [[] for _ in range(count)]
-        thinned = set()
-        _, rows, offsets = self.catalogue.distinct
-        order = (-ranked.scores).argsort(kind="stable")
-        starts, stops = offsets[ranked.titles[order]], offsets[ranked.titles[order] + 1]
-        columns = (
-            ranked.relations[order],
-            ranked.queries[order],
-            -ranked.scores[order].astype(float).round(6),
-            rows[starts],
-            starts,
-            stops,
-        )
-        for relation, asked, distance, first, start, stop in zip(
-            *(column.tolist() for column in columns), strict=True
-        ):
-            if len(hits[asked]) >= k:
-                continue
-            holders = [first]
-            if stop - start > 1 or self.alive is not None:
-                live = (
-                    rows[start:stop] if self.alive is None else rows[start:stop][self.alive[rows[start:stop]]]
-                )
-                if not (holders := live[:k].tolist()):
-                    thinned.add(asked)
-            for row in holders:
-                hits[asked].append((distance, self.number, row, RELATIONS[relation]))
-        return hits, any(len(hits[asked]) < k for asked in thinned)
-
-
-def _name(segments: Sequence[Segment], found: list[_Found]) -> list[_Named]:
-    rows = [segment.catalogue.rows for segment in segments]
-    return [
-        (rows[at].ids.at(row), rows[at].titles.at(row), -distance, relation)
-        for distance, at, row, relation in found
-    ]
+        relations = (scores >= options.THRESHOLDS[asked.method]) * SAME
+        columns = listed.nonzero()[0], titles[listed], scores, relations
+        return Ranked(*map(np.ndarray.astype, columns, (np.int32, np.int32, np.float32, np.uint8)))
 
 
 def _diversify(
     catalogue: Catalogue,
-    listed: list[_Named],
+    listed: list[_Found],
     k: int,
     method: Method,
     offers: bool,
     notes: list[str],
-) -> list[_Named]:
+) -> list[_Found]:
     from simcluster.jobs.diversify import diversify, diversity_of
 
-    titles = [hit[1] for hit in listed]
+    titles = [hit[4] for hit in listed]
     level = options.DIVERSE_LEVEL if method == "hybrid" and not offers else options.LEVEL
     left = diversify(catalogue, titles, level=level, method=method, offers=offers)
     before, after = diversity_of(catalogue, titles[:k]), diversity_of(catalogue, left.titles[:k])

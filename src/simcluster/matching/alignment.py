@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.kernels import as_int, kernel, step
+from simcluster.kernels import as_int, kernel, prefetch, step
 from simcluster.matching.likeness import (
     CUT_SHORT,
     EQUAL,
@@ -24,6 +24,7 @@ from simcluster.text.vocabulary import (
 )
 
 _MOST_TOKENS = 128  # of the shorter title; comparing is quadratic in tokens
+_FETCHED = 32  # pairs at a time
 
 
 class Alignment(NamedTuple):
@@ -72,11 +73,26 @@ def sides(left: Any, right: Any, alignment: Any, pair: int) -> Any:
 @kernel
 def _align(left: Any, right: Any, alignment: Any) -> None:
     for pair in range(len(alignment.left)):
+        if pair % _FETCHED == 0:
+            _fetch(left, alignment.left[pair : pair + _FETCHED])
+            _fetch(right, alignment.right[pair : pair + _FETCHED])
         one, other = sides(left, right, alignment, pair)
         _match_equals(one, other)
         _match_compounds(one, other)
         _match_compounds(other, one)
         _match_likenesses(one, other)
+
+
+@step
+def _fetch(reading: Any, titles: Array) -> None:
+    for title in titles:
+        prefetch(reading.summaries, title)
+        for at in range(reading.offsets[title], reading.offsets[title + 1], 2):  # two fill a cache line
+            prefetch(reading.tokens, at)
+    for title in titles:
+        if reading.offsets[title] < reading.offsets[title + 1]:
+            prefetch(reading.letters, reading.tokens[reading.offsets[title]].start)
+            prefetch(reading.letters, reading.tokens[reading.offsets[title + 1] - 1].start)
 
 
 @step

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.kernels import kernel
+from simcluster.kernels import kernel, prefetch
 from simcluster.matching.alignment import align
 from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair
 from simcluster.matching.differences import count_differences
@@ -64,6 +64,7 @@ def _is_implied(holders: Array) -> Array:
 @kernel
 def _cosines(left: Array, right: Array, lefts: Array, rights: Array, evidence: Array) -> None:
     for pair in range(len(lefts)):
+        prefetch(right, rights[min(pair + 8, len(lefts) - 1)] * right.shape[1])
         a, b = left[lefts[pair]], right[rights[pair]]
         product, a_length, b_length = 0, 0, 0
         for at in range(len(a)):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.kernels import kernel
+from simcluster.kernels import kernel, step
 
 DEPTH = 5
 _BATCH = 64
@@ -20,20 +20,21 @@ class Forest(NamedTuple):
 
     def predict(self, evidence: Array) -> Array:
         """The probability for each row of float32 evidence."""
-        odds = np.zeros(len(evidence), np.float32)
-        _sum_leaves(self, evidence, odds, np.empty(_BATCH, np.uint64))
-        return probability(odds)
+        chances = np.zeros(len(evidence), np.float32)
+        _predict(self, evidence, chances, np.empty(_BATCH, np.uint64))
+        return chances
 
 
-def probability(log_odds: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+@step
+def probability(log_odds: float) -> float:
+    return 1 / (1 + np.exp(-log_odds))
 
 
 @kernel
-def _sum_leaves(forest: Any, evidence: Array, odds: Array, nodes: Array) -> None:
+def _predict(forest: Any, evidence: Array, chances: Array, nodes: Array) -> None:
     # A batch descends each tree level by level: no step waits for the one before it, and none branches.
     for start in range(0, len(evidence), _BATCH):
-        rows, sums = evidence[start : start + _BATCH], odds[start : start + _BATCH]
+        rows, sums = evidence[start : start + _BATCH], chances[start : start + _BATCH]
         for tree in range(len(forest.leaves)):
             columns, cuts, leaves = forest.columns[tree], forest.cuts[tree], forest.leaves[tree]
             for row in range(len(rows)):
@@ -44,3 +45,5 @@ def _sum_leaves(forest: Any, evidence: Array, odds: Array, nodes: Array) -> None
                     nodes[row] = node + node + np.uint64(rows[row, columns[node]] > cuts[node])
             for row in range(len(rows)):
                 sums[row] += leaves[nodes[row] - np.uint64(len(leaves))]
+        for row in range(len(rows)):
+            sums[row] = probability(np.float64(sums[row]))

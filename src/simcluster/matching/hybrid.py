@@ -12,7 +12,7 @@ from simcluster.matching.columns import Pair
 from simcluster.matching.evidence import Corpus, measure
 from simcluster.matching.graph import Edges, Graph, Nodes, first_of_each, floors_of, pair_keys
 from simcluster.matching.neighbourhood import carry, measure_neighbourhood
-from simcluster.matching.scorer import Scorer, conflicts, settle, shipped
+from simcluster.matching.scorer import Scorer, settle, shipped
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 from simcluster.search.postings import Effort, Postings
@@ -79,7 +79,8 @@ def search_block(join: Join, start: int, stop: int) -> Found:
     left, right = np.minimum(searchers, found[counted]), np.maximum(searchers, found[counted])
     titles = join.nodes.titles
     evidence = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
-    edges = Edges(left, right, *_score(join.scorer, evidence, offers, variants))
+    judged = join.scorer.judge(evidence, offers=offers, variants=variants)
+    edges = Edges(left, right, judged.scores, judged.conflicts)
     listed = (found == np.arange(start, stop)[:, None]).astype(np.float32)
     listed[counted] = edges.scores
     kept = edges.scores >= join.least_kept
@@ -87,7 +88,7 @@ def search_block(join: Join, start: int, stop: int) -> Found:
         kept |= counted.nonzero()[1] < _ALWAYS_KEPT
     return Found(
         edges.take(kept),
-        carry(evidence[kept], join.scorer) if offers else np.empty((kept.sum(), 0), np.float32),
+        carry(evidence, judged.strictly)[kept] if offers else np.empty((kept.sum(), 0), np.float32),
         floors_of(found, listed),
     )
 
@@ -100,7 +101,8 @@ def looks_pooled(corpus: Corpus) -> bool:
     )
     searchers = sample[(found >= 0).nonzero()[0]]
     evidence = measure(corpus, corpus, searchers, found[found >= 0], offers=False)
-    near = (evidence[:, Pair.SHARED_CODE] > 0) & (evidence[:, Pair.EXTRA_WORDS] > 1) & ~conflicts(evidence)
+    near = (evidence[:, Pair.SHARED_CODE] > 0) & (evidence[:, Pair.EXTRA_WORDS] > 1)
+    near &= ~shipped().judge(evidence).conflicts
     return len(np.unique(searchers[near])) > _POOLED_SHARE * len(sample)
 
 
@@ -108,12 +110,6 @@ def run_on_threads(join: Join) -> list[Found]:
     return map_blocks(
         lambda start, stop: search_block(join, start, stop), len(join.nodes.titles), BLOCK, "Comparing titles"
     )
-
-
-def _score(scorer: Scorer, evidence: Array, offers: bool, variants: bool) -> tuple[Array, Array]:
-    scores = scorer.offers(evidence) if offers else scorer.strict(evidence, variants=variants)
-    in_conflict = conflicts(evidence, offers=offers, variants=variants)
-    return settle(scores, evidence[:, Pair.IDENTICAL] > 0, in_conflict), in_conflict
 
 
 @dataclass
@@ -149,12 +145,9 @@ class Hybrid:
             scores = np.concatenate(
                 map_blocks(lambda start, stop: predict(evidence[start:stop]), len(evidence), 50_000)
             )
-        return Graph(
-            edges._replace(
-                scores=settle(np.maximum(scores, carried[:, -1]), edges.scores == 1, edges.conflicts)
-            ),
-            floors,
-        )
+        scores = np.maximum(scores, carried[:, -1])
+        settle(scores, edges.scores == 1, edges.conflicts)
+        return Graph(edges._replace(scores=scores), floors)
 
     def kinds(self, titles: Array) -> Array:
         """A hash that is equal for titles with the same sizes and numbers."""
@@ -167,7 +160,7 @@ class Hybrid:
             evidence = measure(
                 self.corpus, self.corpus, lefts[start:stop], rights[start:stop], offers=self.offers
             )
-            return _score(self.scorer, evidence, self.offers, self.variants)
+            return self.scorer.judge(evidence, offers=self.offers, variants=self.variants)[:2]
 
         scores, in_conflict = zip(*map_blocks(score_block, len(lefts), 20_000), strict=True)
         return np.concatenate(scores), np.concatenate(in_conflict)

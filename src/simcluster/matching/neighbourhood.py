@@ -8,7 +8,6 @@ from simcluster.arrays import Array
 from simcluster.kernels import kernel
 from simcluster.matching.columns import Pair, Shared
 from simcluster.matching.graph import Nodes, adjacency
-from simcluster.matching.scorer import Scorer
 from simcluster.parallel import map_blocks
 
 # The columns of a pair's own evidence that are read again beside its neighbourhood.
@@ -20,9 +19,9 @@ _ROUNDS = 8
 _FEW_PARTNERS = 0.12
 
 
-def carry(evidence: Array, scorer: Scorer) -> Array:
-    """What is kept of each pair's own evidence. The last column is `Scorer.strictly_same`."""
-    return np.column_stack([evidence[:, CARRIED], scorer.strictly_same(evidence)])
+def carry(evidence: Array, strictly: Array) -> Array:
+    """What is kept of each pair's own evidence. The last column is `Judgement.strictly`."""
+    return np.column_stack([evidence[:, CARRIED], strictly])
 
 
 def measure_neighbourhood(left: Array, right: Array, scores: Array, carried: Array, nodes: Nodes) -> Array:

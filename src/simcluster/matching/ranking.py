@@ -1,14 +1,15 @@
 """Scoring a catalogue's titles against queries."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
+from simcluster.kernels import kernel
 from simcluster.matching.columns import Pair
 from simcluster.matching.evidence import Corpus, measure
-from simcluster.matching.scorer import conflicts, settle, shipped
+from simcluster.matching.scorer import SAME, judge_pair, shipped
 from simcluster.search import postings
 from simcluster.search.postings import Postings
 
@@ -21,10 +22,10 @@ _SCORER, _WORDS, _MEANING = 0.5, 0.35, 0.15
 class Ranked(NamedTuple):
     """One entry for each pair of a query and a title."""
 
-    queries: Array
-    titles: Array
-    scores: Array
-    relations: Array  # places in `RELATIONS`
+    queries: Array  # int32
+    titles: Array  # int32
+    scores: Array  # float32
+    relations: Array  # uint8: places in `RELATIONS`
 
 
 def rank(
@@ -41,27 +42,39 @@ def rank(
     first = np.zeros(len(everyone), np.int32)
     effort = postings.Effort(k + _SPARE_CANDIDATES, _POSTINGS_READ + 2 * k)
     by_words = postings.search(index, queries.reading, everyone, first, first, effort)
-    ranked = _score(queries, corpus, everyone, by_words, offers)
     # A title without a shared word scores `_MEANING` at most, so it can help only where few score more.
-    weak = everyone[np.bincount(ranked.queries, ranked.scores > _MEANING, len(everyone)) < k]
-    if not len(weak):
+    strong = np.zeros(len(everyone), np.int32)
+    ranked = _score(queries, corpus, everyone, by_words, offers, strong)
+    if min(strong.tolist(), default=k) >= k:
         return ranked
+    weak = everyone[strong < k]
     found = by_meaning(weak).astype(np.int32)
     rows = corpus.reading.size * np.arange(len(weak))[:, None]  # keeps each query's titles apart
-    found[np.isin(found + rows, (by_words[weak] + rows)[by_words[weak] >= 0])] = -1
-    more = _score(queries, corpus, weak, found, offers)
+    known = np.sort((by_words[weak] + rows)[by_words[weak] >= 0])
+    found[known.searchsorted(found + rows) < known.searchsorted(found + rows, "right")] = -1
+    more = _score(queries, corpus, weak, found, offers, strong)
     return Ranked(*map(np.concatenate, zip(ranked, more, strict=True)))
 
 
-def _score(queries: Corpus, corpus: Corpus, searchers: Array, found: Array, offers: bool) -> Ranked:
-    listed = found >= 0
-    asked, titles = searchers[listed.nonzero()[0]], found[listed]
+def _score(
+    queries: Corpus, corpus: Corpus, searchers: Array, found: Array, offers: bool, strong: Array
+) -> Ranked:
+    rows, _ = listed = (found >= 0).nonzero()
+    asked, titles = searchers[rows], found[listed]
     evidence, scorer = measure(queries, corpus, asked, titles, offers=True), shipped()
-    as_offers, strictly = scorer.pair_trees.predict(evidence), scorer.strict(evidence)
-    meaning = np.maximum(evidence[:, Pair.GLOVE], 0)
-    scores = _SCORER * as_offers + _WORDS * evidence[:, Pair.COSINE] + _MEANING * meaning
-    likeliest = np.maximum(as_offers, strictly) if offers else strictly
-    certainty = settle(likeliest, evidence[:, Pair.IDENTICAL] > 0, conflicts(evidence, offers=offers))
-    same = certainty >= 0.5
-    scores = np.minimum(scores + (1 - scores) * (certainty * same), 1)
-    return Ranked(asked, titles, scores, scorer.relations(evidence, same))
+    ranked = Ranked(asked, titles, scorer.pair_trees.predict(evidence), np.empty(len(asked), np.uint8))
+    _blend(scorer.strict_weights, evidence, offers, ranked, strong)
+    return ranked
+
+
+@kernel
+def _blend(weights: Array, evidence: Array, offers: bool, ranked: Any, strong: Array) -> None:
+    """Turn the pair trees' scores into the final ones, and count each query's strong hits."""
+    for pair in range(len(evidence)):
+        row, as_offers = evidence[pair], np.float64(ranked.scores[pair])
+        score = _SCORER * as_offers + _WORDS * row[Pair.COSINE] + _MEANING * max(row[Pair.GLOVE], 0)
+        certainty, _, _, relation = judge_pair(weights, row, as_offers, offers, False)
+        if certainty >= 0.5:
+            score, relation = score + (1 - score) * certainty, SAME
+        ranked.scores[pair], ranked.relations[pair] = min(score, 1), relation
+        strong[ranked.queries[pair]] += score > _MEANING

@@ -2,21 +2,28 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array, load_arrays
+from simcluster.kernels import kernel, step
 from simcluster.matching.columns import STRICT_WIDTH, Pair
 from simcluster.matching.forest import Forest, probability
 
 WEIGHTS = Path(__file__).parent / "data" / "scorer"
 BEST_IN_CONFLICT = 0.1  # the highest score of a pair whose sizes, codes or negations conflict
 RELATIONS = ("similar", "variant", "same")
-SAME = RELATIONS.index("same")
-_BESIDE_VARIANTS = ~np.isin(
-    range(STRICT_WIDTH), [Pair.COSINE, Pair.GLOVE, Pair.EXTRA_ATTRIBUTES, Pair.OTHER_SIZE]
-)
+SIMILAR, VARIANT, SAME = range(3)
+
+
+class Judgement(NamedTuple):
+    """One entry for each pair."""
+
+    scores: Array  # float32
+    conflicts: Array  # bool: the two may never share a group
+    strictly: Array  # the strict score where it says "same", else 0
+    relations: Array  # the place in `RELATIONS` of a pair that is not taken as the same
 
 
 class Scorer(NamedTuple):
@@ -26,31 +33,13 @@ class Scorer(NamedTuple):
     pair_trees: Forest  # for offers, from the pair alone
     neighbourhood_trees: Forest  # for offers, from that score and the titles' other candidates
 
-    def strict(self, evidence: Array, *, variants: bool = False) -> Array:
-        """For one catalogue. With `variants`, sizes, packs and colours make no difference."""
-        weights, intercept = self.strict_weights[:-1], self.strict_weights[-1]
-        if variants:  # they also lower both cosines, which so count as full
-            weights, intercept = (
-                weights * _BESIDE_VARIANTS,
-                intercept + weights[Pair.COSINE] + weights[Pair.GLOVE],
-            )
-        return probability(np.einsum("pc,c->p", evidence[:, :STRICT_WIDTH], weights) + intercept)
-
-    def offers(self, evidence: Array) -> Array:
-        """For offers, without their neighbourhood."""
-        return np.maximum(self.pair_trees.predict(evidence), self.strictly_same(evidence))
-
-    def strictly_same(self, evidence: Array) -> Array:
-        """The strict score where it says "same", else 0. What one catalogue merges, offers merge too."""
-        scores = self.strict(evidence)
-        return scores * (scores >= 0.5)
-
-    def relations(self, evidence: Array, same: Array) -> Array:
-        """Each pair's place in `RELATIONS`, given which are the same."""
-        variant = (evidence[:, Pair.EXTRA_ATTRIBUTES] > 0) & (evidence[:, Pair.EXTRA_WORDS] == 0)
-        if variant.any():
-            variant &= self.strict(evidence, variants=True) >= 0.5
-        return np.where(same, SAME, variant)
+    def judge(self, evidence: Array, *, offers: bool = False, variants: bool = False) -> Judgement:
+        """Score pairs without their neighbourhood. With `variants`, sizes, packs and colours don't count."""
+        count = len(evidence)
+        scores = self.pair_trees.predict(evidence) if offers else np.zeros(count, np.float32)
+        judged = Judgement(scores, np.empty(count, bool), np.empty_like(scores), np.empty(count, np.uint8))
+        _judge(self.strict_weights, evidence, offers, variants, judged)
+        return judged
 
 
 @cache
@@ -58,13 +47,55 @@ def shipped() -> Scorer:
     return load_arrays(Scorer, WEIGHTS)
 
 
-def conflicts(evidence: Array, *, offers: bool = False, variants: bool = False) -> Array:
-    """Which pairs may never share a group."""
-    first = Pair.CONFLICT if offers else Pair.OTHER_CODE if variants else Pair.OTHER_SIZE
-    return np.logical_or.reduce(evidence[:, first : Pair.CONFLICT + offers] > 0, axis=1)
+@step
+def _strict(weights: Array, row: Array, variants: bool) -> float:
+    odds = np.float64(weights[-1])
+    for column in range(STRICT_WIDTH):
+        if (
+            variants and column <= Pair.GLOVE
+        ):  # sizes and colours also lower the cosines, which so count as full
+            odds += weights[column]
+        elif not (variants and (column == Pair.EXTRA_ATTRIBUTES or column == Pair.OTHER_SIZE)):
+            odds += weights[column] * row[column]
+    return probability(odds)
 
 
-def settle(scores: Array, identical: Array, in_conflict: Array) -> Array:
-    """Hold scores to what is certain: only identical titles get 1, and a conflict stays low."""
-    most = np.where(in_conflict, np.float32(BEST_IN_CONFLICT), np.float32(0.999))
-    return np.where(identical, np.float32(1), np.minimum(scores, most))
+@step
+def _settled(score: float, identical: bool, in_conflict: bool) -> float:
+    """Only identical titles get 1, and a conflict stays low."""
+    return 1.0 if identical else min(score, BEST_IN_CONFLICT if in_conflict else 0.999)
+
+
+@kernel
+def settle(scores: Array, identical: Array, conflicts: Array) -> None:
+    """Hold scores to what is certain."""
+    for pair in range(len(scores)):
+        scores[pair] = _settled(np.float64(scores[pair]), identical[pair], conflicts[pair])
+
+
+@step
+def judge_pair(
+    weights: Array, row: Array, as_offers: float, offers: bool, variants: bool
+) -> tuple[float, bool, float, int]:
+    """One entry of a `Judgement`. `as_offers` is the pair trees' score."""
+    strict, as_variants = _strict(weights, row, False), 0.0
+    if variants or (row[Pair.EXTRA_ATTRIBUTES] > 0 and row[Pair.EXTRA_WORDS] == 0):
+        as_variants = _strict(weights, row, True)
+    strictly = strict * (strict >= 0.5)
+    if offers:  # what one catalogue merges, offers merge too
+        score, in_conflict = max(as_offers, strictly), row[Pair.CONFLICT] > 0
+    else:
+        score = as_variants if variants else strict
+        in_conflict = row[Pair.OTHER_CODE] + row[Pair.OPPOSITE] + row[Pair.OTHER_SIZE] * (not variants) > 0
+    is_variant = as_variants >= 0.5 and row[Pair.EXTRA_ATTRIBUTES] > 0 and row[Pair.EXTRA_WORDS] == 0
+    settled = _settled(score, row[Pair.IDENTICAL] > 0, in_conflict)
+    return settled, in_conflict, strictly, VARIANT if is_variant else SIMILAR
+
+
+@kernel
+def _judge(weights: Array, evidence: Array, offers: bool, variants: bool, judged: Any) -> None:
+    scores, conflicts, strictly, relations = judged
+    for pair in range(len(evidence)):
+        scores[pair], conflicts[pair], strictly[pair], relations[pair] = judge_pair(
+            weights, evidence[pair], np.float64(scores[pair]), offers, variants
+        )

@@ -11,7 +11,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.errors import InputError
-from simcluster.kernels import as_int, kernel, step
+from simcluster.kernels import as_int, kernel, prefetch, step
 from simcluster.parallel import map_blocks
 from simcluster.text.hashing import FACTOR, START, hash_letters, mix
 from simcluster.text.reading import Reading
@@ -81,12 +81,12 @@ def search(
     Each reads the postings of its room, rarest terms first. A list that is too long is read around the
     searcher's anchor, a title's number: titles are in order of length, so those are the likeliest.
     """
-    found = np.full((len(searchers), effort.titles), -1, np.int32)
+    found = np.empty((len(searchers), effort.titles), np.int32)
     most = _PROBED_TOKENS * (_TERMS_PER_TOKEN + 1) + 1
-    terms = (np.empty(most, np.uint64), np.empty(most, np.float32), *np.empty((2, most), np.int64))
+    terms = (np.empty(most, np.uint64), np.empty(most, np.float32), np.empty(most, int), np.empty(most, int))
     slots = 1 << (4 * effort.postings).bit_length()
     tally = (
-        np.full(slots, -1, np.int32),
+        np.empty(slots, np.int32),
         np.empty(slots, np.float32),
         np.empty(effort.postings + 1, np.int32),
     )
@@ -245,12 +245,11 @@ def _look_up(postings: Any, reading: Any, title: int, room: int, buffers: Any) -
         if token.role < QUANTITY:  # find the titles that lack just this word
             terms[count], weights[count] = reading.summaries[title].bag - mix(START, token.stem), _NEARLY_BAG
             count += 1
-    # Loops without branches fetch every term's memory at once, instead of waiting for each in turn.
     for term in range(count):
         terms[term] = _key(terms[term], room)
-        starts[term] = postings.directory[_bucket(terms[term], postings.directory)]
+        prefetch(postings.directory, _bucket(terms[term], postings.directory))
     for term in range(count):
-        lengths[term] = postings.entries[min(starts[term], len(postings.entries) - 1)]
+        prefetch(postings.entries, postings.directory[_bucket(terms[term], postings.directory)])
     listed = 0
     for term in range(count):
         starts[term], stop = _span(postings, terms[term])
@@ -263,11 +262,12 @@ def _look_up(postings: Any, reading: Any, title: int, room: int, buffers: Any) -
 
 
 @step
-def _add_up(entries: Array, weight: float, tally: Any, used: int) -> int:
+def _add_up(entries: Array, sizes: Array, weight: float, tally: Any, used: int) -> int:
     slot_titles, slot_scores, used_slots = tally  # a hash table, which stays in the processor's cache
     mask = np.uint64(len(slot_titles) - 1)
     for entry in entries:
         title = np.int32(entry & _TITLE)
+        prefetch(sizes, as_int(title))
         slot = ((entry & _TITLE) * _SPREAD >> np.uint64(40)) & mask
         while (slot_titles[slot] != title) & (slot_titles[slot] >= 0):
             slot = (slot + np.uint64(1)) & mask
@@ -286,7 +286,11 @@ def _search(
     terms, weights, starts, lengths = buffers
     slot_titles, slot_scores, used_slots = tally
     k, most = len(best), np.log(len(postings.sizes) + 200.0)
-    for row in range(len(searchers) if len(postings.entries) else 0):
+    for slot in range(len(slot_titles)):
+        slot_titles[slot] = -1
+    for row in range(len(searchers)):
+        for at in range(k):
+            found[row, at] = -1
         if rooms[row] < 0:
             continue
         left, used, read = len(used_slots) - 1, 0, 0.0
@@ -302,7 +306,7 @@ def _search(
                 low, length = max(low, min(middle - left // 2, low + length - left)), left
             elif length > 1 and weights[term] <= _STEM:
                 read += weight
-            used = _add_up(postings.entries[low : low + length], weight, tally, used)
+            used = _add_up(postings.entries[low : low + length], postings.sizes, weight, tally, used)
             left -= length
             if left == 0:
                 break

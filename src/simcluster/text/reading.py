@@ -1,11 +1,12 @@
 """Titles as the pair scorer reads them: stems, quantities, model codes and negations."""
 
-from functools import cache
+import struct
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of
+from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
 from simcluster.parallel import map_blocks
 from simcluster.text.context import mark_codes, read_phrases, read_small_words
@@ -23,6 +24,7 @@ from simcluster.text.vocabulary import (
     QUANTITY,
     SILENT,
     WORD,
+    Meaning,
     meaning,
     phrases,
 )
@@ -55,7 +57,9 @@ SUMMARY = np.dtype(
     align=True,
 )
 
-_MEANING = np.dtype([(name, TOKEN[name]) for name in ("stem", "value", "role", "dimension", "flags")])
+# A word's `Meaning`, then its length and its place in the letters of all words.
+_WORD = np.dtype([(name, TOKEN[name]) for name in (*Meaning._fields, "length", "start")])
+_PACKED_WORD = struct.Struct("<QfBBBII")
 _SIZE = stem_of("size")
 
 
@@ -80,42 +84,51 @@ def _phrases() -> Array:
     return np.array(phrases(), np.uint64)
 
 
+@lru_cache(maxsize=1 << 14)
+def _packed(word: str) -> bytes:
+    return _PACKED_WORD.pack(*meaning(word), len(word.encode("utf-16-le")) // 2, 0)
+
+
 def read(tokens: Tokens, english: Array) -> Reading:
     """Read tokenised titles. `english` marks the dictionary words among `tokens.words`."""
-    meanings = np.fromiter(map(meaning, tokens.words), _MEANING, len(tokens.words))
-    spellings = [word.encode("utf-16-le") for word in tokens.words]
-    word_letters = np.frombuffer(bytearray().join(spellings), np.uint16)
-    word_offsets = offsets_of(np.fromiter(map(len, spellings), np.int64, len(spellings)) // 2)
-    starts = offsets_of((word_offsets[1:] - word_offsets[:-1])[tokens.ids])
+    words = np.frombuffer(bytearray().join(map(_packed, tokens.words)), _WORD)
+    word_letters = np.frombuffer(bytearray("".join(tokens.words), "utf-16-le"), np.uint16)
+    title_starts = np.empty(tokens.size, np.int64)
+    letters = np.empty(_lay_out(words, tokens.ids, tokens.offsets, title_starts), np.uint16)
     reading = Reading(
-        np.zeros(len(tokens.ids), TOKEN),
-        tokens.offsets,
-        np.empty(starts[-1], np.uint16),
-        np.zeros(tokens.size, SUMMARY),
+        np.zeros(len(tokens.ids), TOKEN), tokens.offsets, letters, np.zeros(tokens.size, SUMMARY)
     )
-    words = (meanings, english, word_letters, word_offsets)
-
-    def read_block(start: int, stop: int) -> None:
-        _read(reading, start, stop, tokens.ids, tokens.gaps, starts, words, _phrases())
-
-    map_blocks(read_block, tokens.size, 20_000)
+    source = (words, english, word_letters, tokens.ids, tokens.gaps, title_starts)
+    map_blocks(lambda start, stop: _read(reading, start, stop, source, _phrases()), tokens.size, 20_000)
     return reading
 
 
 @kernel
-def _read(
-    reading: Any, start: int, stop: int, ids: Array, gaps: Array, starts: Array, words: Any, phrases: Array
-) -> None:
-    meanings, english, word_letters, word_offsets = words
+def _lay_out(words: Any, ids: Array, offsets: Array, title_starts: Array) -> int:
+    """Note where the letters of each word and each title start, and count those of all titles."""
+    for word in range(1, len(words)):
+        words[word].start = words[word - 1].start + words[word - 1].length
+    total = 0
+    for title in range(len(title_starts)):
+        title_starts[title] = total
+        for word in ids[offsets[title] : offsets[title + 1]]:
+            total += words[word].length
+    return total
+
+
+@kernel
+def _read(reading: Any, start: int, stop: int, source: Any, phrases: Array) -> None:
+    words, english, word_letters, ids, gaps, title_starts = source
+    written = title_starts[start] if start < stop else 0
     for at in range(reading.offsets[start], reading.offsets[stop]):
         token, word = reading.tokens[at], ids[at]
-        known = meanings[word]
+        known = words[word]
         token.stem, token.value = known.stem, known.value
         token.role, token.dimension = known.role, known.dimension
         token.flags, token.gap = known.flags | ENGLISH * english[word], gaps[at]
-        token.start, token.length = starts[at], starts[at + 1] - starts[at]
-        for letter in range(starts[at + 1] - starts[at]):
-            reading.letters[starts[at] + letter] = word_letters[word_offsets[word] + letter]
+        token.start, token.length = written, known.length
+        for letter in word_letters[known.start : known.start + known.length]:
+            reading.letters[written], written = letter, written + 1
     for index in range(start, stop):
         title = reading.tokens[reading.offsets[index] : reading.offsets[index + 1]]
         read_quantities(title)

@@ -20,7 +20,7 @@ from simcluster.arrays import Array, Strings, gather, offsets_of
 # What stands before a token.
 SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
 
-_WORTH_ARROW = 5000  # texts; a query should not wait for the import
+_WORTH_ARROW = 200_000  # characters; a query should not wait for the import
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 # Vowel signs, which \w does not match. Indic words cannot be read without them.
 _SIGNS = "\u0900-\u0963\u0981-\u09e3\u0a01-\u0a5e\u0a81-\u0ae3\u0b01-\u0b63\u0b82-\u0bd7\u0c00-\u0c63\u0c81-\u0ce3\u0d00-\u0d63\u0d81-\u0ddf"  # noqa: E501
@@ -131,30 +131,42 @@ def _number(values: Iterable[str]) -> tuple[list[str], Array]:
     return list(positions), ids
 
 
-def _chunks_of(texts: list[str]) -> tuple[list[str], Array, Array]:
-    """The distinct chunks, every text's as positions among those, and where each text's start."""
-    if len(texts) < _WORTH_ARROW:
-        split = list(map(str.split, texts))
-        return *_number(chain.from_iterable(split)), offsets_of(np.fromiter(map(len, split), np.int64))
+def tokenize(texts: Sequence[str]) -> Tokens:
+    """Tokenise many texts, with the same result as `words_of` on each."""
+    plain = [strip_html(text) if "<" in text or ";" in text else text for text in texts]
+    return _tokenize_few(plain) if sum(map(len, plain)) < _WORTH_ARROW else _tokenize_many(plain)
+
+
+def _tokenize_few(texts: list[str]) -> Tokens:
+    words: list[str] = []
+    gaps, offsets = bytearray(), [0]
+    for text in texts:
+        after_clause = False
+        for chunk_words, chunk_gaps, ends_clause in map(_split, text.split()):
+            if chunk_words:
+                gaps += chunk_gaps
+                if after_clause or len(words) == offsets[-1]:
+                    gaps[len(words)] = SPACE if len(words) == offsets[-1] else BREAK
+                words += chunk_words
+            after_clause = ends_clause or (after_clause and not chunk_words)
+        offsets.append(len(words))
+    return Tokens(*_number(words), np.frombuffer(gaps, np.uint8), np.array(offsets, np.int64))
+
+
+def _tokenize_many(texts: list[str]) -> Tokens:
     import pyarrow.compute as pc
 
     lists = pc.utf8_split_whitespace(Strings.of(texts).to_arrow())
     chunks = lists.values.dictionary_encode()
-    return chunks.dictionary.to_pylist(), np.from_dlpack(chunks.indices), np.from_dlpack(lists.offsets)
-
-
-def tokenize(texts: Sequence[str]) -> Tokens:
-    """Tokenise many texts, with the same result as `words_of` on each."""
-    chunks, chunk_ids, text_starts = _chunks_of(
-        [strip_html(text) if "<" in text or ";" in text else text for text in texts]
-    )
-    split = _split if len(chunks) < _WORTH_ARROW else _split.__wrapped__
-    chunk_words, chunk_gaps, ends_clause = zip(*map(split, chunks), strict=True) if chunks else ((), (), ())
+    chunk_ids: Array = np.from_dlpack(chunks.indices)
+    split = map(_split.__wrapped__, chunks.dictionary.to_pylist())
+    chunk_words, chunk_gaps, ends_clause = zip(*split, strict=True)
     words, word_ids = _number(chain.from_iterable(chunk_words))
     positions, starts = gather(offsets_of(np.fromiter(map(len, chunk_words), np.int64)), chunk_ids)
     gaps = np.frombuffer(b"".join(chunk_gaps), np.uint8)[positions]
     after_clause = starts[1:][np.array(ends_clause, bool)[chunk_ids]]
     gaps[after_clause[after_clause < len(gaps)]] = BREAK
+    text_starts: Array = np.from_dlpack(lists.offsets)
     offsets = starts[text_starts]
     gaps[offsets[offsets < len(gaps)]] = SPACE
     return Tokens(words, word_ids[positions], gaps, offsets)

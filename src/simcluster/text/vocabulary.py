@@ -1,7 +1,7 @@
 """What one word means to the pair scorer, from `data/vocabulary.toml`."""
 
 import tomllib
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -140,7 +140,6 @@ def _denied_word(word: str) -> str:
     return listed.get(word, "")
 
 
-@lru_cache(maxsize=1 << 14)
 def meaning(word: str) -> Meaning:
     """A token's meaning on its own. Its neighbours may change that: see `reading`."""
     if word[0].isdecimal():
