@@ -34,8 +34,11 @@ def train(views: list[View], pairs: list[Examples], strict: np.ndarray, *, glove
 def print_figures(label: str, views: list[View], scorer: Scorer) -> None:
     for view in views:
         if view.whole:
-            figures = view.f1(Hybrid(view.catalogue.corpus, offers=True, scorer=scorer), _THRESHOLDS)
-            print(f"{label:12}{view.name:18}{view.mode:12}", *(f"{f1:.3f}" for f1 in figures), flush=True)
+            judge = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer)
+            figures = [f"{f1:.3f}" for f1 in view.f1(judge, _THRESHOLDS)]
+            if view.mode == "offers":
+                figures.append(f" the candidates hold {view.candidate_recall(judge):.1%}")
+            print(f"{label:12}{view.name:18}{view.mode:12}", *figures, flush=True)
 
 
 def print_strict_figure(written: Examples) -> None:

@@ -11,7 +11,9 @@ import numpy as np
 
 from simcluster import Index
 from simcluster.catalogue import Catalogue
-from simcluster.matching.hybrid import Hybrid, effort_for
+from simcluster.matching.graph import Nodes
+from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.join import effort_for
 from simcluster.options import OFFERS_THRESHOLDS, THRESHOLDS
 from simcluster.search import postings
 from simcluster.search.exact import nearest_vectors
@@ -67,13 +69,16 @@ def recall(index: Path) -> dict[str, float]:
         threshold = (OFFERS_THRESHOLDS if offers else THRESHOLDS)["hybrid"]
         forms = corpus.reading.summaries["form"]
 
-        def listed(searchers: np.ndarray, effort: postings.Effort) -> np.ndarray:
-            return postings.search(
-                corpus.postings, corpus.reading, searchers, 0 * searchers, searchers, effort
-            )
+        everyone = np.arange(count, dtype=np.int32)
+        index = judge.plan(Nodes(everyone, 0 * everyone, 0 * everyone, 0 * everyone - 1), threshold).postings
+
+        def listed(
+            searchers: np.ndarray, effort: postings.Effort, index: postings.Postings = index
+        ) -> np.ndarray:
+            return postings.search(index, corpus.reading, searchers, 0 * searchers, searchers, effort)
 
         # The reference reads up to 200,000 postings for each title, and scores the best 200 titles.
-        found = listed(titles, postings.Effort(200, 200_000))
+        found = listed(titles, postings.Effort(200, 200_000), corpus.postings)
         lefts, rights = titles[(found >= 0).nonzero()[0]], found[found >= 0]
         same = (judge.score(lefts, rights)[0] >= threshold) & (forms[lefts] != forms[rights])
         lefts, rights, effort = lefts[same], rights[same], effort_for(count, offers)

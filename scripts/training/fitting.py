@@ -10,12 +10,13 @@ from scipy.optimize import minimize
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from simcluster.catalogue import Catalogue
-from simcluster.matching import hybrid, neighbourhood
+from simcluster.matching import neighbourhood
 from simcluster.matching.columns import HEAVIER, LIGHTER, OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared, Side
 from simcluster.matching.evidence import measure
 from simcluster.matching.forest import DEPTH, Forest
 from simcluster.matching.graph import first_of_each, pair_keys
 from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.join import list_candidates
 from simcluster.matching.scorer import Scorer
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
@@ -32,6 +33,7 @@ class Examples:
     evidence: np.ndarray
     same: np.ndarray
     weights: np.ndarray
+    small: bool = False
 
 
 def written_pairs() -> Examples:
@@ -72,7 +74,7 @@ def fit_strict(evidence: np.ndarray, same: np.ndarray) -> np.ndarray:
 
 def pair_examples(view: View) -> Examples:
     join = Hybrid(view.catalogue.corpus, offers=True, scorer=None).plan(view.nodes, 0.5)
-    found, counted, searchers = hybrid.list_candidates(join, 0, len(view.nodes.titles))
+    found, counted, searchers = list_candidates(join, 0, len(view.nodes.titles))
     keys = pair_keys(searchers, found[counted])
     left, right = np.divmod(keys[first_of_each(keys)], 1 << 32)
     same = view.products[left] == view.products[right]
@@ -83,7 +85,7 @@ def pair_examples(view: View) -> Examples:
     chance = np.where(same, 1, np.clip(evidence[:, Pair.COSINE] ** 2 * 1.5, 0.02, 1))
     chance *= min(1.0, _MOST_EXAMPLES / (1 + chance.sum()))
     kept = np.random.default_rng(0).random(len(same)) < chance
-    return Examples(view.name, evidence[kept], same[kept], 1 / chance[kept])
+    return Examples(view.name, evidence[kept], same[kept], 1 / chance[kept], view.small)
 
 
 def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
@@ -94,7 +96,7 @@ def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
     chance *= min(1.0, _MOST_EXAMPLES / (1 + chance.sum()))
     kept = np.random.default_rng(0).random(len(evidence)) < chance
     same = (view.products[edges.left] == view.products[edges.right])[kept]
-    return Examples(view.name, evidence[kept], same, 1 / chance[kept])
+    return Examples(view.name, evidence[kept], same, 1 / chance[kept], view.small)
 
 
 def fit_pair_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> Forest:
@@ -117,6 +119,7 @@ def fit_pair_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> 
             Pair.OPPOSITE,
             Shared.OTHER_NUMBERS,
             Shared.OTHER_QUANTITIES,
+            Shared.REPLACED,
         ]
     ] = -1
     direction[[Shared.RAREST_WORD, Shared.RAREST_PHRASE, Shared.RAREST_NUMBERED_PHRASE]] = -1
@@ -140,10 +143,11 @@ def _fit_trees(
     examples: list[Examples], direction: np.ndarray, trees: int, blind_to: tuple[int, ...]
 ) -> Forest:
     # A set counts by the square root of its size, so that the largest does not drown the others.
-    positives: Counter[str] = Counter()
+    # Its small tables count as another set.
+    positives: Counter[tuple[str, bool]] = Counter()
     for each in examples:
-        positives[each.name] += each.weights[each.same].sum()
-    weights = np.concatenate([each.weights / np.sqrt(positives[each.name]) for each in examples])
+        positives[each.name, each.small] += each.weights[each.same].sum()
+    weights = np.concatenate([each.weights / np.sqrt(positives[each.name, each.small]) for each in examples])
     evidence = np.concatenate([each.evidence for each in examples])
     evidence[:, list(blind_to)] = 0
     model = HistGradientBoostingClassifier(

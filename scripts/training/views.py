@@ -11,8 +11,10 @@ from simcluster.catalogue import Catalogue
 from simcluster.jobs import dedupe, match
 from simcluster.jobs.duplicates import Grouping
 from simcluster.jobs.nodes import codes_of, title_classes
-from simcluster.matching.graph import Graph
+from simcluster.matching.graph import Graph, merge_scored, pair_keys
 from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.indirect import follow_partners
+from simcluster.matching.join import list_candidates
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
 
@@ -20,6 +22,7 @@ from .invented import invent_offers
 from .invented_devices import invent_device_offers
 
 PUBLIC_SETS = ("pricerunner", "abt_buy", "amazon_google")
+_SMALL_TABLES, _CLOSEST, _TWINS_IN_SMALL_TABLES = 500, 4, 0.2
 
 
 @dataclass
@@ -32,6 +35,7 @@ class View:
     truth: np.ndarray  # each row's product
     shops: np.ndarray
     whole: bool = False  # the set as it is published, so that its figure is worth printing
+    small: bool = False
 
     def __post_init__(self) -> None:
         judge, count = Hybrid(self.catalogue.corpus, offers=True, scorer=None), len(self.truth)
@@ -50,6 +54,17 @@ class View:
     def f1(self, judge: Hybrid, thresholds: tuple[float, ...]) -> list[float]:
         graph = judge.find(self.nodes, min(thresholds))
         return [self._f1(judge, graph, threshold) for threshold in thresholds]
+
+    def candidate_recall(self, judge: Hybrid) -> float:
+        """The share of the true pairs of pooled rows that are scored, or are one node."""
+        join = judge.plan(self.nodes, 0.5)
+        found, counted, searchers = list_candidates(join, 0, len(self.nodes.titles))
+        _, _, tried = follow_partners(join, *merge_scored([block[:2] for block in judge.run(join)]))
+        rows = pd.DataFrame({"truth": self.truth, "node": self.node_of_row}).reset_index()
+        true = rows.merge(rows, on="truth").query("index_x < index_y")
+        left, right = true["node_x"].to_numpy(), true["node_y"].to_numpy()
+        scored = np.isin(pair_keys(left, right), np.append(tried, pair_keys(searchers, found[counted])))
+        return float((scored | (left == right)).mean())
 
     def _f1(self, judge: Hybrid, graph: Graph, threshold: float) -> float:
         if self.mode in ("offers", "source"):
@@ -86,11 +101,35 @@ def read_set(folder: Path) -> pd.DataFrame:
     return pd.concat([left.assign(shop="0", truth=left["id"]), right.assign(shop="1", truth=right_truth)])
 
 
-def views_of(name: str, offers: pd.DataFrame, modes: tuple[str, ...], *, whole: bool = False) -> list[View]:
+def views_of(name: str, offers: pd.DataFrame, modes: tuple[str, ...], **flags: bool) -> list[View]:
     offers = offers.sort_values("shop", kind="stable")
     catalogue = Catalogue(read_rows(offers[["title"]], text="title"), Settings())
     truth, shops = pd.factorize(offers["truth"])[0], codes_of(offers["shop"].tolist())
-    return [View(name, mode, catalogue, truth, shops, whole) for mode in modes]
+    return [View(name, mode, catalogue, truth, shops, **flags) for mode in modes]
+
+
+def small_tables(pooled: View, rng: np.random.Generator) -> Iterator[View]:
+    """Tables of a few look-alike pairs, of which most are siblings. No rival is there to show it."""
+    join = Hybrid(pooled.catalogue.corpus, offers=True, scorer=None).plan(pooled.nodes, 0.5)
+    found, counted, _ = list_candidates(join, 0, len(pooled.nodes.titles))
+    counted[:, _CLOSEST:] = False
+    pairs = np.column_stack([counted.nonzero()[0], found[counted]])
+    same = pooled.products[pairs[:, 0]] == pooled.products[pairs[:, 1]]
+    twins, siblings = pairs[same], pairs[~same]
+    titles = np.array(pooled.catalogue.titles, object)[pooled.nodes.titles]
+    for count in rng.choice([1, 1, 1, 2, 3, 5, 10, 25], _SMALL_TABLES):
+        alike = rng.binomial(count, _TWINS_IN_SMALL_TABLES)
+        strangers = rng.integers(len(titles), size=(rng.integers(2 * count + 1), 2))
+        chosen = (
+            each[rng.integers(len(each), size=size)]
+            for each, size in ((twins, alike), (siblings, count - alike))
+        )
+        nodes = (
+            pd.DataFrame(np.concatenate([*chosen, strangers])).melt(var_name="shop").drop_duplicates("value")
+        )
+        table = nodes.assign(title=titles[nodes["value"]], truth=pooled.products[nodes["value"]])
+        mode = rng.choice(["offers", "source", "match", "one-to-one"])
+        yield from views_of(pooled.name, table.astype({"shop": str}), (mode,), small=True)
 
 
 def training_views(data: Path) -> Iterator[View]:
@@ -101,16 +140,15 @@ def training_views(data: Path) -> Iterator[View]:
     sets["invented devices"] = invent_device_offers(1800, 30, seed=0)
     for name, offers in sets.items():
         many_shops = offers["shop"].nunique() > 2
-        yield from views_of(name, offers, pooled if many_shops else (*linked, "offers"), whole=True)
+        whole = views_of(name, offers, pooled if many_shops else ("offers", *linked), whole=True)
+        yield from whole
+        yield from small_tables(whole[0], rng)
         products = offers["truth"].unique()
         # Rarity and rivals look different in a small catalogue.
         for size in (12, 12, 12, 50, 50, 200, 200, 600):
             start = rng.integers(len(products) - size)  # neighbours in these files are look-alikes
             part = offers[offers["truth"].isin(products[start : start + size])]
             yield from views_of(name, part, pooled if many_shops else (*linked, "offers"))
-        for start in rng.integers(len(products) - 2, size=150 * name.startswith("invented")):
-            two = offers[offers["truth"].isin(products[start : start + 2])].sample(frac=1, random_state=0)
-            yield from views_of(name, two[:3], ("offers",))
         # In a large table of mostly distinct products, a look-alike is seldom a duplicate.
         shuffled = offers.sample(frac=1, random_state=0)
         kept = ~shuffled["truth"].duplicated() | (rng.random(len(offers)) < 0.01)

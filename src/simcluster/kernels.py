@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -34,7 +35,7 @@ def _last_edit() -> float:
     return max(
         file.stat().st_mtime
         for folder in ("text", "search", "matching")
-        for file in (package / folder).glob("*.py")
+        for file in chain((package / folder).glob("*.py"), (package / folder).glob("data/*.toml"))
     )
 
 

@@ -58,6 +58,16 @@ def test_offers_never_merge_across_sizes_or_numbers(cases):
         ["Cola 1 pack", "Cola 6 pack"],
         ["Cocoa 100% Bar", "Cocoa 70% Bar"],
         ["110V to 220V Converter", "220V to 110V Converter"],
+        ["Norvix Adult Dog Food 2kg", "Norvix Adult Cat Food 2kg"],
+        ["USB-C Charging Cable 1m", "USB-A Charging Cable 1m"],
+        ["AA Batteries 4 pack", "AAA Batteries 4 pack"],
+        ["Norvix 304 Black Ink", "Norvix 304 Cyan Ink"],
+        ["Norvix 304 Ink", "Norvix 304XL Ink"],
+        ["Norvix 32LV541 Television", "Norvix 49LV541 LED TV"],
+        ["Engine Oil 10W-40", "Engine Oil 40W-10"],
+        ["Prednisone 5mg Tablets", "Prednisolone 5mg Tablets"],
+        ["Ice Pack -18C", "Ice Pack 18C"],
+        ["Milk Chocolate", "Chocolate Milk"],
     ],
 )
 def test_a_conflict_holds_among_offers_at_any_threshold(titles):
@@ -66,12 +76,13 @@ def test_a_conflict_holds_among_offers_at_any_threshold(titles):
 
 def test_a_swapped_head_noun_matters_where_both_orders_are_established():
     others = [
-        "Hazelnut Milk Chocolate",
-        "Milk Chocolate Buttons",
-        "Lowfat Chocolate Milk",
-        "Oat Chocolate Milk",
+        "Hazelnut Coffee Cake",
+        "Coffee Cake Slices",
+        "Ground Cake Coffee",
+        "Decaf Cake Coffee",
     ]
-    assert not together(["Milk Chocolate", *others, "Chocolate Milk"])
+    assert together(["Coffee Cake", "Cake Coffee"])
+    assert not together(["Coffee Cake", *others, "Cake Coffee"])
     assert together(["Strawberry Yogurt", *others, "Yogurt Strawberry"])
 
 
@@ -117,6 +128,12 @@ def _turned(reason):
         ["Chicken Bread", "Breaded Chicken"],
         ["Lens -1.50", "Lens 1.50"],
         ["Screw 1/2", "Screw 1-2"],
+        ["Box 10 x 20 x 30", "Box 10 x 30 x 20"],
+        ["Red Shirt Blue Collar", "Blue Shirt Red Collar"],
+        ["Two Step Stool", "Step Stool #2"],
+        ["Flavored Water", "Water"],
+        ["King of Kings DVD", "King DVD"],
+        ["Mug ❤️", "Mug 💔"],
         ["Batter Mix", "Butter Mix"],
         ["Zorvex Cleaner", "Zorvax Cleaner"],
         ["Phone 4GB 64GB", "Phone 4GB 128GB"],
@@ -125,6 +142,38 @@ def _turned(reason):
 )
 def test_look_alikes_stay_apart(titles):
     assert not together(titles)
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Norvix C922 Webcam (960-001090)", "Norvix - 960-001090 - C922 Webcam"],
+        ["Flat 2 Bed 3 Bath", "Flat 3 Bath 2 Bed"],
+        ["Three Cheese Ravioli", "3 Cheese Ravioli"],
+        ["Milk Half Gallon", "Milk 64 fl oz"],
+        ["Lager Six Pack 330ml", "Lager 6 x 330ml"],
+        ["Memory 4096 MB", "Memory 4GB"],
+        ["Fresh Salmon 🐟", "Fresh Salmon"],
+        ["Cheese, Cream", "Cream Cheese"],
+    ],
+)
+def test_other_spellings_come_together(titles):
+    assert together(titles)
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [
+        ("Norvix Tomato Soup Tin 400g", True),
+        ("Soup Tomato 400 g - NORVIX", True),
+        ("Norvix Chicken Noodle Soup 400g", False),
+        ("Soup Mushroom 400 g - NORVIX", False),
+    ],
+)
+def test_a_small_table_of_offers_has_no_rivals_to_show_up_a_sibling(other, same):
+    titles = ["Norvix Tomato Soup 400g", "Garden Hose", other]
+    assert together(titles, offers=True) == same
+    assert (Index.build(titles[:2]).match([other]).to_frame()["right_id"][0] == "1") == same
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from simcluster import options
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
 from simcluster.matching.cosine import Cosine, GloveCosine, TfidfCosine
-from simcluster.matching.hybrid import Hybrid, run_on_threads
+from simcluster.matching.hybrid import Hybrid
 from simcluster.options import Method
 
 Judge = Hybrid | Cosine
@@ -33,7 +33,7 @@ def choose_judge(
             return GloveCosine(catalogue.vectors, catalogue.settings.seed)
         return TfidfCosine(catalogue.tfidf.matrix, catalogue.reading)
     if scheduler is None:
-        return Hybrid(catalogue.corpus, offers, variants, run_on_threads)
+        return Hybrid(catalogue.corpus, offers, variants)
     from simcluster.matching.distributed import DaskRunner
 
     run = DaskRunner(scheduler, workdir or Path(options.WORKDIR))

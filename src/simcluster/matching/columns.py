@@ -40,6 +40,8 @@ class Shared(IntEnum):
     OTHER_NUMBERS = auto()  # places where both have a number, and they differ
     LONGEST_RUN = auto()
     OPENING = auto()  # the share of the shorter title with which both begin
+    REPLACED = auto()  # words that have another in their place
+    CATALOGUE = auto()  # its size, while that is too small to show which words are rare
 
 
 class Side(IntEnum):

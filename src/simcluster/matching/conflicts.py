@@ -6,6 +6,8 @@ from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.columns import Pair
 from simcluster.matching.likeness import LACKED
+from simcluster.matching.replacement import names_alternative, replaces_only_word
+from simcluster.text.hashing import stem_of
 from simcluster.text.tokens import BREAK, NOTHING
 from simcluster.text.vocabulary import (
     COUNT,
@@ -22,6 +24,8 @@ from simcluster.text.vocabulary import (
     WORD,
 )
 
+_XL = stem_of("xl")
+
 
 @step
 def note_conflicts(one: Any, other: Any, row: Array) -> None:
@@ -34,17 +38,24 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
     in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
     if (in_words or row[Pair.OTHER_SIZE]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
         row[Pair.CONFLICT] = 1  # it is the only difference
-    if 0 < row[Pair.EXTRA_WORDS] == _count_editions(one) + _count_editions(other):
+    coded = row[Pair.SHARED_CODE] > 0
+    if 0 < row[Pair.EXTRA_WORDS] == _count_editions(one, coded) + _count_editions(other, coded):
         row[Pair.CONFLICT] = 1  # "Phone 14" and "Phone 14 Plus"
+    if replaces_only_word(one, other, row) or (not coded and names_alternative(one, other)):
+        row[Pair.CONFLICT] = 1
 
 
 @step
-def _count_editions(title: Any) -> int:
-    """How many editions and negated words the other title lacks."""
+def _count_editions(title: Any, coded: bool) -> int:
+    """How many editions and negated words the other title lacks. Beside a model code, "frost free" only
+    describes the model.
+    """
     tokens, _, marks, _ = title
     count = 0
     for at in range(len(tokens)):
-        count += marks[at] == LACKED and (tokens[at].role == EDITION or tokens[at].flags & DENIED != 0)
+        token = tokens[at]
+        denied = token.flags & DENIED != 0 and not coded
+        count += marks[at] == LACKED and (token.role == EDITION or token.stem == _XL or denied)
     return count
 
 
@@ -80,7 +91,9 @@ def _note_number(before: Any, token: Any, rival: Any, glued: bool, row: Array) -
     """Another number in the same place: "KT-410" and "KT-710", "Phone 12" and "Phone 13"."""
     row[Pair.OTHER_CODE] = 1
     named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
-    alike = token.length == rival.length and token.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
+    alike = (
+        token.length == rival.length and token.value % 1 == rival.value % 1 == 0
+    )  # "USB 3.0" is sold as "USB 3.1"
     in_codes = glued and token.length > 2
     if named and alike and (in_codes or not row[Pair.SHARED_CODE]):
         row[Pair.CONFLICT] = 1
@@ -88,21 +101,19 @@ def _note_number(before: Any, token: Any, rival: Any, glued: bool, row: Array) -
 
 @step
 def _note_prefixes(one: Any, other: Any, row: Array) -> None:
-    """Find other letters before the same long number: "E5520" and "L5520"."""
+    """Find codes that end alike but begin differently: "E5520" and "L5520", "32LV541" and "49LV541"."""
     tokens, _, marks, partners = one
     others, _, other_marks, _ = other
     for at in range(1, len(tokens)):
         token, there = tokens[at], partners[at]
-        if (
-            token.role != NUMBER
-            or token.length < 3
-            or there < 1
-            or token.gap != NOTHING
-            or others[there].gap != NOTHING
-        ):
+        if there < 1 or token.gap != NOTHING or others[there].gap != NOTHING:
             continue
-        lacked = marks[at - 1] == LACKED and other_marks[there - 1] == LACKED
-        if lacked and tokens[at - 1].length == others[there - 1].length:
+        before, rival = tokens[at - 1], others[there - 1]
+        if marks[at - 1] != LACKED or other_marks[there - 1] != LACKED or before.length != rival.length:
+            continue
+        goes_on = at + 1 < len(tokens) and tokens[at + 1].gap == NOTHING and partners[at + 1] == there + 1
+        numbered = before.role == NUMBER and rival.role == NUMBER and goes_on and before.length > 1
+        if numbered or (token.role == NUMBER and token.length >= 3):
             row[Pair.OTHER_CODE] = row[Pair.CONFLICT] = 1
 
 

@@ -11,7 +11,7 @@ from simcluster.matching.columns import Pair
 from simcluster.matching.conflicts import note_conflicts
 from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT
 from simcluster.matching.order import CERTAIN, HARMLESS, judge_order
-from simcluster.text.hashing import DENIAL
+from simcluster.text.hashing import DENIAL, stem_of
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import NOTHING
 from simcluster.text.vocabulary import (
@@ -25,6 +25,8 @@ from simcluster.text.vocabulary import (
     QUANTITY,
     WORD,
 )
+
+_SIZE = stem_of("size")
 
 
 def count_differences(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> Array:
@@ -114,7 +116,9 @@ def _note_doubt(one: Any, others: Any, extra: int, row: Array, doubt: Array) -> 
             continue
         if tokens[at].stem == tokens[extra].stem:
             # "Herbal Tea, Lemon Tea Bags" only repeats itself; "Chocolate Chocolate Chip" says more.
-            if abs(at - extra) > 1 and marks[min(at, extra) + 1] != IGNORED:
+            first = min(at, extra)
+            joined = marks[first + 1] == IGNORED and tokens[first + 1].stem != _SIZE  # "King of Kings"
+            if abs(at - extra) > 1 and not joined:
                 row[Pair.IMPLIED], row[Pair.EXTRA_WORDS] = 1, 0
             return
         if at == extra - 1 and tokens[at].length != others[partners[at]].length:

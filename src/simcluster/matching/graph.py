@@ -15,6 +15,11 @@ class Nodes(NamedTuple):
     targets: Array
     sources: Array  # a group holds at most one node of each source; -1 is no source
 
+    @property
+    def pooled(self) -> bool:
+        """Whether the nodes search each other, rather than one table another."""
+        return np.array_equal(self.rooms, self.targets)
+
 
 class Edges(NamedTuple):
     """Pairs of nodes, with `left < right`."""
@@ -62,9 +67,20 @@ def pair_keys(one: Array, other: Array) -> Array:
     return np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other)
 
 
+def ends_of(keys: Array) -> tuple[Array, Array]:
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
 def first_of_each(keys: Array) -> Array:
     """The first position of each distinct key, in order of key."""
     return np.unique(keys, return_index=True)[1]
+
+
+def merge_scored(parts: list[tuple[Edges, Array]]) -> tuple[Edges, Array]:
+    """Join sets of edges, each with a row of evidence beside it. Each pair stands once, in order of key."""
+    edges = Edges(*map(np.concatenate, zip(*(edges for edges, _ in parts), strict=True)))
+    once = first_of_each(edges.keys)
+    return edges.take(once), np.concatenate([evidence for _, evidence in parts])[once]
 
 
 def pairs_with_first(offsets: Array, most: Array) -> tuple[Array, Array]:

@@ -15,6 +15,7 @@ from simcluster.text.vocabulary import (
     MASS,
     NUMBER,
     QUANTITY,
+    STORAGE,
     VOLUME,
 )
 
@@ -114,5 +115,7 @@ def _same_quantity(one: Any, other: Any) -> bool:
         value *= _ML_PER_GRAM_OF_OUNCES
     elif one.dimension != other.dimension:
         return False
+    if one.dimension == STORAGE and abs(value - other.value * 1.024) <= value * 1e-5:  # "4096 MB", "4 GB"
+        return True
     converted = (one.flags ^ other.flags) & IMPERIAL != 0
     return abs(value - other.value) <= other.value * (_CONVERSION_TOLERANCE if converted else 1e-5)

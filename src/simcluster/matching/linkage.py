@@ -13,6 +13,7 @@ from simcluster.matching.graph import (
     Graph,
     Nodes,
     adjacency,
+    ends_of,
     first_of_each,
     pair_keys,
     pairs_with_first,
@@ -55,7 +56,7 @@ def group(
         groups = link(Graph(edges, floors), nodes.sources, together, threshold)
         keys = _pairs_to_check(groups, kinds)
         keys = keys[edges.find(keys) < 0]
-        left, right = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+        left, right = ends_of(keys)
         new = Edges(left, right, *score(nodes.titles[left], nodes.titles[right]))
         edges = edges.plus(new) if len(keys) else edges
         # A pair that was left out counted as its nodes' floor, so only a worse score can undo a merge.

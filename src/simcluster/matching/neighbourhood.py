@@ -11,10 +11,17 @@ from simcluster.matching.graph import Nodes, adjacency
 from simcluster.parallel import map_blocks
 
 # The columns of a pair's own evidence that are read again beside its neighbourhood.
-CARRIED = [Pair.COSINE, Pair.GLOVE, Pair.EXTRA_WORDS, Shared.RAREST_NUMBERED_PHRASE]
+CARRIED = [
+    Pair.COSINE,
+    Pair.GLOVE,
+    Pair.EXTRA_WORDS,
+    Shared.RAREST_NUMBERED_PHRASE,
+    Shared.REPLACED,
+    Shared.CATALOGUE,
+]
 WIDTH = 25 + len(CARRIED) + 1
 # Whether a higher value of each column speaks for a match (1), against it (-1), or either way.
-DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1] * 6 + [1, 1, 0, -1, 1]
+DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1] * 6 + [1, 1, 0, -1, -1, 0, 1]
 _ROUNDS = 8
 _FEW_PARTNERS = 0.12
 
@@ -74,8 +81,7 @@ def _overlap(ends: Array, scores: Array, nodes: Nodes) -> list[float]:
         (clear[side].sum() + 5) / (side.sum() + 10) for side in (nodes.targets >= 0, nodes.rooms >= 0)
     )
     # Among pooled offers a middling share may only mean that the titles are hard, so only a low one counts.
-    pooled = np.array_equal(nodes.targets, nodes.rooms)
-    return [min(share, _FEW_PARTNERS) for share in shares] if pooled else shares
+    return [min(share, _FEW_PARTNERS) for share in shares] if nodes.pooled else shares
 
 
 def _slots(ends: Array, partner_sources: Array) -> Array:

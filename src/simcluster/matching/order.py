@@ -2,19 +2,25 @@
 
 from typing import Any
 
+import numpy as np
+
 from simcluster.kernels import step
-from simcluster.matching.likeness import ENDING
+from simcluster.matching.likeness import CUT_SHORT, ENDING
+from simcluster.text.hashing import stem_of
 from simcluster.text.tokens import BREAK, NOTHING
 from simcluster.text.vocabulary import (
     COLOUR,
     DESCRIBES,
+    EDITION,
     FOOD,
     LINK,
     NUMBER,
     QUANTITY,
+    reversible_phrases,
 )
 
 HARMLESS, LIKELY, CERTAIN = range(3)
+_REVERSIBLE = np.array([stem_of(one) ^ stem_of(other) for one, other in reversible_phrases()])
 
 
 @step
@@ -22,14 +28,13 @@ def judge_order(one: Any, other: Any) -> int:
     """How surely `other` has the words of `one` in an order that means something else."""
     if _moves_numbers(one, other) or _moves_links(one, other):
         return CERTAIN
-    return LIKELY if _moves_head(one, other) else HARMLESS
+    return max(LIKELY * _strands_number(one, other), _judge_head(one, other))
 
 
 @step
 def _moves_numbers(one: Any, other: Any) -> bool:
-    tokens, _, _, partners = one
+    tokens, _, marks, partners = one
     others, _, _, other_partners = other
-    numbers, moved = 0, False
     for at in range(len(tokens)):
         token, there = tokens[at], partners[at]
         if there < 0:
@@ -38,16 +43,50 @@ def _moves_numbers(one: Any, other: Any) -> bool:
         follows = 0 <= there - partners[at - 1] <= 1 or (there > 0 and other_partners[there - 1] == at - 1)
         if glued and not follows:
             return True  # "AB12" and "12AB"; also Chinese, whose characters are tokens
-        for earlier in range(at if token.role == COLOUR or token.role >= NUMBER else 0):
-            alike = tokens[earlier].role == token.role and tokens[earlier].dimension == token.dimension
-            if alike and partners[earlier] > there:
-                return True  # "10 x 20" and "20 x 10"
-        if token.role == NUMBER:
-            numbers += 1
-            moved |= not (
-                _agree(tokens, at - 1, others, there - 1) or _agree(tokens, at + 1, others, there + 1)
-            )
-    return numbers > 1 and moved  # "2 Bed 3 Bath" and "2 Bath 3 Bed"
+        for rival in range(len(tokens) if token.role == COLOUR or token.role >= NUMBER else 0):
+            alike = tokens[rival].role == token.role and tokens[rival].dimension == token.dimension
+            alike |= marks[at] == CUT_SHORT and marks[rival] == CUT_SHORT  # the unit stays, as in "10W-40"
+            if alike and tokens[rival].stem != token.stem and _takes_place(one, at, rival, others):
+                return True
+    return False
+
+
+@step
+def _takes_place(one: Any, at: int, rival: int, others: Any) -> bool:
+    """Whether the other title has the rival in this token's place: "10 x 20" and "20 x 10", or
+    "2 Bed 3 Bath" and "2 Bath 3 Bed". Numbers that move with their neighbours change nothing.
+    """
+    tokens, _, _, partners = one
+    there, rival_there = partners[at], partners[rival]
+    turned = (at < rival) != (there < rival_there)
+    if rival_there < 0 or (turned and abs(at - rival) == 1 and abs(there - rival_there) == 1):
+        return rival_there >= 0
+    if _agree(tokens, at + 1, others, there + 1) and not _agree(tokens, at + 1, others, rival_there + 1):
+        return False
+    for side in (-1, 1):
+        keeps = _agree(tokens, at + side, others, there + side)
+        if (
+            at + side != rival
+            and _agree(tokens, at + side, others, rival_there + side)
+            and (turned or not keeps)
+        ):
+            return True
+    return False
+
+
+@step
+def _strands_number(one: Any, other: Any) -> bool:
+    """Whether a small number moves past the word that it counts: "2 Step Stool" and "Step Stool 2"."""
+    tokens, _, _, partners = one
+    for at in range(len(tokens) - 1):
+        counts = (tokens[at].role == NUMBER or tokens[at].role == EDITION) and 0 < tokens[at].value < 100
+        if (
+            counts
+            and 0 <= partners[at + 1] < partners[at]
+            and not _agree(tokens, at - 1, other[0], partners[at] - 1)
+        ):
+            return True
+    return False
 
 
 @step
@@ -77,22 +116,27 @@ def _moves_links(one: Any, other: Any) -> bool:
 
 
 @step
-def _moves_head(one: Any, other: Any) -> bool:
-    """Whether the last two words change places, where that names another thing."""
+def _judge_head(one: Any, other: Any) -> int:
+    """How surely the last two words change places, and so name another thing."""
     tokens, _, marks, partners = one
     others, head = other[0], -1
     for at in range(len(tokens)):
         if partners[at] >= 0 and tokens[at].role < NUMBER and not tokens[at].flags & DESCRIBES:
             head = at
     if head < 1 or partners[head - 1] != partners[head] + 1:
-        return False
+        return HARMLESS
     if marks[head] == ENDING:
-        return True  # "Chicken Bread" and "Breaded Chicken"
+        return LIKELY  # "Chicken Bread" and "Breaded Chicken"
     last = partners[head - 1]
     if last + 1 < len(others) and others[last + 1].role < NUMBER and others[last + 1].gap != BREAK:
-        return False
-    # "Milk Chocolate" and "Chocolate Milk": each is an established phrase.
+        return HARMLESS
+    plain = tokens[head].gap != BREAK and others[last].gap != BREAK  # "Cheese, Cream" is cream cheese
+    for pair in _REVERSIBLE:
+        if plain and pair == tokens[head].stem ^ tokens[head - 1].stem:
+            return CERTAIN
+    # The catalogue may show that each order is an established phrase.
     here, turned = tokens[head].pair_titles, others[last].pair_titles
     rarer, commoner = min(here, turned), max(here, turned)
     foods = tokens[head].flags & others[last].flags & FOOD != 0
-    return (rarer >= 25 and 15 * rarer >= commoner) or (foods and rarer >= 2 and 4 * rarer >= commoner)
+    established = (rarer >= 25 and 15 * rarer >= commoner) or (foods and rarer >= 2 and 4 * rarer >= commoner)
+    return LIKELY if established else HARMLESS

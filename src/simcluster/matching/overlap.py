@@ -9,12 +9,14 @@ from simcluster.kernels import as_int, kernel, step
 from simcluster.matching.alignment import Alignment, sides
 from simcluster.matching.columns import HEAVIER, LIGHTER, Shared, Side
 from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start
+from simcluster.matching.replacement import count_replaced
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import COLOUR, EDITION, ENGLISH, IN_CODE, NUMBER, QUANTITY
 
 _MOST_LETTERS = 400
 _SHORTEST_CODE = 3
+_LARGE_CATALOGUE = 300
 
 
 def measure_overlap(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> None:
@@ -195,6 +197,7 @@ def _weight(tokens: Any) -> float:
 
 @kernel
 def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array) -> None:
+    size = min(len(right.summaries), _LARGE_CATALOGUE)
     for pair in range(len(evidence)):
         one, other = sides(left, right, alignment, pair)
         one, other = _with_own_letters(one), _with_own_letters(other)
@@ -202,5 +205,6 @@ def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array
             one, other = other, one
         row = evidence[pair]
         _measure_shared(one, other, row)
+        row[Shared.REPLACED], row[Shared.CATALOGUE] = count_replaced(one, other), size
         _measure_side(one, other, row[LIGHTER:HEAVIER], seen, 2 * pair + 1)
         _measure_side(other, one, row[HEAVIER:], seen, 2 * pair + 2)

@@ -7,7 +7,7 @@ from importlib import resources
 
 from simcluster.errors import InputError
 from simcluster.options import Cleaning, Droppable, check_choice
-from simcluster.text.tokens import fold, strip_html, words_of
+from simcluster.text.tokens import PICTOGRAPHS, fold, strip_html, words_of
 from simcluster.text.vocabulary import colours, units
 
 Step = Callable[[str], str]
@@ -20,7 +20,7 @@ _AFTER_NUMBER = rf"""(?<=[\d¼½¾⅓⅔⅛⅜⅝⅞])[ -]?(?:[%"”″]|({_LETT
 _LINK = r"(?i)\b(?:https?://|ftp://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _EMOTICON = (
     r"(?<!\S)(?:[:;=][-'^o]?[()\[\]DPpOo/\\|*]+|[xX]D+|<3(?! ?\w)|\^_*\^|-_+-)(?![^\s.,!?])"
-    r"|[\u2600-\u27bf\u2b50\u2b55\ufe0f\U0001f000-\U0001faff]\u200d?"
+    rf"|[{PICTOGRAPHS}\ufe0f]\u200d?"
 )
 
 

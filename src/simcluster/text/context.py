@@ -25,7 +25,7 @@ from simcluster.text.vocabulary import (
     WORD,
 )
 
-_PLUS, _W, _O, _WITH = map(stem_of, ["+", "w", "o", "with"])
+_PLUS, _MINUS, _W, _O, _WITH = map(stem_of, ["+", "-", "w", "o", "with"])
 
 
 @step
@@ -44,7 +44,8 @@ def mark_codes(title: Any, letters: Array) -> None:
             is_unit = token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY
             is_word = token.role == WORD and token.length >= 5
             is_amount = token.role == NUMBER or token.role == QUANTITY
-            if touches and not (is_amount or is_unit or is_word or token.stem == _PLUS):
+            is_sign = token.stem == _PLUS or token.stem == _MINUS
+            if touches and not (is_amount or is_unit or is_word or is_sign):
                 start = as_int(token.start)
                 token.role, token.stem = WORD, hash_letters(letters, start, start + token.length)
                 token.flags &= 255 - DENIED
@@ -54,6 +55,8 @@ def mark_codes(title: Any, letters: Array) -> None:
 @step
 def read_phrases(title: Any, phrases: Array) -> None:
     """Apply the rows of `vocabulary.phrases`."""
+    if len(title) > 1 and title[0].role == FILLER and title[0].length > 3:
+        title[0].role = WORD  # at the start it says something: "Flavored Water", "Recipe Book"
     for at in range(len(title)):
         first = title[at]
         for row in range(len(phrases) if first.flags & OPENS_PHRASE and first.role != SILENT else 0):
@@ -71,7 +74,7 @@ def read_small_words(title: Any) -> None:
     """Settle the roles that depend on the rest of the title, and mark what follows a link."""
     edible, describes = False, False
     for token in title:
-        edible |= token.flags & FOOD != 0
+        edible |= token.flags & FOOD != 0 and token.role != FILLER  # not "Apple iPhone"
     for at in range(len(title)):
         token, has_next = title[at], at + 1 < len(title) and title[at + 1].gap != BREAK
         before, after = title[max(at - 1, 0)], title[at + has_next]

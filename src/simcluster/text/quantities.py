@@ -9,6 +9,7 @@ from simcluster.text.hashing import START, mix, stem_of
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import (
     COUNT,
+    EDITION,
     FRACTION,
     IMPERIAL,
     LABELLED_SIZE,
@@ -27,7 +28,10 @@ _TIMES, _FLUID, _SIZE, _IN, _OF, _S = map(stem_of, ["x", "fl", "size", "in", "of
 def read_quantities(title: Any) -> None:
     """Find "500ml", "1 1/2 lb", "12 fl oz", "6 x 330ml", "330ml x 6", "pack of 6" and "size 10"."""
     for at in range(len(title)):
-        if title[at].role != NUMBER or title[at].value == 0 or _is_glued(title, at):
+        # A number word counts only before a unit that is spelt out too: not in "Three M" or "Two in One".
+        spelt = title[at].role == EDITION and at + 1 < len(title) and title[at + 1].length > 2
+        spelt = spelt and title[at + 1].dimension > 0
+        if not (title[at].role == NUMBER or spelt) or title[at].value <= 0 or _is_glued(title, at):
             continue
         value, end = _read_number(title, at)
         unit = end + (end + 1 < len(title) and title[end].stem == _FLUID)

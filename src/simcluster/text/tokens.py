@@ -24,12 +24,13 @@ _WORTH_ARROW = 200_000  # characters; a query should not wait for the import
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 # Vowel signs, which \w does not match. Indic words cannot be read without them.
 _SIGNS = "\u0900-\u0963\u0981-\u09e3\u0a01-\u0a5e\u0a81-\u0ae3\u0b01-\u0b63\u0b82-\u0bd7\u0c00-\u0c63\u0c81-\u0ce3\u0d00-\u0d63\u0d81-\u0ddf"  # noqa: E501
+PICTOGRAPHS = "\u2600-\u27bf\u2b50\u2b55\U0001f000-\U0001faff"
 _TOKEN = re.compile(
     rf"""(.*?)(
         \d+(?:[.,]\d+)* | (?<![\w.])\.\d+
       | [{_UNSPACED}][\u3099\u309a]?
       | (?:[^\W\d_{_UNSPACED}]|[{_SIGNS}])+
-      | [%+&$€£¥<>] | ^-(?=\d+[.,]\d) | (?<=\d)(?:"|''?) | (?<=[a-z])\#(?!\w)
+      | [%+&$€£¥<>{PICTOGRAPHS}] | ^-(?=\d+(?:[.,]\d|°|[cf]\b)) | (?<=\d)(?:"|''?) | (?<=[a-z])\#(?!\w)
       | $
     )""",
     re.VERBOSE,
@@ -38,7 +39,7 @@ _TAG = re.compile(r"<!--.{0,2000}?-->|</?[a-zA-Z][a-zA-Z0-9]{0,9}(?:\s+[\w-]+\s*
 _ENTITY = re.compile(r"&#?\w+;")
 # Latin, Greek and Cyrillic accents, Hebrew points, Arabic vowels, and invisible format characters.
 _MARKS = re.compile(
-    "[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u0640\xad\u200b-\u200f\u202a-\u202e\ufeff]"
+    "[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u0640\xad\u200b-\u200f\u202a-\u202e\ufe0f\ufeff]"
 )
 _APOSTROPHE = re.compile(r"""(?<=[^\W\d])['`](?=[^\W\d])|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea])""")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")

@@ -1,11 +1,12 @@
 """What one word means to the pair scorer, from `data/vocabulary.toml`."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from simcluster.text.tokens import fold
+from simcluster.text.tokens import PICTOGRAPHS, fold
 
 # A token's role. Those from SILENT on are left out when titles are compared.
 WORD, EDITION, FILLER, COLOUR, GARMENT_SIZE, NUMBER, QUANTITY, SILENT, LINK, DENIES_NEXT, DENIES_LAST = range(
@@ -20,12 +21,13 @@ FRACTION, LABELLED_SIZE = 30, 31  # "3/4" without a unit, and "size 10"
 HASH_START, HASH_FACTOR = 0xCBF29CE484222325, 0x100000001B3  # FNV-1a
 DENIAL = 0x9E3779B97F4A7C15  # XORed into the stem of a negated word
 
+_PICTOGRAPH = re.compile(f"[{PICTOGRAPHS}]")
 _IMPERIAL_UNITS = {"oz", "lb", "pt", "qt", "gal", '"', "'", "yd"}
 
 
 class Meaning(NamedTuple):
     stem: int  # a hash, equal for a word's plural and its synonyms
-    value: float  # a number's value, or a unit's size
+    value: float  # a number's value, a unit's size, or minus the number of a list of alternatives
     role: int
     dimension: int  # what a unit measures
     flags: int
@@ -123,6 +125,12 @@ def _foods() -> frozenset[str]:
 
 
 @cache
+def _alternatives() -> dict[str, int]:
+    lists = enumerate(_file()["alternatives"], 1)
+    return {singular(word): number for number, words in lists for word in _listed(words)}
+
+
+@cache
 def _denials() -> tuple[dict[str, str], tuple[str, ...], tuple[str, ...]]:
     negations = _file()["negations"]
     listed = {f"un{word}": word for word in negations["un"].split()}
@@ -145,14 +153,22 @@ def meaning(word: str) -> Meaning:
     if word[0].isdecimal():
         plain = word.count(".") <= 1 and len(word) <= 12
         return Meaning(hash_word(word), float(word) if plain else 0.0, NUMBER, 0, 0)
+    if _PICTOGRAPH.match(word):  # a decoration, unless the other title has another
+        return Meaning(hash_word(word), 0.0, FILLER, 0, 0)
+    if value := _file()["numbers"].get(word):
+        return Meaning(hash_word(str(value)), value, EDITION, 0, 0)
     if len(denied := _denied_word(word)) >= 3:
         return Meaning(meaning(denied).stem ^ DENIAL, 0.0, WORD, 0, DENIED)
     stem = singular(word)
     flags = OPENS_PHRASE * (stem in _phrase_openers())
     stem = _synonyms().get(stem, stem)
-    dimension, size, imperial = units().get(word, (0, 0.0, False))
+    dimension, size, imperial = units().get(word, (0, -_alternatives().get(stem, 0), False))
     flags |= FOOD * (stem in _foods()) | IMPERIAL * imperial
     return Meaning(hash_word(stem), size, _roles().get(stem, WORD), dimension, flags)
+
+
+def reversible_phrases() -> list[list[str]]:
+    return [phrase.split() for phrase in _file()["reversible"].split(",")]
 
 
 def phrases() -> list[tuple[int, int, int, int]]:

@@ -1,0 +1,108 @@
+"""Listing and scoring the likely pairs of nodes, in blocks that threads or Dask workers run."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array, owners
+from simcluster.matching.evidence import Corpus, measure
+from simcluster.matching.graph import Edges, Nodes, ends_of, floors_of, pair_keys
+from simcluster.matching.neighbourhood import carry
+from simcluster.matching.scorer import Scorer
+from simcluster.parallel import map_blocks
+from simcluster.search import postings
+from simcluster.search.postings import Effort, Postings
+
+BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
+_LEAST_STRICT, _LEAST_OFFERS = 0.05, 0.01  # pairs that score less are forgotten
+_ALWAYS_KEPT = 4
+
+
+class Join(NamedTuple):
+    """All that a block of the search needs. It is arrays alone, so other machines can map it from files."""
+
+    corpus: Corpus
+    nodes: Nodes
+    postings: Postings  # of the nodes
+    scorer: Scorer
+    form: Array  # two flags: whether titles are offers, and whether variants count as the same
+    least_kept: Array  # one score
+
+
+class Found(NamedTuple):
+    """What a block of nodes found."""
+
+    edges: Edges
+    carried: Array  # for offers, the evidence that is read again beside the neighbourhood
+    floors: Array
+
+
+Runner = Callable[[Join], list[Found]]
+
+
+def plan(
+    corpus: Corpus, nodes: Nodes, scorer: Scorer, threshold: float, *, offers: bool, variants: bool
+) -> Join:
+    reading, least = corpus.reading, min(_LEAST_OFFERS if offers else _LEAST_STRICT, threshold)
+    index = postings.build(reading, nodes.titles, nodes.rooms)
+    if offers:  # a shop may say much or little, so a title ranks by how much of itself is shared
+        weights = np.bincount(owners(reading.offsets), reading.tokens["weight"] ** 2, reading.size)
+        index = index._replace(sizes=(weights[nodes.titles] + 0.05).astype(np.float32))
+    return Join(corpus, nodes, index, scorer, np.array([offers, variants]), np.array([least]))
+
+
+def effort_for(searchers: int, offers: bool) -> Effort:
+    """Small jobs can afford more. Duplicates in one catalogue share most terms, and so are found early."""
+    if not offers:
+        if searchers <= 5000:
+            return Effort(24, 2000)
+        return Effort(12, 400, least_share=0.3) if searchers <= 100_000 else Effort(10, 150, least_share=0.45)
+    if searchers <= 100_000:
+        return Effort(60 if searchers <= 10_000 else 32, 3000)
+    return Effort(32, 1000) if searchers <= 300_000 else Effort(16, 400, least_share=0.15)
+
+
+def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:
+    """Titles that differ in five words are not one product, unless only their spacing does."""
+    left, right = summaries.take(lefts), summaries.take(rights)
+    return (np.bitwise_count(left["words"] ^ right["words"]) < 5) | (left["length"] == right["length"])
+
+
+def list_candidates(join: Join, start: int, stop: int) -> tuple[Array, Array, Array]:
+    """Each node's candidates, which of them count, and the node that each of those belongs to."""
+    nodes, searchers = join.nodes, np.arange(start, stop, dtype=np.int32)
+    titles, targets = nodes.titles[start:stop], nodes.targets[start:stop]
+    effort = effort_for(int(np.count_nonzero(nodes.targets >= 0)), bool(join.form[0]))
+    found = postings.search(join.postings, join.corpus.reading, titles, targets, searchers, effort)
+    counted = (found >= 0) & (found != searchers[:, None])
+    if not join.form[0]:
+        counted &= _may_be_same(join.corpus.reading.summaries, titles[:, None], nodes.titles[found])
+    return found, counted, searchers.repeat(counted.sum(axis=1))
+
+
+def search_block(join: Join, start: int, stop: int) -> Found:
+    """Find and score the pairs of nodes `start` to `stop`. Threads and Dask workers both run this."""
+    found, counted, searchers = list_candidates(join, start, stop)
+    edges, carried = score_pairs(join, pair_keys(searchers, found[counted]))
+    listed = (found == np.arange(start, stop)[:, None]).astype(np.float32)
+    listed[counted] = edges.scores
+    kept = edges.scores >= join.least_kept
+    if join.form[0]:  # a weak pair of offers may still win, when its rivals are all taken
+        kept |= counted.nonzero()[1] < _ALWAYS_KEPT
+    return Found(edges.take(kept), carried[kept], floors_of(found, listed))
+
+
+def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:
+    """The pairs' edges, and their `Found.carried`."""
+    (offers, variants), (left, right), titles = join.form.tolist(), ends_of(keys), join.nodes.titles
+    evidence = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
+    judged = join.scorer.judge(evidence, offers=offers, variants=variants)
+    carried = carry(evidence, judged.strictly) if offers else np.empty((len(keys), 0), np.float32)
+    return Edges(left, right, judged.scores, judged.conflicts), carried
+
+
+def run_on_threads(join: Join) -> list[Found]:
+    return map_blocks(
+        lambda start, stop: search_block(join, start, stop), len(join.nodes.titles), BLOCK, "Comparing titles"
+    )

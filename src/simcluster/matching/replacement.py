@@ -1,0 +1,89 @@
+"""One word in the place of another: "Dog Food 2kg" and "Cat Food 2kg". That is how siblings differ."""
+
+from typing import Any
+
+from simcluster.arrays import Array
+from simcluster.kernels import step
+from simcluster.matching.columns import Pair
+from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start, span
+from simcluster.text.vocabulary import EDITION, ENGLISH, NUMBER
+
+_ARTICLE_DIGITS = 5  # a shared number this long names the product
+_STEM_LETTERS = 6  # long words that part this late are relatives more often than typos
+_MOST_SHARED = 6  # words; a longer title has room for some that say nothing
+
+
+@step
+def replaces_only_word(one: Any, other: Any, row: Array) -> bool:
+    """Whether that is all in which two short titles differ, with no code to show that they are one."""
+    if row[Pair.EXTRA_WORDS] > 2 or row[Pair.SHARED_CODE] or row[Pair.REORDERED]:
+        return False
+    tokens, letters, marks, partners = one
+    shared, altered = 0, False
+    for at in range(len(tokens)):
+        token = tokens[at]
+        if marks[at] == EQUAL and token.role == NUMBER and token.length >= _ARTICLE_DIGITS:
+            return False
+        if marks[at] == CUT_SHORT and row[Pair.EXTRA_WORDS] == 0:
+            altered |= _are_two_words(token, letters, other[0][partners[at]], other[1])
+        shared += marks[at] >= EQUAL
+    return shared <= _MOST_SHARED and (altered or count_replaced(one, other) > 0)
+
+
+@step
+def names_alternative(one: Any, other: Any) -> bool:
+    """Whether each title has its own word of one list: "Tomato Soup" and "Soup, Cream of Mushroom"."""
+    tokens, _, marks, _ = one
+    others, _, other_marks, _ = other
+    for at in range(len(tokens)):
+        token = tokens[at]
+        for there in range(len(others) if token.value < 0 and marks[at] == LACKED else 0):
+            rival = others[there]
+            if (
+                rival.value == token.value
+                and other_marks[there] == LACKED
+                and max(token.role, rival.role) <= EDITION
+            ):
+                return True
+    return False
+
+
+@step
+def count_replaced(one: Any, other: Any) -> int:
+    """How often both titles go on from a shared word, or begin, with a word that the other lacks."""
+    tokens, letters, marks, partners = one
+    others, other_letters, other_marks, _ = other
+    there, count = 0, 0
+    for at in range(len(tokens)):
+        while there < len(others) and other_marks[there] == IGNORED:
+            there += 1
+        if partners[at] >= 0:
+            there = partners[at] + 1
+        elif marks[at] == LACKED and there < len(others) and other_marks[there] == LACKED:
+            token, rival = tokens[at], others[there]
+            word, other_word = letters[span(token, token)], other_letters[span(rival, rival)]
+            abbreviated = _abbreviates(word, other_word) or _abbreviates(other_word, word)
+            if max(token.role, rival.role) <= EDITION and not abbreviated:
+                there, count = len(others), count + 1
+    return count
+
+
+@step
+def _are_two_words(token: Any, letters: Array, rival: Any, other_letters: Array) -> bool:
+    """Of look-alikes: "AA" and "AAA", "chloride" and "chlorite", but not "choc" and "chocolate"."""
+    if max(token.role, rival.role) >= NUMBER:
+        return False
+    word, other_word = letters[span(token, token)], other_letters[span(rival, rival)]
+    common = common_start(word, other_word)
+    if common == min(len(word), len(other_word)):
+        return max(len(word), len(other_word)) <= 4 and word[0] == word[-1] == other_word[-1]
+    return token.flags & rival.flags & ENGLISH != 0 or common >= _STEM_LETTERS
+
+
+@step
+def _abbreviates(short: Array, word: Array) -> bool:
+    """Whether the word holds these letters in order, as "deluxe" does "dlx"."""
+    found = 0
+    for letter in word:
+        found += found < len(short) and letter == short[found]
+    return found == len(short) and short[0] == word[0] and 1 < len(short) <= 6

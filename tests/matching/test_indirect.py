@@ -1,0 +1,32 @@
+import numpy as np
+
+from simcluster.catalogue import Catalogue
+from simcluster.matching.graph import Edges, Nodes
+from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.indirect import follow_partners
+from simcluster.matching.join import score_pairs
+from simcluster.options import Settings
+from simcluster.tables.read import read_rows
+
+TITLES = ["Norvix KT410", "Norvix Kettle KT410", "Norvix KT410 Steel Kettle", "Norvix KT410 Kettle, Cordless"]
+
+
+def reached(scores, conflicts):
+    """The pairs that are known after starting from the chain 0-1, 1-2, 2-3."""
+    corpus, everyone = Catalogue(read_rows(TITLES), Settings()).corpus, np.arange(4, dtype=np.int32)
+    join = Hybrid(corpus, offers=True).plan(
+        Nodes(everyone, 0 * everyone, 0 * everyone, 0 * everyone - 1), 0.2
+    )
+    chain = Edges(everyone[:-1], everyone[1:], np.array(scores, np.float32), np.array(conflicts, bool))
+    edges, carried, _ = follow_partners(join, chain, score_pairs(join, chain.keys)[1])
+    assert len(carried) == len(edges.left)
+    return [f"{left}{right}" for left, right in zip(edges.left, edges.right, strict=True)]
+
+
+def test_partners_of_partners_are_scored_over_two_rounds():
+    assert reached([0.9, 0.9, 0.9], [0, 0, 0]) == ["01", "02", "03", "12", "13", "23"]
+
+
+def test_neither_a_conflict_nor_two_weak_steps_lead_on():
+    assert reached([0.9, 0.1, 0.9], [0, 1, 0]) == ["01", "12", "23"]
+    assert reached([0.05, 0.05, 0.05], [0, 0, 0]) == ["01", "12", "23"]
