@@ -335,6 +335,24 @@ def test_prefer_refuses_what_it_cannot_rank():
         Index.build(OFFERS).dedupe(prefer="shop:min")
 
 
+def cheapest(prices):
+    table = pd.DataFrame({"title": "Green Tea", "price": prices})
+    return Index.build(table).dedupe(prefer="price:min").keep_one().to_frame()["price"][0]
+
+
+@pytest.mark.parametrize(
+    "prices", [["9.50E+00", "1.20E+01"], ["9,50E+00", "1,20E+01"], ["1e-05", "0.1"], ["$9", "12"]]
+)
+def test_prefer_reads_numbers_as_programs_write_them(prices):
+    assert cheapest(prices) == cheapest(prices[::-1]) == prices[0]
+
+
+@pytest.mark.parametrize("prices", [["$9", "€12"], ["1 kg", "500 g"]])
+def test_prefer_refuses_mixed_units(prices):
+    with pytest.raises(InputError, match="one unit or currency"):
+        cheapest(prices)
+
+
 def test_the_default_representative_is_well_spelt():
     result = Index.build(["Chedddar Cheese", "CHEDDAR CHEESE", "Cheddar Cheese"]).dedupe()
     assert result.is_representative.tolist() == [False, False, True]

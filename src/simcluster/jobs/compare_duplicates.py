@@ -150,6 +150,8 @@ def _read_truth(catalogue: Catalogue, truth: str | None, labels: Sequence[Decisi
 
 
 def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> _Run:
+    # From the titles on, so that no method's time is flattered by what another has computed.
+    catalogue = catalogue.with_titles(catalogue.rows.ids, catalogue.rows.titles)
     started, default = time.perf_counter(), choose_threshold(None, method, offers=offers)
     judge = choose_judge(catalogue, method, offers=offers)
     count = len(catalogue.rows)

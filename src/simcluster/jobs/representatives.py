@@ -12,8 +12,9 @@ from simcluster.tables.rows import Rows
 from simcluster.text.tokens import tokenize
 from simcluster.vectors.starter import is_english
 
-_NUMBER = re.compile(r"[^\d-]{0,4}?(-?)[^\d-]{0,4}(\d[\d.,' \xa0]*|[.,]\d+)[^\d]{0,5}")
-_DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})\D*$")
+_NUMBER = re.compile(r"[^\d-]{0,4}?(-?)[^\d-]{0,4}(\d[\d.,' \xa0]*|[.,]\d+)([eE][+-]?\d+)?[^\d]{0,5}")
+_BESIDE_UNIT = re.compile(r"(?<=\d)e[+-]?\d+|[\d.,'\s+-]")
+_DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})(\D*|[eE][+-]?\d+)$")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "-"}
 
@@ -30,6 +31,11 @@ def preferences(rows: Rows, prefer: str) -> Array:
     else:
         point = "," if any(map(_DECIMAL_COMMA.search, stated)) else "."
         values = {cell: _number(cell, point, column) for cell in stated}
+        if len(units := sorted({_BESIDE_UNIT.sub("", cell.casefold()) for cell in stated} - {""})) > 1:
+            raise InputError(
+                f"--prefer cannot compare {units[0]!r} with {units[1]!r} in the column {column!r}. "
+                "Give its values one unit or currency."
+            )
     sign = 1 if end == "min" else -1
     return np.array([sign * values[cell] if cell in values else np.inf for cell in cells])
 
@@ -43,7 +49,7 @@ def _number(cell: str, point: str, column: str) -> float:
             and len(fraction) <= 1
             and all(map(str.isdecimal, fraction))
         ):
-            return float(f"{found[1]}0{first}{''.join(thousands)}.{''.join(fraction)}")
+            return float(f"{found[1]}0{first}{''.join(thousands)}.{''.join(fraction)}{found[3] or ''}")
     raise InputError(
         f"--prefer needs numbers that share one decimal mark, or dates such as 2024-12-31, "
         f"but the column {column!r} holds {cell!r}."
