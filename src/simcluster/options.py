@@ -52,6 +52,7 @@ PAGE_SIZE = 50
 MAX_BODY_BYTES = 8 << 20
 MAX_BATCH = 1_000  # also the largest page
 MAX_SERVED_HITS = 100
+MAX_SERVED_CLUSTERS = 1_000  # more would hold up the other jobs for long
 MAX_SERVED_CHARACTERS = 10_000
 
 

@@ -144,6 +144,12 @@ def test_clusters_come_by_page_and_hold_every_item_once(client):
     assert client.get("/clusters/5?k=5").status_code == 404
 
 
+def test_too_many_clusters_are_refused_by_the_limit(client):
+    answer = client.get(f"/clusters?k={options.MAX_SERVED_CLUSTERS + 1}")
+    assert answer.status_code == 422
+    assert "less than or equal to 1000" in answer.text
+
+
 def test_diversify_keeps_the_best_ranked(client):
     found = client.post("/diversify", json={"titles": ["Fig Jam", "Dish Soap", "FIG JAM"]}).json()
     assert (found["kept"], found["titles"]) == ([0, 1], ["Fig Jam", "Dish Soap"])

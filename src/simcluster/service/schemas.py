@@ -85,7 +85,9 @@ class GroupPaging(Grouping, Paging):
 
 
 class ClusterPaging(Paging):
-    k: int | None = Field(None, ge=1, le=options.MAX_CLUSTERS, description="Chosen from the data if left out")
+    k: int | None = Field(
+        None, ge=1, le=options.MAX_SERVED_CLUSTERS, description="Chosen from the data if left out"
+    )
 
 
 class Problem(BaseModel):
