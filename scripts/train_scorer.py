@@ -4,6 +4,7 @@ DATA holds the folders pricerunner, abt_buy and amazon_google; docs/accuracy.md 
 """
 
 import argparse
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from simcluster.matching.columns import Pair
 from simcluster.matching.hybrid import Hybrid
 from simcluster.matching.neighbourhood import CARRIED, WIDTH
 from simcluster.matching.scorer import WEIGHTS, Scorer
+from simcluster.options import OFFERS_THRESHOLDS
 
 _THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
@@ -32,13 +34,22 @@ def train(views: list[View], pairs: list[Examples], strict: np.ndarray, *, glove
 
 
 def print_figures(label: str, views: list[View], scorer: Scorer) -> None:
+    small = defaultdict(list)
     for view in views:
-        if view.whole:
-            judge = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer)
-            figures = [f"{f1:.3f}" for f1 in view.f1(judge, _THRESHOLDS)]
+        judge = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer)
+        if view.small:
+            small[view.name].append(view.count_pairs(judge, (OFFERS_THRESHOLDS["hybrid"],))[:, 0])
+        elif view.whole:
+            right, found, true = view.count_pairs(judge, _THRESHOLDS)
+            figures = [f"{f1:.3f}" for f1 in 2 * right / (found + true)]
             if view.mode == "offers":
                 figures.append(f" the candidates hold {view.candidate_recall(judge):.1%}")
+            elif view.mode == "match":
+                figures.append(f" query, right hit first {view.first_hits_right(scorer):.3f}")
             print(f"{label:12}{view.name:18}{view.mode:12}", *figures, flush=True)
+    for name, counts in small.items():
+        right, found, true = np.sum(counts, axis=0)
+        print(f"{label:12}{name:18}small tables precision {right / found:.2f}, recall {right / true:.2f}")
 
 
 def print_strict_figure(written: Examples) -> None:

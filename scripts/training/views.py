@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
+from simcluster import Index
 from simcluster.catalogue import Catalogue
 from simcluster.jobs import dedupe, match
 from simcluster.jobs.duplicates import Grouping
@@ -15,6 +17,7 @@ from simcluster.matching.graph import Graph, merge_scored, pair_keys
 from simcluster.matching.hybrid import Hybrid
 from simcluster.matching.indirect import follow_partners
 from simcluster.matching.join import list_candidates
+from simcluster.matching.scorer import Scorer
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
 
@@ -51,9 +54,20 @@ class View:
         # A title that several products use counts as its first row's.
         self.products = self.truth[np.unique(self.node_of_row, return_index=True)[1]]
 
-    def f1(self, judge: Hybrid, thresholds: tuple[float, ...]) -> list[float]:
+    def count_pairs(self, judge: Hybrid, thresholds: tuple[float, ...]) -> np.ndarray:
+        """Three rows, by threshold: the pairs that are rightly found, that are found, and that are true."""
         graph = judge.find(self.nodes, min(thresholds))
-        return [self._f1(judge, graph, threshold) for threshold in thresholds]
+        return np.transpose([self._count(judge, graph, threshold) for threshold in thresholds])
+
+    def first_hits_right(self, scorer: Scorer) -> float:
+        """The share of the left titles with a partner whose first hit in the right table is one."""
+        titles, on_left = np.array(self.catalogue.rows.titles.to_list(), object), self.shops == 0
+        asked = on_left & np.isin(self.truth, self.truth[~on_left])
+        with patch("simcluster.matching.ranking.shipped", lambda: scorer):
+            hits = Index.build(titles[~on_left].tolist()).query(titles[asked].tolist(), k=10)
+        wanted, offered = self.truth[asked], self.truth[~on_left]
+        right = [wanted[int(hit.query_id) - 1] == offered[int(hit.id) - 1] for hit in hits if hit.rank == 1]
+        return sum(right) / len(wanted)
 
     def candidate_recall(self, judge: Hybrid) -> float:
         """The share of the true pairs of pooled rows that are scored, or are one node."""
@@ -66,7 +80,7 @@ class View:
         scored = np.isin(pair_keys(left, right), np.append(tried, pair_keys(searchers, found[counted])))
         return float((scored | (left == right)).mean())
 
-    def _f1(self, judge: Hybrid, graph: Graph, threshold: float) -> float:
+    def _count(self, judge: Hybrid, graph: Graph, threshold: float) -> tuple[int, int, int]:
         if self.mode in ("offers", "source"):
             grouping: Grouping = dedupe.regroup(judge, graph, self.nodes, self.node_of_row, threshold)
             groups = grouping.earliest_rows()
@@ -80,7 +94,7 @@ class View:
             matched = partners >= 0
             right, found = (self.truth[matched] == self.truth[partners[matched]]).sum(), matched.sum()
             true = np.isin(self.truth[self.shops == 0], self.truth[self.shops == 1]).sum()
-        return 2 * right / (found + true)
+        return right, found, true
 
 
 def _pairs(groups: np.ndarray) -> int:

@@ -10,6 +10,7 @@ from simcluster.parallel import map_blocks
 
 # The least score of each of the two steps, and how many of its best such partners a node offers for it.
 _FIRST_STEP, _SECOND_STEP = (0.1, 16), (0.02, 48)
+_MOST_PAIRS = 26  # for each node on average; past that, the best supported are taken
 _MOST_NODES = (300_000, 100_000)  # for a first round, and for a second
 
 
@@ -40,7 +41,13 @@ def _two_steps_apart(edges: Edges, size: int) -> Array:
 
     def steps(least: float, most: int) -> csr_array:
         taken = (scores >= least) & (places < most)
-        return csr_array((taken[taken], (ends[taken], others[taken])), (size, size))
+        return csr_array((scores[taken], (ends[taken], others[taken])), (size, size))
 
     reached = steps(*_FIRST_STEP) @ steps(*_SECOND_STEP)
-    return pair_keys(*triu(reached + reached.T, 1).nonzero())
+    pairs = triu(reached + reached.T, 1)
+    keys = pair_keys(pairs.row, pairs.col)
+    return (
+        keys[np.lexsort((keys, -pairs.data))[: _MOST_PAIRS * size]]
+        if len(keys) > _MOST_PAIRS * size
+        else keys
+    )
