@@ -50,6 +50,7 @@ def one_query(index: Path) -> dict[str, float]:
             search(query)
         return (time.perf_counter() - started) / len(queries)
 
+    Folder(index).check()  # reads the files, so that they are in memory as the peer's matrix is
     return {"ours": seconds(Index.open(index).query), "peer": seconds(brute_force)}
 
 
