@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from simcluster import Index
+from simcluster import Index, Item
 from simcluster.errors import InputError
 
 METHODS = ["hybrid", "glove", "tfidf"]
@@ -131,3 +131,13 @@ def test_diverse_hits_still_fill_k():
     hits = Index.build(CANS).query("canned peaches 400g", k=3, diverse=True)
     assert sorted(hit.id for hit in hits) == ["1", "4", "5"]
     assert "diversity" in hits.notes[0]
+
+
+def test_an_added_row_scores_the_same_however_many_others_were_added():
+    index = Index.build([f"Garden Hose {number}" for number in range(4000)])
+    index.add([Item("new", "Norvix Steel Kettle Cordless")])
+    (alone,) = index.query("Norvix Cordless Jug Kettle", k=1)
+    index.add([Item(f"soap{number}", f"Dish Soap {number}") for number in range(200)])
+    (among_many,) = index.query("Norvix Cordless Jug Kettle", k=1)
+    assert alone.id == "new"
+    assert among_many == alone

@@ -134,7 +134,9 @@ class _Queries:
             self.terms = catalogue.tfidf.transform(clean(texts, catalogue.settings.cleaning))
         else:
             reading, self.vectors = catalogue.read_others(texts)
-            self.corpus = Corpus(reading, sketch(self.vectors), catalogue.corpus.postings)
+            self.corpus = Corpus(
+                reading, sketch(self.vectors), (catalogue.parent or catalogue).corpus.postings
+            )
 
 
 class _Searcher:

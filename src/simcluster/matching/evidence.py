@@ -7,7 +7,7 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.kernels import kernel, prefetch
 from simcluster.matching.alignment import align
-from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair
+from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
 from simcluster.matching.differences import count_differences
 from simcluster.matching.overlap import measure_overlap
 from simcluster.parallel import map_blocks
@@ -17,6 +17,7 @@ from simcluster.text.reading import Reading
 # A word is implied by a title's two rarest words if it goes with this share of the titles that hold the
 # rarest, and of those that hold both.
 _WITH_RAREST, _WITH_BOTH = 0.45, 0.7
+_LARGE_CATALOGUE = 300
 
 
 class Corpus(NamedTuple):
@@ -48,6 +49,8 @@ def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers:
     _cosines(left.sketches, right.sketches, lefts, rights, evidence)
     if offers:
         measure_overlap(left.reading, right.reading, alignment, evidence)
+        # `right` may be only the rows added to an index, whose words are weighed by the whole of it.
+        evidence[:, Shared.CATALOGUE] = min(len(left.postings.sizes), _LARGE_CATALOGUE)
     return evidence
 
 

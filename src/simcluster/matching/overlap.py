@@ -16,11 +16,10 @@ from simcluster.text.vocabulary import COLOUR, EDITION, ENGLISH, IN_CODE, NUMBER
 
 _MOST_LETTERS = 400
 _SHORTEST_CODE = 3
-_LARGE_CATALOGUE = 300
 
 
 def measure_overlap(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> None:
-    """Fill in the `Shared` and `Side` columns."""
+    """Fill in the `Shared` and `Side` columns that the two titles settle."""
     _measure(left, right, alignment, evidence, np.zeros(4096, np.int32))
 
 
@@ -197,7 +196,6 @@ def _weight(tokens: Any) -> float:
 
 @kernel
 def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array) -> None:
-    size = min(len(right.summaries), _LARGE_CATALOGUE)
     for pair in range(len(evidence)):
         one, other = sides(left, right, alignment, pair)
         one, other = _with_own_letters(one), _with_own_letters(other)
@@ -205,6 +203,6 @@ def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array
             one, other = other, one
         row = evidence[pair]
         _measure_shared(one, other, row)
-        row[Shared.REPLACED], row[Shared.CATALOGUE] = count_replaced(one, other), size
+        row[Shared.REPLACED] = count_replaced(one, other)
         _measure_side(one, other, row[LIGHTER:HEAVIER], seen, 2 * pair + 1)
         _measure_side(other, one, row[HEAVIER:], seen, 2 * pair + 2)
