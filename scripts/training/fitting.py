@@ -14,7 +14,7 @@ from simcluster.matching import neighbourhood
 from simcluster.matching.columns import HEAVIER, LIGHTER, OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared, Side
 from simcluster.matching.evidence import measure
 from simcluster.matching.forest import DEPTH, Forest
-from simcluster.matching.graph import first_of_each, pair_keys
+from simcluster.matching.graph import ends_of, pair_keys
 from simcluster.matching.hybrid import Hybrid
 from simcluster.matching.join import list_candidates
 from simcluster.matching.scorer import Scorer
@@ -75,8 +75,7 @@ def fit_strict(evidence: np.ndarray, same: np.ndarray) -> np.ndarray:
 def pair_examples(view: View) -> Examples:
     join = Hybrid(view.catalogue.corpus, offers=True, scorer=None).plan(view.nodes, 0.5)
     found, counted, searchers = list_candidates(join, 0, len(view.nodes.titles))
-    keys = pair_keys(searchers, found[counted])
-    left, right = np.divmod(keys[first_of_each(keys)], 1 << 32)
+    left, right = ends_of(np.unique(pair_keys(searchers, found[counted])))
     same = view.products[left] == view.products[right]
     evidence = measure(
         join.corpus, join.corpus, view.nodes.titles[left], view.nodes.titles[right], offers=True

@@ -87,7 +87,10 @@ def _align(left: Any, right: Any, alignment: Any) -> None:
 def _fetch(reading: Any, titles: Array) -> None:
     for title in titles:
         prefetch(reading.summaries, title)
-        for at in range(reading.offsets[title], reading.offsets[title + 1], 2):  # two fill a cache line
+        first = reading.offsets[title]
+        for at in range(
+            first, min(reading.offsets[title + 1], first + _MOST_TOKENS), 2
+        ):  # two to a cache line
             prefetch(reading.tokens, at)
     for title in titles:
         if reading.offsets[title] < reading.offsets[title + 1]:

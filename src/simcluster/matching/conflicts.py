@@ -91,9 +91,8 @@ def _note_number(before: Any, token: Any, rival: Any, glued: bool, row: Array) -
     """Another number in the same place: "KT-410" and "KT-710", "Phone 12" and "Phone 13"."""
     row[Pair.OTHER_CODE] = 1
     named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
-    alike = (
-        token.length == rival.length and token.value % 1 == rival.value % 1 == 0
-    )  # "USB 3.0" is sold as "USB 3.1"
+    whole = token.value % 1 == rival.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
+    alike = whole and token.length == rival.length
     in_codes = glued and token.length > 2
     if named and alike and (in_codes or not row[Pair.SHARED_CODE]):
         row[Pair.CONFLICT] = 1

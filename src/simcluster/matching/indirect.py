@@ -46,8 +46,6 @@ def _two_steps_apart(edges: Edges, size: int) -> Array:
     reached = steps(*_FIRST_STEP) @ steps(*_SECOND_STEP)
     pairs = triu(reached + reached.T, 1)
     keys = pair_keys(pairs.row, pairs.col)
-    return (
-        keys[np.lexsort((keys, -pairs.data))[: _MOST_PAIRS * size]]
-        if len(keys) > _MOST_PAIRS * size
-        else keys
-    )
+    if len(keys) > _MOST_PAIRS * size:
+        return keys[np.lexsort((keys, -pairs.data))[: _MOST_PAIRS * size]]
+    return keys

@@ -58,9 +58,11 @@ def _takes_place(one: Any, at: int, rival: int, others: Any) -> bool:
     """
     tokens, _, _, partners = one
     there, rival_there = partners[at], partners[rival]
+    if rival_there < 0:
+        return False
     turned = (at < rival) != (there < rival_there)
-    if rival_there < 0 or (turned and abs(at - rival) == 1 and abs(there - rival_there) == 1):
-        return rival_there >= 0
+    if turned and abs(at - rival) == 1 and abs(there - rival_there) == 1:
+        return True
     if _agree(tokens, at + 1, others, there + 1) and not _agree(tokens, at + 1, others, rival_there + 1):
         return False
     for side in (-1, 1):

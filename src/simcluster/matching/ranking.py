@@ -50,8 +50,7 @@ def rank(
     weak = everyone[strong < k]
     found = by_meaning(weak).astype(np.int32)
     rows = corpus.reading.size * np.arange(len(weak))[:, None]  # keeps each query's titles apart
-    known = np.sort((by_words[weak] + rows)[by_words[weak] >= 0])
-    found[known.searchsorted(found + rows) < known.searchsorted(found + rows, "right")] = -1
+    found[np.isin(found + rows, (by_words[weak] + rows)[by_words[weak] >= 0])] = -1
     more = _score(queries, corpus, weak, found, offers, strong)
     return Ranked(*map(np.concatenate, zip(ranked, more, strict=True)))
 
@@ -59,8 +58,8 @@ def rank(
 def _score(
     queries: Corpus, corpus: Corpus, searchers: Array, found: Array, offers: bool, strong: Array
 ) -> Ranked:
-    rows, _ = listed = (found >= 0).nonzero()
-    asked, titles = searchers[rows], found[listed]
+    listed = found >= 0
+    asked, titles = searchers[listed.nonzero()[0]], found[listed]
     evidence, scorer = measure(queries, corpus, asked, titles, offers=True), shipped()
     ranked = Ranked(asked, titles, scorer.pair_trees.predict(evidence), np.empty(len(asked), np.uint8))
     _blend(scorer.strict_weights, evidence, offers, ranked, strong)

@@ -51,9 +51,8 @@ def shipped() -> Scorer:
 def _strict(weights: Array, row: Array, variants: bool) -> float:
     odds = np.float64(weights[-1])
     for column in range(STRICT_WIDTH):
-        if (
-            variants and column <= Pair.GLOVE
-        ):  # sizes and colours also lower the cosines, which so count as full
+        # Sizes and colours also lower the cosines, which for variants so count as full.
+        if variants and column <= Pair.GLOVE:
             odds += weights[column]
         elif not (variants and (column == Pair.EXTRA_ATTRIBUTES or column == Pair.OTHER_SIZE)):
             odds += weights[column] * row[column]
@@ -79,7 +78,8 @@ def judge_pair(
 ) -> tuple[float, bool, float, int]:
     """One entry of a `Judgement`. `as_offers` is the pair trees' score."""
     strict, as_variants = _strict(weights, row, False), 0.0
-    if variants or (row[Pair.EXTRA_ATTRIBUTES] > 0 and row[Pair.EXTRA_WORDS] == 0):
+    only_attributes = row[Pair.EXTRA_ATTRIBUTES] > 0 and row[Pair.EXTRA_WORDS] == 0
+    if variants or only_attributes:
         as_variants = _strict(weights, row, True)
     strictly = strict * (strict >= 0.5)
     if offers:  # what one catalogue merges, offers merge too
@@ -87,7 +87,7 @@ def judge_pair(
     else:
         score = as_variants if variants else strict
         in_conflict = row[Pair.OTHER_CODE] + row[Pair.OPPOSITE] + row[Pair.OTHER_SIZE] * (not variants) > 0
-    is_variant = as_variants >= 0.5 and row[Pair.EXTRA_ATTRIBUTES] > 0 and row[Pair.EXTRA_WORDS] == 0
+    is_variant = only_attributes and as_variants >= 0.5
     settled = _settled(score, row[Pair.IDENTICAL] > 0, in_conflict)
     return settled, in_conflict, strictly, VARIANT if is_variant else SIMILAR
 

@@ -32,7 +32,7 @@ _STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.7, 0.3, 10.0, 2.0
 class Postings(NamedTuple):
     entries: Array  # uint64, sorted
     directory: Array  # uint32: where the entries with each value of the top bits start
-    sizes: Array  # float32: a root of each title's number of terms, to hold long titles back a little
+    sizes: Array  # float32: divides a title's score; as built, a root of its number of terms
 
 
 class Effort(NamedTuple):
