@@ -2,9 +2,11 @@ import gzip
 import io
 import sys
 
+import pyarrow.csv
 import pytest
 
 from simcluster.errors import InputError
+from simcluster.tables.delimited import read_delimited
 from simcluster.tables.read import read_rows, read_table
 
 CLEAN = 'id,title,price\n007,"Crackers, Sea Salt",7.50\np2,"12"" Pizza Crème Fraîche",-1\np3,NA,\n'
@@ -146,3 +148,14 @@ def test_repeated_and_blank_names_lose_no_column(saved):
 def test_a_refusal_names_its_cause(saved, content, options, message):
     with pytest.raises(InputError, match=message):
         read_table(saved(content), **options)
+
+
+def test_arrow_holds_no_python_bytes_while_it_keeps_its_input(monkeypatch):
+    # Its threads may keep the input until the process ends, when taking the GIL to free bytes aborts.
+    kept, read_csv = [], pyarrow.csv.read_csv
+    monkeypatch.setattr(pyarrow.csv, "read_csv", lambda *given: kept.append(given) or read_csv(*given))
+    data = CLEAN.replace('12"" ', "").encode()
+    references = sys.getrefcount(data)
+    assert read_delimited(data, "tea.csv", ".csv", None, ()).num_rows == 3
+    assert kept
+    assert sys.getrefcount(data) == references

@@ -30,6 +30,17 @@ def to_arrow(values: Any) -> pa.Array:
     return (values if isinstance(values, Strings) else Strings.of(values)).to_arrow()
 
 
+def reader_of(data: bytes) -> pa.BufferReader:
+    """A copy of the bytes in Arrow's own memory, for its readers.
+
+    Their threads may let go of the input after the call has returned. Letting go of Python's bytes
+    takes the GIL, which aborts or hangs a process that is ending.
+    """
+    copy = pa.allocate_buffer(len(data))
+    pa.FixedSizeBufferWriter(copy).write(data)
+    return pa.BufferReader(copy)
+
+
 def to_strings(column: Any) -> Strings:
     """A view of a `large_string` column without nulls."""
     column = to_arrow(column)

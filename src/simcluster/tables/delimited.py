@@ -114,7 +114,7 @@ def _columns(data: bytes, dialect: Dialect, name: str) -> list[Any]:
     if not dialect.padded and not dialect.layout.top:
         try:
             table = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
+                arrow.reader_of(data),
                 pyarrow.csv.ReadOptions(column_names=numbers, block_size=1 << 22),
                 pyarrow.csv.ParseOptions(delimiter=dialect.delimiter, newlines_in_values=True),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(numbers, arrow.TEXT), check_utf8=False),

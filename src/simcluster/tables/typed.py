@@ -87,7 +87,7 @@ def read_parquet(data: bytes, name: str) -> pa.Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(pa.BufferReader(data))
+        file = ParquetFile(arrow.reader_of(data))
         limits.check_rows(file.metadata.num_rows, name)
         batches, size = [], 0
         # Repeated cells are stored once, so only reading shows how large the table is.
