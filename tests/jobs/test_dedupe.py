@@ -68,10 +68,17 @@ def test_offers_never_merge_across_sizes_or_numbers(cases):
         ["Prednisone 5mg Tablets", "Prednisolone 5mg Tablets"],
         ["Ice Pack -18C", "Ice Pack 18C"],
         ["Milk Chocolate", "Chocolate Milk"],
+        ["Norvix Runner 90 Trainers Black", "Norvix Runner 90 - White"],
+        ["Norvix KT410 Kettle Schwarz", "Norvix KT410 Kettle Navy"],
     ],
 )
 def test_a_conflict_holds_among_offers_at_any_threshold(titles):
     assert not together(titles, offers=True, threshold=0)
+
+
+@pytest.mark.parametrize(("one", "other"), [("Black", "Schwarz"), ("Graphite", "Grey"), ("Red", "Red/White")])
+def test_two_shops_may_name_one_finish_differently(one, other):
+    assert together([f"Norvix KT410 Kettle {one}", f"Norvix KT410 Kettle {other}"], offers=True)
 
 
 def test_a_swapped_head_noun_matters_where_both_orders_are_established():
@@ -99,6 +106,7 @@ def test_a_swapped_head_noun_matters_where_both_orders_are_established():
         ("Smoked Gouda", "Smoked Gouda Cheese", "same", "adds nothing: cheese"),
         ("Olive Oil 500ml", "Olive Oil 1L", "variant", "size differs: 500 ml, 1 l"),
         ("Steel Kettle Red", "Steel Kettle Blue", "variant", "colour differs: red, blue"),
+        ("Desk Chair", "Desk & Chair", "similar", "a linking word changes the meaning"),
         ("Silken Tofu", "Firm Silken Tofu", "similar", "one adds: firm"),
     ],
 )
@@ -124,6 +132,10 @@ def _turned(reason):
         ["牛奶巧克力", "巧克力牛奶"],
         ["Norvix Phone 5", "Norvix Phone 5G"],
         ["Phone Case", "Phone with Case"],
+        ["Norvix Desk Chair", "Norvix Desk & Chair"],
+        ["Toothbrush Holder 2 pack", "Toothbrush and Holder 2 pack"],
+        ["Wireless N Router", "Wireless Router"],
+        ["Cookie Butter", "Butter Cookies"],
         ["Charger for Battery", "Charger with Battery"],
         ["Chicken Bread", "Breaded Chicken"],
         ["Lens -1.50", "Lens 1.50"],
@@ -155,6 +167,10 @@ def test_look_alikes_stay_apart(titles):
         ["Memory 4096 MB", "Memory 4GB"],
         ["Fresh Salmon 🐟", "Fresh Salmon"],
         ["Cheese, Cream", "Cream Cheese"],
+        ["Mac n Cheese", "Mac & Cheese"],
+        ["Salt & Vinegar Chips", "Salt Vinegar Chips"],
+        ["Chips, Salt & Vinegar", "Chips, Salt Vinegar"],
+        ["Brown Eggs, Dozen", "Brown Eggs 12 ct"],
     ],
 )
 def test_other_spellings_come_together(titles):

@@ -16,6 +16,7 @@ from simcluster.matching.likeness import (
     likeness,
     span,
 )
+from simcluster.text.hashing import AND, stem_of
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import (
     NUMBER,
@@ -25,6 +26,7 @@ from simcluster.text.vocabulary import (
 
 _MOST_TOKENS = 128  # of the shorter title; comparing is quadratic in tokens
 _FETCHED = 32  # pairs at a time
+_N = stem_of("n")
 
 
 class Alignment(NamedTuple):
@@ -81,6 +83,8 @@ def _align(left: Any, right: Any, alignment: Any) -> None:
         _match_compounds(one, other)
         _match_compounds(other, one)
         _match_likenesses(one, other)
+        _ignore_short_ands(one, other)
+        _ignore_short_ands(other, one)
 
 
 @step
@@ -179,3 +183,14 @@ def _match_unit(one: Any, at: int, other: Any, there: int) -> int:
         return CUT_SHORT
     _pair_up(one, at, other, there, as_int(RESPELT))
     return RESPELT
+
+
+@step
+def _ignore_short_ands(one: Any, other: Any) -> None:
+    """The "n" of "Mac n Cheese" is an "and" only where the other title has one: not in "Wireless N"."""
+    tokens, _, marks, partners = one
+    for at in range(1, len(tokens) - 1):
+        if tokens[at].stem == _N and marks[at] == LACKED:
+            there = partners[at - 1] + 1
+            if there > 0 and partners[at + 1] == there + 1 and other[0][there].stem == AND:
+                marks[at] = IGNORED

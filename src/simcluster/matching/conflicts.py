@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.columns import Pair
@@ -10,6 +12,7 @@ from simcluster.matching.replacement import names_alternative, replaces_only_wor
 from simcluster.text.hashing import stem_of
 from simcluster.text.tokens import BREAK, NOTHING
 from simcluster.text.vocabulary import (
+    COLOUR,
     COUNT,
     DENIED,
     EDITION,
@@ -22,9 +25,12 @@ from simcluster.text.vocabulary import (
     SILENT,
     VOLUME,
     WORD,
+    colours,
 )
 
 _XL = stem_of("xl")
+_COLOURS = np.array([stem_of(colour) for colour in colours()])
+_FINISHES = np.array(list(colours().values()))
 
 
 @step
@@ -43,6 +49,21 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
         row[Pair.CONFLICT] = 1  # "Phone 14" and "Phone 14 Plus"
     if replaces_only_word(one, other, row) or (not coded and names_alternative(one, other)):
         row[Pair.CONFLICT] = 1
+    # Among many differences, a colour may be a part's, or a word of a name.
+    if row[Pair.EXTRA_ATTRIBUTES] > 1 and row[Pair.EXTRA_WORDS] <= 1:
+        here, there = _finishes(one[0]), _finishes(other[0])
+        if here and there and not here & there:
+            row[Pair.CONFLICT] = 1
+
+
+@step
+def _finishes(tokens: Any) -> int:
+    """A bit for each finish that a title's colours may name."""
+    bits = 0
+    for token in tokens:
+        for colour in range(len(_COLOURS) if token.role == COLOUR else 0):
+            bits |= _FINISHES[colour] * (token.stem == _COLOURS[colour])
+    return bits
 
 
 @step

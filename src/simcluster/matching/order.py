@@ -6,8 +6,8 @@ import numpy as np
 
 from simcluster.kernels import step
 from simcluster.matching.likeness import CUT_SHORT, ENDING
-from simcluster.text.hashing import stem_of
-from simcluster.text.tokens import BREAK, NOTHING
+from simcluster.text.hashing import AND, stem_of
+from simcluster.text.tokens import BREAK, NOTHING, SPACE
 from simcluster.text.vocabulary import (
     COLOUR,
     DESCRIBES,
@@ -16,6 +16,7 @@ from simcluster.text.vocabulary import (
     LINK,
     NUMBER,
     QUANTITY,
+    WORD,
     reversible_phrases,
 )
 
@@ -119,12 +120,14 @@ def _moves_links(one: Any, other: Any) -> bool:
 
 @step
 def _judge_head(one: Any, other: Any) -> int:
-    """How surely the last two words change places, and so name another thing."""
+    """How surely the last two words change places or are parted, and so name another thing."""
     tokens, _, marks, partners = one
     others, head = other[0], -1
     for at in range(len(tokens)):
         if partners[at] >= 0 and tokens[at].role < NUMBER and not tokens[at].flags & DESCRIBES:
             head = at
+    if head >= 2 and _names_two_things(one, head, others):
+        return LIKELY
     if head < 1 or partners[head - 1] != partners[head] + 1:
         return HARMLESS
     if marks[head] == ENDING:
@@ -142,3 +145,16 @@ def _judge_head(one: Any, other: Any) -> int:
     foods = tokens[head].flags & others[last].flags & FOOD != 0
     established = (rarer >= 25 and 15 * rarer >= commoner) or (foods and rarer >= 2 and 4 * rarer >= commoner)
     return LIKELY if established else HARMLESS
+
+
+@step
+def _names_two_things(one: Any, head: int, others: Any) -> bool:
+    """Whether only an "and" parts them: "Desk & Chair" and "Desk Chair", but not "Chips, Salt & Vinegar"."""
+    tokens, _, _, partners = one
+    there = partners[head]
+    for at in range(head):
+        if tokens[at].gap == BREAK:
+            return False
+    ends = there + 1 == len(others) or others[there + 1].role >= NUMBER or others[there + 1].gap == BREAK
+    joined = partners[head - 2] == there - 1 >= 0 and others[there].gap == SPACE
+    return tokens[head - 1].stem == AND and tokens[head].role == WORD and joined and ends

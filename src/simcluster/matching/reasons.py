@@ -136,7 +136,7 @@ def _difference(left: _Title, right: _Title, row: list[float]) -> str:
             return lacked("wording")
         return f"one adds: {_listed(left.lacked() + right.lacked()) or 'text near the end'}"
     if row[Pair.SWAPPED]:
-        return "word order changes the meaning"
+        return f"{'word order' if row[Pair.REORDERED] else 'a linking word'} changes the meaning"
     if row[Pair.EXTRA_ATTRIBUTES]:
         sized = left.lacked(QUANTITY, GARMENT_SIZE) or right.lacked(QUANTITY, GARMENT_SIZE)
         return lacked("size" if sized else "colour", QUANTITY, GARMENT_SIZE, COLOUR)

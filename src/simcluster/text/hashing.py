@@ -15,6 +15,9 @@ def stem_of(word: str) -> Any:
     return np.uint64(vocabulary.meaning(word).stem)
 
 
+AND = stem_of("and")
+
+
 @step
 def mix(value: Any, other: Any) -> Any:
     """Fold `other` into a hash."""

@@ -26,7 +26,7 @@ _TIMES, _FLUID, _SIZE, _IN, _OF, _S = map(stem_of, ["x", "fl", "size", "in", "of
 
 @step
 def read_quantities(title: Any) -> None:
-    """Find "500ml", "1 1/2 lb", "12 fl oz", "6 x 330ml", "330ml x 6", "pack of 6" and "size 10"."""
+    """Find "500ml", "1 1/2 lb", "12 fl oz", "6 x 330ml", "330ml x 6", "pack of 6", "size 10", "Dozen"."""
     for at in range(len(title)):
         # A number word counts only before a unit that is spelt out too: not in "Three M" or "Two in One".
         spelt = title[at].role == EDITION and at + 1 < len(title) and title[at + 1].length > 2
@@ -50,6 +50,9 @@ def read_quantities(title: Any) -> None:
                 _make_quantity(title, at, at - 1, end, value, as_int(COUNT))
             elif before.stem == _OF and earlier.dimension == COUNT and earlier.role < NUMBER:
                 _make_quantity(title, at, at - 2, end, value, as_int(COUNT))
+    last = len(title) - 1
+    if last > 0 and title[last].role < NUMBER and title[last].dimension == COUNT and title[last].value > 1:
+        _make_quantity(title, last, last, last + 1, np.float64(title[last].value), as_int(COUNT))
 
 
 @step

@@ -10,7 +10,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
 from simcluster.parallel import map_blocks
 from simcluster.text.context import mark_codes, read_phrases, read_small_words
-from simcluster.text.hashing import START, mix, stem_of
+from simcluster.text.hashing import AND, START, mix, stem_of
 from simcluster.text.quantities import read_quantities
 from simcluster.text.tokens import Tokens
 from simcluster.text.vocabulary import (
@@ -143,7 +143,7 @@ def _summarise(title: Any, summary: Any) -> None:
     named = False
     for token in title:
         summary.length += token.length
-        if token.role == LINK:
+        if token.role == LINK or token.stem == AND:
             summary.form, summary.line = mix(summary.form, token.stem), mix(summary.line, token.stem)
         if token.role >= SILENT:
             continue

@@ -82,8 +82,13 @@ def units() -> dict[str, Unit]:
 
 
 @cache
-def colours() -> frozenset[str]:
-    return _listed(_file()["colours"])
+def colours() -> dict[str, int]:
+    """Each colour, with a bit for each finish that it may name."""
+    lines = list(map(_listed, _file()["colours"]))
+    return {
+        colour: sum(1 << number for number, line in enumerate(lines) if colour in line)
+        for colour in sorted(frozenset().union(*lines))
+    }
 
 
 @cache
@@ -109,7 +114,7 @@ def _roles() -> dict[str, int]:
     lists = {
         FILLER: file["fillers"],
         EDITION: file["editions"],
-        COLOUR: file["colours"],
+        COLOUR: " ".join(file["colours"]),
         GARMENT_SIZE: file["garment_sizes"],
         SILENT: file["stop"],
         LINK: file["links"],
