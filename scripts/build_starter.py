@@ -21,7 +21,7 @@ from tokenizers import Tokenizer
 
 from simcluster.arrays import Array, save_arrays
 from simcluster.text.cleaning import stop_words as stop_words
-from simcluster.text.tokens import fold
+from simcluster.text.folding import fold
 from simcluster.vectors.geometry import principal_axes, unit
 from simcluster.vectors.words import Lookup, WordTable, keys_of
 

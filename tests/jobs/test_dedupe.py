@@ -68,6 +68,19 @@ def test_offers_never_merge_across_sizes_or_numbers(cases):
         ["Prednisone 5mg Tablets", "Prednisolone 5mg Tablets"],
         ["Ice Pack -18C", "Ice Pack 18C"],
         ["Milk Chocolate", "Chocolate Milk"],
+        ["Dress Shirt Black", "Shirt Dress Black"],
+        ["HDMI Male to DVI Female", "HDMI Female to DVI Male"],
+        ['Adapter 1/2" Male x 3/4" Female', 'Adapter 3/4" Male x 1/2" Female'],
+        ["Thịt bò 500g", "Thịt bơ 500g"],
+        ["Dầu cá", "Đầu cá"],
+        ["Socket 19mm", 'Socket 3/4"'],
+        ["纯牛奶250毫升装", "纯牛奶500毫升装"],
+        ["Hoodie Blue XL", "Hoodie Blue 3XL"],
+        ["Hoodie M Blue", "Blue Hoodie 2XL"],
+        ["Baked Beans 415g", "Baked Beans No Added Sugar 415g"],
+        ["Semi Skimmed Milk 2 pints", "Skimmed Milk 2 pints"],
+        ["Norvix Series S", "Norvix Series X"],
+        ["Norvix WH-100 Wireless Headphones", "Ear Pads for Norvix WH-100"],
         ["Norvix Runner 90 Trainers Black", "Norvix Runner 90 - White"],
         ["Norvix KT410 Kettle Schwarz", "Norvix KT410 Kettle Navy"],
     ],
@@ -79,6 +92,35 @@ def test_a_conflict_holds_among_offers_at_any_threshold(titles):
 @pytest.mark.parametrize(("one", "other"), [("Black", "Schwarz"), ("Graphite", "Grey"), ("Red", "Red/White")])
 def test_two_shops_may_name_one_finish_differently(one, other):
     assert together([f"Norvix KT410 Kettle {one}", f"Norvix KT410 Kettle {other}"], offers=True)
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Case for Phone 12 Norvix", "Norvix Phone 12 Case"],
+        ["Norvix Phone 3XL 64GB", "Norvix Phone 3 XL 64GB"],
+    ],
+)
+def test_offers_that_only_resemble_a_conflict_come_together(titles):
+    assert together(titles, offers=True)
+
+
+def test_the_reason_for_two_offers_names_a_small_difference():
+    (pair,) = Index.build(["Norvix KT410 Kettle", "Norvix KT410 Kettle Boxed"]).dedupe(offers=True).pairs()
+    assert pair.reason == "shared code KT410; one adds: boxed"
+
+
+@pytest.mark.parametrize(
+    ("short", "long", "same"),
+    [
+        ("Albacore Solid", "Albacore Solid Tuna", True),
+        ("Citrate Calcium", "Citrate Calcium Magnesium", False),
+        ("Round Containers", "Round Containers & Lids", False),
+    ],
+)
+def test_a_word_that_always_goes_with_the_others_adds_nothing_unless_it_is_one_more_thing(short, long, same):
+    usual = [f"Brand{number} {long}" for number in range(30)]
+    assert together([short, *usual, long]) == same
 
 
 def test_a_swapped_head_noun_matters_where_both_orders_are_established():
@@ -118,6 +160,11 @@ def test_relations_and_reasons(one, other, relation, reason):
     assert pair.reason in (reason, _turned(reason))
 
 
+def test_the_reason_says_when_only_accents_differ():
+    (pair,) = Index.build(["Mứt dừa 200g", "Mứt dứa 200g"]).dedupe(threshold=0).pairs()
+    assert pair.reason == "accents differ: dua"
+
+
 def _turned(reason):
     kind, _, sides = reason.partition(": ")
     return f"{kind}: {', '.join(reversed(sides.split(', ')))}"
@@ -134,6 +181,8 @@ def _turned(reason):
         ["Phone Case", "Phone with Case"],
         ["Norvix Desk Chair", "Norvix Desk & Chair"],
         ["Toothbrush Holder 2 pack", "Toothbrush and Holder 2 pack"],
+        ["Sugar Free Squash", "No Added Sugar Squash"],
+        ["Pâte 200g", "Pâté 200g"],
         ["Wireless N Router", "Wireless Router"],
         ["Cookie Butter", "Butter Cookies"],
         ["Charger for Battery", "Charger with Battery"],
@@ -167,6 +216,14 @@ def test_look_alikes_stay_apart(titles):
         ["Memory 4096 MB", "Memory 4GB"],
         ["Fresh Salmon 🐟", "Fresh Salmon"],
         ["Cheese, Cream", "Cream Cheese"],
+        ["Thịt bò 500g", "Thit bo 500g"],
+        ["Crème Fraîche", "Creme Fraîche"],
+        ["Зелёный чай", "Зеленый чай"],
+        ["纯牛奶250毫升", "纯牛奶 250 ml"],
+        ["500g Flour 1kg Sugar", "1kg Sugar 500g Flour"],
+        ['Monitor 24"', "Monitor 61 cm"],
+        ["Beans No Added Sugar", "No Sugar Added Beans"],
+        ["Mayo with Olive Oil", "Olive Oil Mayo"],
         ["Mac n Cheese", "Mac & Cheese"],
         ["Salt & Vinegar Chips", "Salt Vinegar Chips"],
         ["Chips, Salt & Vinegar", "Chips, Salt Vinegar"],

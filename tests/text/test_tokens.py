@@ -21,6 +21,7 @@ from simcluster.text.tokens import tokenize, words_of
         ("Baker’s Mix™", "bakers mix"),
         ('12" C# C++', '12 " c # c + +'),
         ("有机绿茶100g", "有 机 绿 茶 100 g"),
+        ("克林牛奶250毫升装", "克 林 牛 奶 250 ml 装"),
         ("ЗЕЛЁНЫЙ чай", "зеленыи чаи"),
         ("हिन्दी चाय", "हिन्दी चाय"),
         ('1 ק"ג', "1 קג"),
@@ -51,6 +52,17 @@ def test_a_large_batch_tokenises_as_a_small_one(texts):
     assert large.words == small.words
     assert listed(large) == [*listed(small), []]
     assert large.gaps.tolist() == small.gaps.tolist()
+    assert large.accents.tolist() == small.accents.tolist()
+
+
+def test_every_vietnamese_tone_and_vowel_has_its_own_accents():
+    words = [
+        f"{d}{vowel}{tone}"
+        for d in "dđ"
+        for vowel in "aăâơ"
+        for tone in ("", *"\u0300\u0301\u0303\u0309\u0323")
+    ]
+    assert len(set(tokenize(words).accents.tolist())) == len(words)
 
 
 def test_differing_words_are_marked_as_written():

@@ -19,6 +19,7 @@ from simcluster.matching.likeness import (
 from simcluster.text.hashing import AND, stem_of
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import (
+    ACCENTED,
     NUMBER,
     QUANTITY,
     SILENT,
@@ -85,6 +86,8 @@ def _align(left: Any, right: Any, alignment: Any) -> None:
         _match_likenesses(one, other)
         _ignore_short_ands(one, other)
         _ignore_short_ands(other, one)
+        a, b = left.offsets[alignment.left[pair]], right.offsets[alignment.right[pair]]
+        _part_other_accents(one, left.accents[a:], other, right.accents[b:])
 
 
 @step
@@ -194,3 +197,16 @@ def _ignore_short_ands(one: Any, other: Any) -> None:
             there = partners[at - 1] + 1
             if there > 0 and partners[at + 1] == there + 1 and other[0][there].stem == AND:
                 marks[at] = IGNORED
+
+
+@step
+def _part_other_accents(one: Any, accents: Array, other: Any, other_accents: Array) -> None:
+    """Accents may be left off, but other accents make another word: "bò" is beef, and "bơ" butter."""
+    tokens, _, marks, partners = one
+    others, _, other_marks, other_partners = other
+    for at in range(len(tokens)):
+        there = partners[at]
+        both = marks[at] == EQUAL and tokens[at].flags & others[there].flags & ACCENTED
+        if both and accents[at] != other_accents[there]:
+            marks[at] = other_marks[there] = LACKED
+            partners[at] = other_partners[there] = -1

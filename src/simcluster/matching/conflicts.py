@@ -7,7 +7,7 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.columns import Pair
-from simcluster.matching.likeness import LACKED
+from simcluster.matching.likeness import EQUAL, LACKED
 from simcluster.matching.replacement import names_alternative, replaces_only_word
 from simcluster.text.hashing import stem_of
 from simcluster.text.tokens import BREAK, NOTHING
@@ -15,6 +15,7 @@ from simcluster.text.vocabulary import (
     COLOUR,
     COUNT,
     DENIED,
+    DESCRIBES,
     EDITION,
     FILLER,
     GARMENT_SIZE,
@@ -28,7 +29,7 @@ from simcluster.text.vocabulary import (
     colours,
 )
 
-_XL = stem_of("xl")
+_XL, _FOR = stem_of("xl"), stem_of("for")
 _COLOURS = np.array([stem_of(colour) for colour in colours()])
 _FINISHES = np.array(list(colours().values()))
 
@@ -41,6 +42,10 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
     _note_pack(other, one, row)
     _note_replacements(one, other, row)
     _note_prefixes(one, other, row)
+    if _has_other_large_size(one, other) or _has_other_large_size(other, one):
+        row[Pair.OTHER_SIZE] = row[Pair.CONFLICT] = 1
+    if _is_accessory(one, other) or _is_accessory(other, one):
+        row[Pair.CONFLICT] = 1
     in_words = max(row[Pair.OTHER_CODE], row[Pair.OPPOSITE])
     if (in_words or row[Pair.OTHER_SIZE]) and row[Pair.EXTRA_WORDS] <= 2 * in_words:
         row[Pair.CONFLICT] = 1  # it is the only difference
@@ -54,6 +59,33 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
         here, there = _finishes(one[0]), _finishes(other[0])
         if here and there and not here & there:
             row[Pair.CONFLICT] = 1
+
+
+@step
+def _is_accessory(one: Any, other: Any) -> bool:
+    """Whether `one` is only something for the other: "Ear Pads for Norvix H5" and "Norvix H5 Headphones"."""
+    tokens, _, marks, partners = one
+    for at in range(1, len(tokens) - 1):
+        if marks[at - 1] >= EQUAL:
+            break
+        if tokens[at].stem == _FOR:
+            for after in range(at + 1, len(tokens)):
+                if partners[after] >= 0:
+                    return not other[0][partners[after]].flags & DESCRIBES
+    return False
+
+
+@step
+def _has_other_large_size(one: Any, other: Any) -> bool:
+    """Whether "3XL" stands against another garment size. Only then is it one: "Pixel 3XL" is a phone."""
+    tokens, _, marks, _ = one
+    for at in range(1, len(tokens)):
+        if tokens[at].stem == _XL and tokens[at].gap == NOTHING and marks[at - 1] == LACKED:
+            for rival in other[0]:
+                spelt_out = rival.role == GARMENT_SIZE and rival.length == tokens[at - 1].value + 1  # "XXXL"
+                if (rival.role == GARMENT_SIZE or rival.stem == _XL) and not spelt_out:
+                    return tokens[at - 1].value < 10
+    return False
 
 
 @step

@@ -11,7 +11,7 @@ from simcluster.matching.columns import Pair
 from simcluster.matching.conflicts import note_conflicts
 from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT
 from simcluster.matching.order import CERTAIN, HARMLESS, judge_order
-from simcluster.text.hashing import DENIAL, stem_of
+from simcluster.text.hashing import AND, DENIAL, stem_of
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import NOTHING
 from simcluster.text.vocabulary import (
@@ -111,6 +111,8 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
 def _note_doubt(one: Any, others: Any, extra: int, row: Array, doubt: Array) -> None:
     tokens, _, marks, partners = one
     rarest, second = -1, -1
+    if extra > 0 and tokens[extra - 1].stem == AND:
+        return  # one more thing: "Containers & Lids"
     for at in range(len(tokens)):
         if marks[at] != EQUAL:
             continue
@@ -123,6 +125,8 @@ def _note_doubt(one: Any, others: Any, extra: int, row: Array, doubt: Array) -> 
             return
         if at == extra - 1 and tokens[at].length != others[partners[at]].length:
             return  # "Olives" and "Olive Oil"
+        if tokens[at].value == tokens[extra].value < 0:
+            return  # one more of a kind: "Calcium Magnesium Citrate"
         if rarest < 0 or tokens[at].titles < tokens[rarest].titles:
             rarest, second = at, rarest
         elif second < 0 or tokens[at].titles < tokens[second].titles:

@@ -12,6 +12,7 @@ from simcluster.text.vocabulary import (
     ENGLISH,
     IMPERIAL,
     IN_CODE,
+    LENGTH,
     MASS,
     NUMBER,
     QUANTITY,
@@ -24,6 +25,7 @@ LACKED, IGNORED, EQUAL, RESPELT, TYPO, ENDING, CUT_SHORT = range(7)
 
 _ML_PER_GRAM_OF_OUNCES = 29.5735295625 / 28.349523125  # "oz" may be a fluid ounce
 _CONVERSION_TOLERANCE = 0.012  # labels round: 1 lb is sold as 450 g
+_FITTING_MM = 100  # shorter things must fit: a 19 mm socket is no 3/4" one
 
 
 @step
@@ -117,5 +119,6 @@ def _same_quantity(one: Any, other: Any) -> bool:
         return False
     if one.dimension == STORAGE and abs(value - other.value * 1.024) <= value * 1e-5:  # "4096 MB", "4 GB"
         return True
-    converted = (one.flags ^ other.flags) & IMPERIAL != 0
+    must_fit = one.dimension == LENGTH and value < _FITTING_MM
+    converted = (one.flags ^ other.flags) & IMPERIAL != 0 and not must_fit
     return abs(value - other.value) <= other.value * (_CONVERSION_TOLERANCE if converted else 1e-5)

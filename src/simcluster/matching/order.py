@@ -16,6 +16,7 @@ from simcluster.text.vocabulary import (
     LINK,
     NUMBER,
     QUANTITY,
+    SILENT,
     WORD,
     reversible_phrases,
 )
@@ -27,7 +28,7 @@ _REVERSIBLE = np.array([stem_of(one) ^ stem_of(other) for one, other in reversib
 @step
 def judge_order(one: Any, other: Any) -> int:
     """How surely `other` has the words of `one` in an order that means something else."""
-    if _moves_numbers(one, other) or _moves_links(one, other):
+    if _moves_numbers(one, other) or _moves_links(one, other) or _trades_across_link(one, other[0]):
         return CERTAIN
     return max(LIKELY * _strands_number(one, other), _judge_head(one, other))
 
@@ -62,19 +63,25 @@ def _takes_place(one: Any, at: int, rival: int, others: Any) -> bool:
     if rival_there < 0:
         return False
     turned = (at < rival) != (there < rival_there)
-    if turned and abs(at - rival) == 1 and abs(there - rival_there) == 1:
+    after, own_after, rival_after = _after(tokens, at), _after(others, there), _after(others, rival_there)
+    if after == rival and rival_after == there:
         return True
-    if _agree(tokens, at + 1, others, there + 1) and not _agree(tokens, at + 1, others, rival_there + 1):
+    if _agree(tokens, after, others, own_after) and not _agree(tokens, after, others, rival_after):
         return False
-    for side in (-1, 1):
-        keeps = _agree(tokens, at + side, others, there + side)
-        if (
-            at + side != rival
-            and _agree(tokens, at + side, others, rival_there + side)
-            and (turned or not keeps)
-        ):
+    for beside, own, rivals in ((at - 1, there - 1, rival_there - 1), (after, own_after, rival_after)):
+        keeps = _agree(tokens, beside, others, own)
+        if beside != rival and _agree(tokens, beside, others, rivals) and (turned or not keeps):
             return True
     return False
+
+
+@step
+def _after(tokens: Any, at: int) -> int:
+    """The next place, past the rest of a quantity."""
+    after = at + 1
+    while after < len(tokens) and tokens[at].role == QUANTITY and tokens[after].role == SILENT:
+        after += 1
+    return after
 
 
 @step
@@ -119,12 +126,28 @@ def _moves_links(one: Any, other: Any) -> bool:
 
 
 @step
+def _trades_across_link(one: Any, others: Any) -> bool:
+    """Whether only two words move, over a link: "HDMI Male to DVI Female", "HDMI Female to DVI Male"."""
+    tokens, _, _, partners = one
+    moved, last = 0, 0
+    for at in range(len(tokens)):
+        if 0 <= partners[at] != at:
+            moved, last = moved + 1, at
+    if moved != 2 or not partners[last] < last < len(others):
+        return False
+    first = partners[last]
+    ends = first == 0 and last == len(tokens) - 1  # a brand and a quality often do
+    across = tokens[last].flags & others[last].flags & ~tokens[first].flags & DESCRIBES != 0
+    return across and partners[first] == last and not ends and tokens[last].role <= EDITION
+
+
+@step
 def _judge_head(one: Any, other: Any) -> int:
     """How surely the last two words change places or are parted, and so name another thing."""
     tokens, _, marks, partners = one
     others, head = other[0], -1
     for at in range(len(tokens)):
-        if partners[at] >= 0 and tokens[at].role < NUMBER and not tokens[at].flags & DESCRIBES:
+        if partners[at] >= 0 and _may_name(tokens[at]) and not tokens[at].flags & DESCRIBES:
             head = at
     if head >= 2 and _names_two_things(one, head, others):
         return LIKELY
@@ -133,7 +156,7 @@ def _judge_head(one: Any, other: Any) -> int:
     if marks[head] == ENDING:
         return LIKELY  # "Chicken Bread" and "Breaded Chicken"
     last = partners[head - 1]
-    if last + 1 < len(others) and others[last + 1].role < NUMBER and others[last + 1].gap != BREAK:
+    if last + 1 < len(others) and _may_name(others[last + 1]) and others[last + 1].gap != BREAK:
         return HARMLESS
     plain = tokens[head].gap != BREAK and others[last].gap != BREAK  # "Cheese, Cream" is cream cheese
     for pair in _REVERSIBLE:
@@ -148,6 +171,12 @@ def _judge_head(one: Any, other: Any) -> int:
 
 
 @step
+def _may_name(token: Any) -> bool:
+    """Colours, sizes and numbers follow the word that names the thing."""
+    return token.role < COLOUR
+
+
+@step
 def _names_two_things(one: Any, head: int, others: Any) -> bool:
     """Whether only an "and" parts them: "Desk & Chair" and "Desk Chair", but not "Chips, Salt & Vinegar"."""
     tokens, _, _, partners = one
@@ -155,6 +184,6 @@ def _names_two_things(one: Any, head: int, others: Any) -> bool:
     for at in range(head):
         if tokens[at].gap == BREAK:
             return False
-    ends = there + 1 == len(others) or others[there + 1].role >= NUMBER or others[there + 1].gap == BREAK
+    ends = there + 1 == len(others) or not _may_name(others[there + 1]) or others[there + 1].gap == BREAK
     joined = partners[head - 2] == there - 1 >= 0 and others[there].gap == SPACE
     return tokens[head - 1].stem == AND and tokens[head].role == WORD and joined and ends

@@ -75,7 +75,7 @@ class _Title(list[_Token]):
 
 def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_offers: Array) -> list[str]:
     """A reason for each pair of titles. A pair that counts as one only `as_offers` gets what the two
-    share, and any other how they differ.
+    share, and how they differ only if that is soon said.
     """
     alignment = align(reading, reading, lefts, rights)
     offsets, marks, partners = (array.tolist() for array in alignment[2:])
@@ -102,7 +102,10 @@ def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_o
             reasons.append("same words")
         else:
             one, other = title(left, 2 * pair), title(right, 2 * pair + 1)
-            reasons.append(_shared(one, other) if as_offers[pair] else _difference(one, other, row))
+            parts = [_shared(one, other)] if as_offers[pair] else []
+            if not parts or 0 < len(one.lacked() + other.lacked()) <= _MOST_NAMED:
+                parts.append(_difference(one, other, row))
+            reasons.append("; ".join(parts))
     return reasons
 
 
@@ -132,6 +135,8 @@ def _difference(left: _Title, right: _Title, row: list[float]) -> str:
     if row[Pair.OPPOSITE]:
         return lacked("negation")
     if row[Pair.EXTRA_WORDS]:
+        if left.lacked() and left.lacked() == right.lacked():
+            return f"accents differ: {_listed(left.lacked())}"
         if left.lacked() and right.lacked():
             return lacked("wording")
         return f"one adds: {_listed(left.lacked() + right.lacked()) or 'text near the end'}"

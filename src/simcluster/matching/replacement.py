@@ -6,7 +6,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.columns import Pair
 from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start, span
-from simcluster.text.vocabulary import EDITION, ENGLISH, NUMBER
+from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
 
 _ARTICLE_DIGITS = 5  # a shared number this long names the product
 _STEM_LETTERS = 6  # long words that part this late are relatives more often than typos
@@ -63,9 +63,15 @@ def count_replaced(one: Any, other: Any) -> int:
             token, rival = tokens[at], others[there]
             word, other_word = letters[span(token, token)], other_letters[span(rival, rival)]
             abbreviated = _abbreviates(word, other_word) or _abbreviates(other_word, word)
-            if max(token.role, rival.role) <= EDITION and not abbreviated:
+            if _is_word(token) and _is_word(rival) and not abbreviated:
                 there, count = len(others), count + 1
     return count
+
+
+@step
+def _is_word(token: Any) -> bool:
+    """A lone "S" is a garment size, but also a name, as in "Series S"."""
+    return token.role <= EDITION or token.role == GARMENT_SIZE
 
 
 @step
@@ -86,4 +92,4 @@ def _abbreviates(short: Array, word: Array) -> bool:
     found = 0
     for letter in word:
         found += found < len(short) and letter == short[found]
-    return found == len(short) and short[0] == word[0] and 1 < len(short) <= 6
+    return found == len(short) and short[0] == word[0] and 1 < len(short) < min(len(word), 7)

@@ -7,7 +7,8 @@ from importlib import resources
 
 from simcluster.errors import InputError
 from simcluster.options import Cleaning, Droppable, check_choice
-from simcluster.text.tokens import PICTOGRAPHS, fold, strip_html, words_of
+from simcluster.text.folding import fold, strip_html
+from simcluster.text.tokens import PICTOGRAPHS, words_of
 from simcluster.text.vocabulary import colours, units
 
 Step = Callable[[str], str]

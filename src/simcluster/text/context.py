@@ -13,6 +13,7 @@ from simcluster.text.vocabulary import (
     DENIES_LAST,
     DENIES_NEXT,
     DESCRIBES,
+    EDITION,
     FILLER,
     FOOD,
     IN_CODE,
@@ -25,7 +26,8 @@ from simcluster.text.vocabulary import (
     WORD,
 )
 
-_PLUS, _MINUS, _W, _O, _WITH = map(stem_of, ["+", "-", "w", "o", "with"])
+_PLUS, _MINUS, _W, _O, _WITH, _ADDED = map(stem_of, ["+", "-", "w", "o", "with", "added"])
+_NO_SUGAR = stem_of("sugarfree")
 
 
 @step
@@ -83,6 +85,8 @@ def read_small_words(title: Any) -> None:
             if after.stem == _O:
                 token.role, after.role = SILENT, DENIES_NEXT
         if token.role == DENIES_NEXT:
+            if after.stem == _ADDED and at + 2 < len(title):  # "No Added Sugar" is "No Sugar Added"
+                after = title[at + 2]
             _deny(after, token, has_next)
             if has_next and after.role == NUMBER and token.length == 2:  # "No. 5"
                 token.role = SILENT
@@ -94,6 +98,8 @@ def read_small_words(title: Any) -> None:
             token.role = SILENT
         elif token.stem == _PLUS and at > 0 and has_next and token.gap != NOTHING and after.gap != NOTHING:
             token.role = SILENT
+        elif token.stem == _ADDED and _NO_SUGAR in (before.stem, after.stem):  # which is not sugar-free
+            token.role = EDITION
         elif token.role == COLOUR and (edible or len(title) == 1):
             token.role = WORD
         elif token.role == QUANTITY and _is_all_or_one(token):

@@ -14,6 +14,7 @@ from simcluster.text.hashing import AND, START, mix, stem_of
 from simcluster.text.quantities import read_quantities
 from simcluster.text.tokens import Tokens
 from simcluster.text.vocabulary import (
+    ACCENTED,
     COLOUR,
     ENGLISH,
     FILLER,
@@ -47,7 +48,7 @@ TOKEN = np.dtype(
 )
 SUMMARY = np.dtype(
     [
-        ("form", "<u8"),  # a hash of the stems in order; 0 for a title without text
+        ("form", "<u8"),  # a hash of the stems and their accents in order; 0 for a title without text
         ("bag", "<u8"),  # in any order, without fillers
         ("line", "<u8"),  # in order, without sizes and colours
         ("numbers", "<u8"),  # of the numbers and quantities
@@ -69,6 +70,7 @@ class Reading(NamedTuple):
     tokens: Array
     offsets: Array
     letters: Array  # uint16: every title's tokens end to end, so that codes match however they are spaced
+    accents: Array  # beside `tokens`, and read only for those that are ACCENTED
     summaries: Array
 
     @property
@@ -96,7 +98,11 @@ def read(tokens: Tokens, english: Array) -> Reading:
     title_starts = np.empty(tokens.size, np.int64)
     letters = np.empty(_lay_out(words, tokens.ids, tokens.offsets, title_starts), np.uint16)
     reading = Reading(
-        np.zeros(len(tokens.ids), TOKEN), tokens.offsets, letters, np.zeros(tokens.size, SUMMARY)
+        np.zeros(len(tokens.ids), TOKEN),
+        tokens.offsets,
+        letters,
+        tokens.accents,
+        np.zeros(tokens.size, SUMMARY),
     )
     source = (words, english, word_letters, tokens.ids, tokens.gaps, title_starts)
     map_blocks(lambda start, stop: _read(reading, start, stop, source, _phrases()), tokens.size, 20_000)
@@ -125,36 +131,40 @@ def _read(reading: Any, start: int, stop: int, source: Any, phrases: Array) -> N
         known = words[word]
         token.stem, token.value = known.stem, known.value
         token.role, token.dimension = known.role, known.dimension
-        token.flags, token.gap = known.flags | ENGLISH * english[word], gaps[at]
+        token.flags = known.flags | ENGLISH * english[word] | ACCENTED * (reading.accents[at] > 0)
+        token.gap = gaps[at]
         token.start, token.length = written, known.length
         for letter in word_letters[known.start : known.start + known.length]:
             reading.letters[written], written = letter, written + 1
     for index in range(start, stop):
-        title = reading.tokens[reading.offsets[index] : reading.offsets[index + 1]]
+        own = slice(reading.offsets[index], reading.offsets[index + 1])
+        title = reading.tokens[own]
         read_quantities(title)
         mark_codes(title, reading.letters)
         read_phrases(title, phrases)
         read_small_words(title)
-        _summarise(title, reading.summaries[index])
+        _summarise(title, reading.accents[own], reading.summaries[index])
 
 
 @step
-def _summarise(title: Any, summary: Any) -> None:
+def _summarise(title: Any, accents: Array, summary: Any) -> None:
     named = False
-    for token in title:
+    for at in range(len(title)):
+        token = title[at]
+        spelt = token.stem ^ accents[at]
         summary.length += token.length
         if token.role == LINK or token.stem == AND:
             summary.form, summary.line = mix(summary.form, token.stem), mix(summary.line, token.stem)
         if token.role >= SILENT:
             continue
-        summary.form = mix(summary.form, token.stem)
+        summary.form = mix(summary.form, spelt)
         summary.bag += mix(START, token.stem) if token.role != FILLER else np.uint64(0)
         if token.role >= NUMBER:
             summary.numbers += mix(START, token.stem)
         if token.role == GARMENT_SIZE:
             summary.line = mix(summary.line, _SIZE)
         elif token.role != COLOUR and (token.role != QUANTITY or token.dimension == PERCENTAGE):
-            summary.line, named = mix(summary.line, token.stem), True
+            summary.line, named = mix(summary.line, spelt), True
             summary.words |= np.uint64(token.role != FILLER) << (mix(START, token.stem) >> np.uint64(58))
     if summary.form == 0:  # nothing but stop words, which are then all that there is to compare
         for token in title:

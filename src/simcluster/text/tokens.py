@@ -4,9 +4,7 @@ Titles repeat their words, so each distinct run of non-space characters (a chunk
 and the rest is array work.
 """
 
-import html
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -16,43 +14,28 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array, Strings, gather, offsets_of
+from simcluster.text.folding import UNSPACED, accents_in, fold, space_out, strip_html
 
 # What stands before a token.
 SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
 
 _WORTH_ARROW = 200_000  # characters; a query should not wait for the import
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 # Vowel signs, which \w does not match. Indic words cannot be read without them.
 _SIGNS = "\u0900-\u0963\u0981-\u09e3\u0a01-\u0a5e\u0a81-\u0ae3\u0b01-\u0b63\u0b82-\u0bd7\u0c00-\u0c63\u0c81-\u0ce3\u0d00-\u0d63\u0d81-\u0ddf"  # noqa: E501
 PICTOGRAPHS = "\u2600-\u27bf\u2b50\u2b55\U0001f000-\U0001faff"
 _TOKEN = re.compile(
     rf"""(.*?)(
         \d+(?:[.,]\d+)* | (?<![\w.])\.\d+
-      | [{_UNSPACED}][\u3099\u309a]?
-      | (?:[^\W\d_{_UNSPACED}]|[{_SIGNS}])+
+      | [{UNSPACED}][\u3099\u309a]?
+      | (?:[^\W\d_{UNSPACED}]|[{_SIGNS}])+
       | [%+&$€£¥<>{PICTOGRAPHS}] | ^-(?=\d+(?:[.,]\d|°|[cf]\b)) | (?<=\d)(?:"|''?) | (?<=[a-z])\#(?!\w)
       | $
     )""",
     re.VERBOSE,
 )
-_TAG = re.compile(r"<!--.{0,2000}?-->|</?[a-zA-Z][a-zA-Z0-9]{0,9}(?:\s+[\w-]+\s*=[^<>]*)?\s*/?>", re.DOTALL)
-_ENTITY = re.compile(r"&#?\w+;")
-# Latin, Greek and Cyrillic accents, Hebrew points, Arabic vowels, and invisible format characters.
-_MARKS = re.compile(
-    "[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u0640\xad\u200b-\u200f\u202a-\u202e\ufe0f\ufeff]"
-)
 _APOSTROPHE = re.compile(r"""(?<=[^\W\d])['`](?=[^\W\d])|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea])""")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.000)+")
-_SPELLED_OUT = str.maketrans(
-    dict.fromkeys("™®©", " ")
-    | {fraction: f" {unicodedata.normalize('NFKD', fraction)}" for fraction in "¼½¾⅓⅔⅛⅜⅝⅞"}
-    | dict.fromkeys("’‘´′׳", "'")
-    | dict.fromkeys("”“″״", '"')
-)
-_PLAIN_LETTERS = str.maketrans(
-    {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "×": "x", "⁄": "/", "–": "-"}
-)
 _SYMBOLS = {"&": "and", "''": '"'}
 
 
@@ -62,26 +45,12 @@ class Tokens(NamedTuple):
     words: list[str]  # distinct, in order of first use
     ids: Array  # int32
     gaps: Array  # uint8, beside `ids`
+    accents: Array  # uint8, beside `ids`: what folding took off the word, as `accents_in` codes it
     offsets: Array  # int64
 
     @property
     def size(self) -> int:
         return len(self.offsets) - 1
-
-
-def strip_html(text: str) -> str:
-    """Remove tags and decode entities. A bare "<" or "&", as in "<5 kg" and "R&D", stays."""
-    if "<" in text:
-        text = _TAG.sub(" ", text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
-def fold(text: str) -> str:
-    """Fold case, accents and compatibility forms."""
-    if text.isascii():
-        return text.lower()
-    plain = _MARKS.sub("", unicodedata.normalize("NFKD", text.translate(_SPELLED_OUT)).casefold())
-    return unicodedata.normalize("NFC", plain.translate(_PLAIN_LETTERS))
 
 
 def _spell_number(number: str) -> str:
@@ -103,13 +72,13 @@ def _gap(between: str) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bool]:
-    """A chunk's tokens, the gap before each, and whether it ends a clause."""
+def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool]:
+    """A chunk's tokens, the gap before each, the accents on each, and whether it ends a clause."""
     if chunk.isascii() and (chunk.isalpha() or chunk.isdecimal()):
-        return (chunk.lower(),), b"\0", False
+        return (chunk.lower(),), b"\0", b"\0", False
     words: list[str] = []
     gaps, ends_clause = [], False
-    for between, word in _TOKEN.findall(_APOSTROPHE.sub("", fold(chunk))):
+    for between, word in _TOKEN.findall(_APOSTROPHE.sub("", space_out(fold(chunk)))):
         if not word:
             ends_clause = between != "." and bool(between)
             break
@@ -117,7 +86,9 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bool]:
         words.append(
             _spell_number(word) if word[-1].isdecimal() and not word.isdecimal() else _SYMBOLS.get(word, word)
         )
-    return tuple(words), bytes(gaps), ends_clause
+    accented = not chunk.isascii() and accents_in(chunk)
+    accents = bytes(accented.get(word, 0) for word in words) if accented else bytes(len(words))
+    return tuple(words), bytes(gaps), accents, ends_clause
 
 
 def words_of(text: str) -> list[str]:
@@ -140,18 +111,24 @@ def tokenize(texts: Sequence[str]) -> Tokens:
 
 def _tokenize_few(texts: list[str]) -> Tokens:
     words: list[str] = []
-    gaps, offsets = bytearray(), [0]
+    gaps, accents, offsets = bytearray(), bytearray(), [0]
     for text in texts:
         after_clause = False
-        for chunk_words, chunk_gaps, ends_clause in map(_split, text.split()):
+        for chunk_words, chunk_gaps, chunk_accents, ends_clause in map(_split, text.split()):
             if chunk_words:
                 gaps += chunk_gaps
                 if after_clause or len(words) == offsets[-1]:
                     gaps[len(words)] = SPACE if len(words) == offsets[-1] else BREAK
                 words += chunk_words
+                accents += chunk_accents
             after_clause = ends_clause or (after_clause and not chunk_words)
         offsets.append(len(words))
-    return Tokens(*_number(words), np.frombuffer(gaps, np.uint8), np.array(offsets, np.int64))
+    return Tokens(
+        *_number(words),
+        np.frombuffer(gaps, np.uint8),
+        np.frombuffer(accents, np.uint8),
+        np.array(offsets, np.int64),
+    )
 
 
 def _tokenize_many(texts: list[str]) -> Tokens:
@@ -161,13 +138,14 @@ def _tokenize_many(texts: list[str]) -> Tokens:
     chunks = lists.values.dictionary_encode()
     chunk_ids: Array = np.from_dlpack(chunks.indices)
     split = map(_split.__wrapped__, chunks.dictionary.to_pylist())
-    chunk_words, chunk_gaps, ends_clause = zip(*split, strict=True)
+    chunk_words, chunk_gaps, chunk_accents, ends_clause = zip(*split, strict=True)
     words, word_ids = _number(chain.from_iterable(chunk_words))
     positions, starts = gather(offsets_of(np.fromiter(map(len, chunk_words), np.int64)), chunk_ids)
     gaps = np.frombuffer(b"".join(chunk_gaps), np.uint8)[positions]
+    accents = np.frombuffer(b"".join(chunk_accents), np.uint8)[positions]
     after_clause = starts[1:][np.array(ends_clause, bool)[chunk_ids]]
     gaps[after_clause[after_clause < len(gaps)]] = BREAK
     text_starts: Array = np.from_dlpack(lists.offsets)
     offsets = starts[text_starts]
     gaps[offsets[offsets < len(gaps)]] = SPACE
-    return Tokens(words, word_ids[positions], gaps, offsets)
+    return Tokens(words, word_ids[positions], gaps, accents, offsets)

@@ -6,14 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from simcluster.text.tokens import PICTOGRAPHS, fold
+from simcluster.text.folding import fold
+from simcluster.text.tokens import PICTOGRAPHS
 
 # A token's role. Those from SILENT on are left out when titles are compared.
 WORD, EDITION, FILLER, COLOUR, GARMENT_SIZE, NUMBER, QUANTITY, SILENT, LINK, DENIES_NEXT, DENIES_LAST = range(
     11
 )
 # A token's flags.
-ENGLISH, DENIED, IN_CODE, DESCRIBES, IMPERIAL, FOOD, OPENS_PHRASE = (1 << bit for bit in range(7))
+ENGLISH, DENIED, IN_CODE, DESCRIBES, IMPERIAL, FOOD, OPENS_PHRASE, ACCENTED = (1 << bit for bit in range(8))
 # The dimensions that the code knows by name. The file's others follow them.
 MASS, VOLUME, LENGTH, COUNT, STORAGE, PERCENTAGE = range(1, 7)
 FRACTION, LABELLED_SIZE = 30, 31  # "3/4" without a unit, and "size 10"

@@ -84,7 +84,9 @@ def _sample(tokens: Tokens) -> Tokens:
     texts = np.flatnonzero(np.diff(tokens.offsets))
     count = min(len(texts), 1 + len(texts) * SAMPLE_TOKENS // len(tokens.ids))
     positions, offsets = gather(tokens.offsets, texts[np.arange(count) * len(texts) // count])
-    return Tokens(tokens.words, tokens.ids[positions], tokens.gaps[positions], offsets)
+    return Tokens(
+        tokens.words, tokens.ids[positions], tokens.gaps[positions], tokens.accents[positions], offsets
+    )
 
 
 def _common_pairs(sample: Tokens) -> tuple[Array, Pairs]:

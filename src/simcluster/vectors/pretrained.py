@@ -14,7 +14,7 @@ import numpy as np
 from simcluster import progress
 from simcluster.arrays import load_arrays, save_arrays
 from simcluster.errors import InputError
-from simcluster.text.tokens import fold
+from simcluster.text.folding import fold
 from simcluster.vectors.files import read_vectors
 from simcluster.vectors.starter import starter_table
 from simcluster.vectors.words import WordTable

@@ -11,7 +11,8 @@ from sklearn.preprocessing import normalize
 from simcluster.arrays import Array
 from simcluster.errors import InputError
 from simcluster.options import CHAR_NGRAMS, Baseline, Settings
-from simcluster.text.tokens import strip_html, words_of
+from simcluster.text.folding import strip_html
+from simcluster.text.tokens import words_of
 
 _DAMPING = 0.1
 

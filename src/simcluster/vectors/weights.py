@@ -77,7 +77,7 @@ def _by_position(sample: Tokens, keys: Array) -> Array:
     That holds only where titles end in a kind of thing. There are fewer kinds than brands and qualities, so
     it shows as last words that vary less than first words. Elsewhere every word gets 1.
     """
-    words, ids, _, offsets = sample
+    words, ids, offsets = sample.words, sample.ids, sample.offsets
     texts = owners(offsets)
     prepositions = _among(keys, _PREPOSITIONS)[ids].cumsum()
     is_word = np.fromiter((len(word) > 2 and word.isalpha() for word in words), bool, len(words))
