@@ -61,6 +61,15 @@ def test_an_index_keeps_decisions(run):
     assert groups[3] == groups[4]
 
 
+def test_doubtful_pairs_are_reviewed_in_a_file(run, folder):
+    (folder / "tofu.csv").write_text("id,title\n01,Silken Tofu\n02,Firm Silken Tofu\n03,Garden Hose\n")
+    assert column(run("dedupe tofu.csv --doubtful ask.csv").rows, "group_id") == ["01", "02", "03"]
+    header, pair = (folder / "ask.csv").read_text(encoding="utf-8-sig").splitlines()
+    (folder / "ask.csv").write_text(f"{header}\n{pair}1\n")
+    assert "may hold your verdicts" in run("dedupe tofu.csv --doubtful ask.csv", status=1).stderr
+    assert column(run("dedupe tofu.csv --decisions ask.csv").rows, "group_id") == ["01", "01", "03"]
+
+
 def test_match_with_other_columns_on_the_right(run, folder):
     (folder / "right.csv").write_text((folder / "15_right.csv").read_text().replace("id,title", "nr,ware"))
     rows = run("match 15_left.csv right.csv --one-to-one --text title --right-text ware --right-id nr").rows

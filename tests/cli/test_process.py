@@ -87,3 +87,13 @@ def test_a_terminal_gets_figures_by_threshold_and_each_methods_errors():
     for method in "hybrid", "glove", "tfidf":
         assert re.search(rf"{method} +0\.900( +[01]\.\d{{3}}){{3}}", curves)
         assert re.search(rf"{method} +miss", errors)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ulimit -v")
+def test_a_report_is_refused_where_address_space_is_limited():
+    capped = ["sh", "-c", 'ulimit -v 16000000; exec "$@"', "sh", *SIMCLUSTER]
+    done = subprocess.run(
+        [*capped, "dedupe", "base.csv", "--report", "a.html"], capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert "ulimit -v" in done.stderr

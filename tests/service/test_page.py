@@ -21,6 +21,9 @@ def test_search_review_restart_and_find_the_verdict_kept(page, folder, serving):
             )
         page.get_by_label("Search").fill("juice, grape")
         expect(page.locator("#answer")).to_have_text("Already in the catalogue: Grape Juice")
+        with page.expect_request(lambda request: "method=hybrid&offers=true" in request.url):
+            page.get_by_label("The rows are").select_option("offers from many shops")
+        page.get_by_label("The rows are").select_option("one catalogue")
 
         page.get_by_role("link", name="Clusters").click()
         expect(page.locator("#members .row").first).to_be_visible()

@@ -94,8 +94,8 @@ class Partition:
     def note_sample(self, size: int) -> None:
         if size < len(self.labels):
             self.notes.append(
-                f"The clusters were found in a sample of {size:,} of {len(self.labels):,} distinct "
-                "rows, then every row was placed."
+                f"The clusters were found in a sample of {size:,} of {len(self.labels):,} rows "
+                "(exact repeats count once), then every row was placed."
             )
 
     @property

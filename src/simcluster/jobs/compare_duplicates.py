@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simcluster import progress
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
@@ -159,10 +160,11 @@ def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> 
     grouping = regroup(judge, judge.find(nodes, default), nodes, node_of_row, default)
     seconds, groups = time.perf_counter() - started, {}
     if sweep:
-        graph = judge.find(nodes, min(_THRESHOLDS[method]))
+        thresholds = _THRESHOLDS[method]
+        graph = judge.find(nodes, min(thresholds))
         groups = {
             each: regroup(judge, graph, nodes, node_of_row, each).earliest_rows()
-            for each in _THRESHOLDS[method]
+            for each in progress.track(thresholds, f"Trying thresholds for {method}", len(thresholds))
         }
     groups[default] = grouping.earliest_rows()
     return _Run(method, judge, default, dict(sorted(groups.items())), grouping, seconds)

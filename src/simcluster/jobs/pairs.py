@@ -10,7 +10,7 @@ import numpy as np
 from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue
 from simcluster.jobs.judging import Judge
-from simcluster.jobs.result import Result
+from simcluster.jobs.result import Listing, Result
 from simcluster.matching.evidence import measure
 from simcluster.matching.hybrid import Hybrid
 from simcluster.matching.reasons import explain
@@ -56,6 +56,10 @@ class Pairs(Result):
 
     def columns(self) -> Columns:
         return self._columns
+
+    def questionnaire(self) -> Result:
+        """The pairs with an empty column `same`. Filled in with 1 or 0, it is a table of decisions."""
+        return Listing(self.columns() | {"same": [""] * len(self)})
 
     @cached_property
     def _columns(self) -> Columns:

@@ -1,10 +1,11 @@
 """Writing a report: a template and its plots as one HTML file, or the plots alone as an image."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 from simcluster import progress
-from simcluster.errors import needs_extra
+from simcluster.errors import InputError, needs_extra
 from simcluster.report.plots import SEARCH, STYLE, WIDE, Plot
 from simcluster.tables.write import atomic, check_destination
 
@@ -13,11 +14,20 @@ with needs_extra("report"):
     import vl_convert
 
 SUFFIXES = (".html", ".png", ".svg")
+_RESERVED_GB = 80  # of addresses, not memory, by the JavaScript engine that draws the plots
 
 
 def check_report_path(path: Path) -> None:
     """Refuse a report that could not be written, before the work that it would show is done."""
     check_destination(path, SUFFIXES)
+    if sys.platform == "linux":
+        import resource
+
+        if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < _RESERVED_GB << 30:  # the engine would abort
+            raise InputError(
+                f"A report reserves {_RESERVED_GB} GB of address space, though it uses little memory. "
+                "Lift the `ulimit -v` limit, or leave out the report."
+            )
 
 
 def write(path: Path, template: str, plots: dict[str, Plot], **content: Any) -> None:

@@ -19,6 +19,7 @@ from simcluster.cli.shared import (
     Workdir,
     option,
 )
+from simcluster.errors import InputError
 
 if TYPE_CHECKING:
     from simcluster.jobs.duplicates import Duplicates
@@ -54,6 +55,12 @@ def dedupe(
     keep_one: Annotated[bool, option("--keep-one", help="Write only each group's representative.")] = False,
     output: Output = None,
     pairs: Annotated[Path | None, option(value="FILE", help="Also write each pair, with its reason.")] = None,
+    doubtful: Annotated[
+        Path | None,
+        option(
+            value="FILE", help="Also write the doubtful pairs. Fill in `same`, and pass it to --decisions."
+        ),
+    ] = None,
     report: Report = None,
     reading: Reading,
     building: Building,
@@ -64,7 +71,9 @@ def dedupe(
 
     Example: `simcluster dedupe products.csv --keep-one --prefer price:min -o clean.csv`
     """
-    check_outputs([catalog, decisions, building.brands], output, pairs, report=report)
+    check_outputs([catalog, decisions, building.brands], output, pairs, doubtful, report=report)
+    if doubtful and doubtful.exists():
+        raise InputError(f"{doubtful} exists, and may hold your verdicts. Give --doubtful a new file.")
     warn_of_unused(building, method)
     index = open_catalog(catalog, reading, building)
     if decisions and is_index(catalog):
@@ -86,6 +95,8 @@ def dedupe(
         found = duplicates.pairs()
         write(found, pairs)
         note(found.notes)
+    if doubtful:
+        write(duplicates.doubtful().questionnaire(), doubtful)
     write_report(duplicates, report)
     deliver(duplicates.keep_one() if keep_one else duplicates, output, lambda: _summarise(duplicates))
     kept = duplicates.is_representative

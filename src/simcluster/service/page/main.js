@@ -20,7 +20,8 @@ function show() {
     $(`#${name}-view`).hidden = name !== current;
     $(`nav a[href="#${name}"]`).ariaCurrent = name === current;
   }
-  $("#grouping").hidden = !["review", "groups"].includes(current);
+  $("#grouping").hidden = current === "clusters";
+  $("#download").hidden = current === "search";
   return views[current].show(info);
 }
 
