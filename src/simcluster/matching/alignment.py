@@ -178,7 +178,7 @@ def _match_unit(one: Any, at: int, other: Any, there: int) -> int:
     if at == len(one[0]) or there == len(other[0]):
         return CUT_SHORT
     token, rival = one[0][at], other[0][there]
-    if token.dimension == 0:  # the rest of a fraction: "1/2" is not "1-2"
+    if token.dimension == 0 or rival.dimension == 0:  # the rest of a fraction: "1/2" is not "1-2"
         return CUT_SHORT
     if common_start(one[1][span(token, token)], other[1][span(rival, rival)]) < max(
         token.length, rival.length

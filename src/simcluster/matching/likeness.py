@@ -6,6 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
+from simcluster.text.hashing import stem_of
 from simcluster.text.vocabulary import (
     DENIED,
     EDITION,
@@ -23,6 +24,7 @@ from simcluster.text.vocabulary import (
 # How a token is accounted for in the other title.
 LACKED, IGNORED, EQUAL, RESPELT, TYPO, ENDING, CUT_SHORT = range(7)
 
+_PLUS_SIGN, _PLUS = stem_of("+"), stem_of("plus")
 _ML_PER_GRAM_OF_OUNCES = 29.5735295625 / 28.349523125  # "oz" may be a fluid ounce
 _CONVERSION_TOLERANCE = 0.012  # labels round: 1 lb is sold as 450 g
 _FITTING_MM = 100  # shorter things must fit: a 19 mm socket is no 3/4" one
@@ -35,6 +37,8 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
         return RESPELT if _same_quantity(one, other) or _same_quantity(other, one) else LACKED
     if one.role == NUMBER and other.role == NUMBER and one.value == other.value and 0 < one.value < 1000:
         return CUT_SHORT  # "6" and "6.0", but also "1.1" and "1.10"
+    if one.stem == _PLUS_SIGN and other.stem == _PLUS:
+        return RESPELT
     if letters[one.start] != other_letters[other.start] or (one.flags ^ other.flags) & DENIED:
         return LACKED
     word, other_word = letters[span(one, one)], other_letters[span(other, other)]
@@ -91,7 +95,13 @@ def _is_common_slip(word: Array, other: Array, at: int) -> bool:
     """Other changes of one letter also turn names into each other: "chloride", "chlorite"."""
     if at == len(word):
         return other[at] == ord("e") or other[at] == word[-1]
-    return len(word) < len(other) or (_is_vowel(word[at]) and _is_vowel(other[at]))
+    if len(word) < len(other):
+        return True
+    # The vowel of these endings names the substance: "nitrate", "nitrite"; "retinol", "retinal".
+    chemical = (at == len(word) - 3 and word[-1] == ord("e")) or (
+        at == len(word) - 2 and word[-1] == ord("l")
+    )
+    return _is_vowel(word[at]) and _is_vowel(other[at]) and not chemical
 
 
 @step

@@ -2,35 +2,37 @@
 
 from typing import Any
 
-import numpy as np
-
 from simcluster.kernels import step
-from simcluster.matching.likeness import CUT_SHORT, ENDING
+from simcluster.matching.head import changes_head, reverses_direction, reverses_known_phrase
+from simcluster.matching.likeness import CUT_SHORT
 from simcluster.text.hashing import AND, stem_of
-from simcluster.text.tokens import BREAK, NOTHING, SPACE
+from simcluster.text.tokens import BREAK, HYPHEN, NOTHING
 from simcluster.text.vocabulary import (
     COLOUR,
     DESCRIBES,
     EDITION,
-    FOOD,
     LINK,
     NUMBER,
     QUANTITY,
     SILENT,
     WORD,
-    reversible_phrases,
 )
 
 HARMLESS, LIKELY, CERTAIN = range(3)
-_REVERSIBLE = np.array([stem_of(one) ^ stem_of(other) for one, other in reversible_phrases()])
+_WITH = stem_of("with")
 
 
 @step
 def judge_order(one: Any, other: Any) -> int:
     """How surely `other` has the words of `one` in an order that means something else."""
-    if _moves_numbers(one, other) or _moves_links(one, other) or _trades_across_link(one, other[0]):
+    others = other[0]
+    if _moves_numbers(one, other) or reverses_known_phrase(one, others):
         return CERTAIN
-    return max(LIKELY * _strands_number(one, other), _judge_head(one, other))
+    if _moves_links(one, other) or _trades_across_link(one, others):
+        return CERTAIN
+    if _strands_number(one, other) or _drops_with(one, others):
+        return LIKELY
+    return LIKELY * (changes_head(one, others) or reverses_direction(one, others))
 
 
 @step
@@ -45,6 +47,8 @@ def _moves_numbers(one: Any, other: Any) -> bool:
         follows = 0 <= there - partners[at - 1] <= 1 or (there > 0 and other_partners[there - 1] == at - 1)
         if glued and not follows:
             return True  # "AB12" and "12AB"; also Chinese, whose characters are tokens
+        if token.role == NUMBER and at > 0 and tokens[at - 1].stem == AND and others[there].gap == HYPHEN:
+            return True  # "1 & 3" and "1-3"
         for rival in range(len(tokens) if token.role == COLOUR or token.role >= NUMBER else 0):
             alike = tokens[rival].role == token.role and tokens[rival].dimension == token.dimension
             alike |= marks[at] == CUT_SHORT and marks[rival] == CUT_SHORT  # the unit stays, as in "10W-40"
@@ -142,48 +146,12 @@ def _trades_across_link(one: Any, others: Any) -> bool:
 
 
 @step
-def _judge_head(one: Any, other: Any) -> int:
-    """How surely the last two words change places or are parted, and so name another thing."""
-    tokens, _, marks, partners = one
-    others, head = other[0], -1
-    for at in range(len(tokens)):
-        if partners[at] >= 0 and _may_name(tokens[at]) and not tokens[at].flags & DESCRIBES:
-            head = at
-    if head >= 2 and _names_two_things(one, head, others):
-        return LIKELY
-    if head < 1 or partners[head - 1] != partners[head] + 1:
-        return HARMLESS
-    if marks[head] == ENDING:
-        return LIKELY  # "Chicken Bread" and "Breaded Chicken"
-    last = partners[head - 1]
-    if last + 1 < len(others) and _may_name(others[last + 1]) and others[last + 1].gap != BREAK:
-        return HARMLESS
-    plain = tokens[head].gap != BREAK and others[last].gap != BREAK  # "Cheese, Cream" is cream cheese
-    for pair in _REVERSIBLE:
-        if plain and pair == tokens[head].stem ^ tokens[head - 1].stem:
-            return CERTAIN
-    # The catalogue may show that each order is an established phrase.
-    here, turned = tokens[head].pair_titles, others[last].pair_titles
-    rarer, commoner = min(here, turned), max(here, turned)
-    foods = tokens[head].flags & others[last].flags & FOOD != 0
-    established = (rarer >= 25 and 15 * rarer >= commoner) or (foods and rarer >= 2 and 4 * rarer >= commoner)
-    return LIKELY if established else HARMLESS
-
-
-@step
-def _may_name(token: Any) -> bool:
-    """Colours, sizes and numbers follow the word that names the thing."""
-    return token.role < COLOUR
-
-
-@step
-def _names_two_things(one: Any, head: int, others: Any) -> bool:
-    """Whether only an "and" parts them: "Desk & Chair" and "Desk Chair", but not "Chips, Salt & Vinegar"."""
+def _drops_with(one: Any, others: Any) -> bool:
+    """Whether the words run on without a "with": "Drill with Battery 18V" and "Drill Battery 18V"."""
     tokens, _, _, partners = one
-    there = partners[head]
-    for at in range(head):
-        if tokens[at].gap == BREAK:
-            return False
-    ends = there + 1 == len(others) or not _may_name(others[there + 1]) or others[there + 1].gap == BREAK
-    joined = partners[head - 2] == there - 1 >= 0 and others[there].gap == SPACE
-    return tokens[head - 1].stem == AND and tokens[head].role == WORD and joined and ends
+    for at in range(1, len(tokens) - 1):
+        there = partners[at + 1]
+        if tokens[at].stem == _WITH and there > 0 and partners[at - 1] == there - 1:
+            flavours = tokens[at - 1].value == tokens[at + 1].value < 0
+            return others[there].gap != BREAK and tokens[at + 1].role == WORD and not flavours
+    return False

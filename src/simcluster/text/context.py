@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
 from simcluster.text.hashing import DENIAL, hash_letters, stem_of
@@ -24,10 +26,12 @@ from simcluster.text.vocabulary import (
     QUANTITY,
     SILENT,
     WORD,
+    imitated,
 )
 
 _PLUS, _MINUS, _W, _O, _WITH, _ADDED = map(stem_of, ["+", "-", "w", "o", "with", "added"])
 _NO_SUGAR = stem_of("sugarfree")
+_IMITATED = np.array([stem_of(word) for word in imitated()])
 
 
 @step
@@ -98,7 +102,7 @@ def read_small_words(title: Any) -> None:
             token.role = SILENT
         elif token.stem == _PLUS and at > 0 and has_next and token.gap != NOTHING and after.gap != NOTHING:
             token.role = SILENT
-        elif token.stem == _ADDED and _NO_SUGAR in (before.stem, after.stem):  # which is not sugar-free
+        elif token.role == FILLER and _admits_something(before, token, after):
             token.role = EDITION
         elif token.role == COLOUR and (edible or len(title) == 1):
             token.role = WORD
@@ -106,6 +110,15 @@ def read_small_words(title: Any) -> None:
             token.role = FILLER
         describes = token.role == LINK or (describes and token.gap != BREAK)
         token.flags |= DESCRIBES * describes
+
+
+@step
+def _admits_something(before: Any, filler: Any, after: Any) -> bool:
+    """Whether a filler matters here: "No Sugar Added" is not sugar-free, nor "Leather Style" leather."""
+    found = filler.stem == _ADDED and _NO_SUGAR in (before.stem, after.stem)
+    for stem in _IMITATED:
+        found |= before.stem == stem and filler.length > 3 and filler.gap != BREAK
+    return found
 
 
 @step

@@ -17,6 +17,8 @@ _MARKS = re.compile(
 _SPELLED_OUT = str.maketrans(
     dict.fromkeys("™®©", " ")
     | {fraction: f" {unicodedata.normalize('NFKD', fraction)}" for fraction in "¼½¾⅓⅔⅛⅜⅝⅞"}
+    | {"→": " to ", "♭": " flat ", "♯": "#"}
+    | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}  # Arabic, Persian
     | dict.fromkeys("’‘´′׳", "'")
     | dict.fromkeys("”“″״", '"')
 )

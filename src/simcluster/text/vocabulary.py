@@ -173,6 +173,10 @@ def meaning(word: str) -> Meaning:
     return Meaning(hash_word(stem), size, _roles().get(stem, WORD), dimension, flags)
 
 
+def imitated() -> list[str]:
+    return _file()["imitated"].split()
+
+
 def reversible_phrases() -> list[list[str]]:
     return [phrase.split() for phrase in _file()["reversible"].split(",")]
 

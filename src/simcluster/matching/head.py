@@ -1,0 +1,90 @@
+"""Whether two titles with the same words name another thing: "Milk Chocolate" and "Chocolate Milk"."""
+
+from typing import Any
+
+import numpy as np
+
+from simcluster.kernels import step
+from simcluster.matching.likeness import ENDING
+from simcluster.text.hashing import AND, stem_of
+from simcluster.text.tokens import BREAK, HYPHEN, SPACE
+from simcluster.text.vocabulary import COLOUR, DESCRIBES, ENGLISH, FOOD, WORD, reversible_phrases
+
+_REVERSIBLE = np.array([stem_of(one) ^ stem_of(other) for one, other in reversible_phrases()])
+
+
+@step
+def reverses_known_phrase(one: Any, others: Any) -> bool:
+    """Whether a phrase from the vocabulary stands the other way round. "Cheese, Cream" does not."""
+    tokens, _, _, partners = one
+    for at in range(1, len(tokens)):
+        turned = partners[at] >= 0 and partners[at - 1] == partners[at] + 1
+        if turned and tokens[at].gap != BREAK and others[partners[at - 1]].gap != BREAK:
+            for pair in _REVERSIBLE:
+                if pair == tokens[at].stem ^ tokens[at - 1].stem:
+                    return True
+    return False
+
+
+@step
+def reverses_direction(one: Any, others: Any) -> bool:
+    """Whether two words turn about a hyphen, or about what may be "to" in any language: "UK-EU", "DP auf
+    HDMI". Two flavours have no direction.
+    """
+    tokens, _, _, partners = one
+    for at in range(1, len(tokens)):
+        token, there = tokens[at], partners[at]
+        if there < 0 or token.role != WORD or token.value < 0 or partners[at - 1] != there + 1:
+            continue
+        if token.gap == HYPHEN and others[there + 1].gap == HYPHEN:
+            return True
+        small = token.length <= 2 or (token.length <= 4 and not token.flags & ENGLISH)
+        if small and at + 1 < len(tokens) and 0 <= partners[at + 1] == there - 1 and token.gap != BREAK:
+            return True
+    return False
+
+
+@step
+def changes_head(one: Any, others: Any) -> bool:
+    """Whether the last two words change places or are parted, in a way that likely names another thing."""
+    tokens, _, marks, partners = one
+    head = -1
+    for at in range(len(tokens)):
+        if partners[at] >= 0 and _may_name(tokens[at]) and not tokens[at].flags & DESCRIBES:
+            head = at
+    if head >= 2 and _names_two_things(one, head, others):
+        return True
+    if head < 1 or partners[head - 1] != partners[head] + 1:
+        return False
+    if marks[head] == ENDING:
+        return True  # "Chicken Bread" and "Breaded Chicken"
+    last = partners[head - 1]
+    # The catalogue may show that each order is an established phrase.
+    here, turned = tokens[head].pair_titles, others[last].pair_titles
+    rarer, commoner = min(here, turned), max(here, turned)
+    foods = tokens[head].flags & others[last].flags & FOOD != 0
+    established = (rarer >= 25 and 15 * rarer >= commoner) or (foods and rarer >= 2 and 4 * rarer >= commoner)
+    return established and _ends_name(others, last)
+
+
+@step
+def _may_name(token: Any) -> bool:
+    """Colours, sizes and numbers follow the word that names the thing."""
+    return token.role < COLOUR
+
+
+@step
+def _ends_name(tokens: Any, at: int) -> bool:
+    return at + 1 == len(tokens) or not _may_name(tokens[at + 1]) or tokens[at + 1].gap == BREAK
+
+
+@step
+def _names_two_things(one: Any, head: int, others: Any) -> bool:
+    """Whether only an "and" parts them: "Desk & Chair" and "Desk Chair", but not "Chips, Salt & Vinegar"."""
+    tokens, _, _, partners = one
+    there = partners[head]
+    for at in range(head):
+        if tokens[at].gap == BREAK:
+            return False
+    joined = partners[head - 2] == there - 1 >= 0 and others[there].gap == SPACE
+    return tokens[head - 1].stem == AND and tokens[head].role == WORD and joined and _ends_name(others, there)
