@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair
+from simcluster import Index
+from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
+from simcluster.matching.evidence import measure
 from simcluster.matching.forest import DEPTH
 from simcluster.matching.scorer import shipped
 
@@ -32,3 +34,13 @@ def test_one_real_difference_outweighs_any_likeness_in_a_catalogue(difference):
     evidence[1, difference] = 1
     alike, different = shipped().judge(evidence).scores
     assert different < 0.5 < alike
+
+
+@pytest.mark.parametrize(("word", "replaced"), [("Dlx", 0), ("Mini", 1)])
+def test_an_abbreviation_replaces_no_word(word, replaced):
+    catalogue = (
+        Index.build(["Hose", "Norvix Deluxe Kettle", f"Norvix {word} Kettle"]).dedupe().pairs().catalogue
+    )
+    left, right = catalogue.distinct.of_row[1:, None]
+    evidence = measure(catalogue.corpus, catalogue.corpus, left, right, offers=True)
+    assert evidence[0, Shared.REPLACED] == replaced

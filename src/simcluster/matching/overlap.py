@@ -198,11 +198,11 @@ def _weight(tokens: Any) -> float:
 def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array) -> None:
     for pair in range(len(evidence)):
         one, other = sides(left, right, alignment, pair)
-        one, other = _with_own_letters(one), _with_own_letters(other)
         if _weight(one[0]) > _weight(other[0]):
             one, other = other, one
         row = evidence[pair]
-        _measure_shared(one, other, row)
         row[Shared.REPLACED] = count_replaced(one, other)
+        one, other = _with_own_letters(one), _with_own_letters(other)
+        _measure_shared(one, other, row)
         _measure_side(one, other, row[LIGHTER:HEAVIER], seen, 2 * pair + 1)
         _measure_side(other, one, row[HEAVIER:], seen, 2 * pair + 2)
