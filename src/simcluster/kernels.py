@@ -13,6 +13,8 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -62,9 +64,30 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+class _InlinedCode(JITCodeLibrary):
+    """Code that only runs inside kernels. Optimising it and making machine code of it is left to them."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_specific(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy for the callers
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_specific()
+
+
+class _StepCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _InlinedCode(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def step(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, numba.njit(**_OPTIONS, **_INLINED)(function))
+    return cast(F, numba.njit(**_OPTIONS, **_INLINED, pipeline_class=_StepCompiler)(function))
 
 
 @intrinsic
