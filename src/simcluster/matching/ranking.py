@@ -49,8 +49,8 @@ def rank(
         return ranked
     weak = everyone[strong < k]
     found = by_meaning(weak).astype(np.int32)
-    rows = corpus.reading.size * np.arange(len(weak))[:, None]  # keeps each query's titles apart
-    found[np.isin(found + rows, (by_words[weak] + rows)[by_words[weak] >= 0])] = -1
+    rows = (corpus.reading.size + 1) * np.arange(len(weak))[:, None]  # keeps each query's titles apart
+    found[np.isin(found + rows, by_words[weak] + rows, assume_unique=True)] = -1  # only -1 repeats
     more = _score(queries, corpus, weak, found, offers, strong)
     return Ranked(*map(np.concatenate, zip(ranked, more, strict=True)))
 

@@ -78,7 +78,8 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool]:
         return (chunk.lower(),), b"\0", b"\0", False
     words: list[str] = []
     gaps, ends_clause = [], False
-    for between, word in _TOKEN.findall(_APOSTROPHE.sub("", space_out(fold(chunk)))):
+    plain, accented = (fold(chunk), {}) if chunk.isascii() else (space_out(fold(chunk)), accents_in(chunk))
+    for between, word in _TOKEN.findall(_APOSTROPHE.sub("", plain)):
         if not word:
             ends_clause = between != "." and bool(between)
             break
@@ -86,7 +87,6 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool]:
         words.append(
             _spell_number(word) if word[-1].isdecimal() and not word.isdecimal() else _SYMBOLS.get(word, word)
         )
-    accented = not chunk.isascii() and accents_in(chunk)
     accents = bytes(accented.get(word, 0) for word in words) if accented else bytes(len(words))
     return tuple(words), bytes(gaps), accents, ends_clause
 
