@@ -84,3 +84,11 @@ def test_a_signal_stops_the_server_cleanly(folder, serving, stop):
         server.send_signal(stop)
         assert (server.stderr.read(), server.wait()) == ("", 0)
     assert Index.open(folder).get("a").title == "Tea"
+
+
+def test_a_second_signal_does_not_cut_the_shutdown_short(folder, serving):
+    with serving(folder) as (server, url):
+        assert httpx.get(f"{url}/health", trust_env=False).status_code == 200
+        server.terminate()
+        server.send_signal(signal.SIGINT)
+        assert server.stderr.read() == ""

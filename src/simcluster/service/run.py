@@ -28,8 +28,10 @@ def serve(
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: object) -> None:
-            """Being told to stop is a server's normal end. uvicorn would raise the signal again."""
-            self.force_exit, self.should_exit = self.should_exit, True
+            """Being told to stop is a server's normal end. uvicorn would raise the signal again, and
+            on a second one, which `timeout` always sends, skip the application's shutdown.
+            """
+            self.should_exit = True
 
     api_key = os.environ.get(options.API_KEY_VARIABLE)
     if not api_key and not is_loopback(host):
