@@ -43,15 +43,16 @@ def serve(
     # A collection would walk every object of the loaded libraries, and stall all requests for 80 ms.
     gc.freeze()
     gc.set_threshold(20_000)
-    with _listen(host, port) as listener:
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
+    )
+    server = Server(config)
+    with _listen(host, port) as listener, server.capture_signals():  # from before it says that it serves
         address = f"[{host}]" if ":" in host else host
         log.info(
             "Serving %s at http://%s:%s (Ctrl-C stops it)", Path(path), address, listener.getsockname()[1]
         )
-        config = uvicorn.Config(
-            app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
-        )
-        Server(config).run([listener])
+        server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
