@@ -9,9 +9,9 @@ from simcluster.kernels import kernel, step
 from simcluster.matching.alignment import Alignment, sides
 from simcluster.matching.columns import Pair
 from simcluster.matching.conflicts import note_conflicts
-from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT
+from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT, are_alternatives
 from simcluster.matching.order import CERTAIN, HARMLESS, judge_order
-from simcluster.text.hashing import AND, DENIAL, stem_of
+from simcluster.text.hashing import AND, DENIAL, SIZE
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import NOTHING
 from simcluster.text.vocabulary import (
@@ -25,8 +25,6 @@ from simcluster.text.vocabulary import (
     QUANTITY,
     WORD,
 )
-
-_SIZE = stem_of("size")
 
 
 def count_differences(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> Array:
@@ -119,13 +117,13 @@ def _note_doubt(one: Any, others: Any, extra: int, row: Array, doubt: Array) -> 
         if tokens[at].stem == tokens[extra].stem:
             # "Herbal Tea, Lemon Tea Bags" only repeats itself; "Chocolate Chocolate Chip" says more.
             first = min(at, extra)
-            joined = marks[first + 1] == IGNORED and tokens[first + 1].stem != _SIZE  # "King of Kings"
+            joined = marks[first + 1] == IGNORED and tokens[first + 1].stem != SIZE  # "King of Kings"
             if abs(at - extra) > 1 and not joined:
                 row[Pair.IMPLIED], row[Pair.EXTRA_WORDS] = 1, 0
             return
         if at == extra - 1 and tokens[at].length != others[partners[at]].length:
             return  # "Olives" and "Olive Oil"
-        if tokens[at].value == tokens[extra].value < 0:
+        if are_alternatives(tokens[at], tokens[extra]):
             return  # one more of a kind: "Calcium Magnesium Citrate"
         if rarest < 0 or tokens[at].titles < tokens[rarest].titles:
             rarest, second = at, rarest

@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
-from simcluster.text.hashing import stem_of
+from simcluster.text.hashing import PLUS_SIGN, stem_of
 from simcluster.text.vocabulary import (
     DENIED,
     EDITION,
@@ -24,7 +24,7 @@ from simcluster.text.vocabulary import (
 # How a token is accounted for in the other title.
 LACKED, IGNORED, EQUAL, RESPELT, TYPO, ENDING, CUT_SHORT = range(7)
 
-_PLUS_SIGN, _PLUS = stem_of("+"), stem_of("plus")
+_PLUS = stem_of("plus")
 _ML_PER_GRAM_OF_OUNCES = 29.5735295625 / 28.349523125  # "oz" may be a fluid ounce
 _CONVERSION_TOLERANCE = 0.012  # labels round: 1 lb is sold as 450 g
 _FITTING_MM = 100  # shorter things must fit: a 19 mm socket is no 3/4" one
@@ -37,7 +37,7 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
         return RESPELT if _same_quantity(one, other) or _same_quantity(other, one) else LACKED
     if one.role == NUMBER and other.role == NUMBER and one.value == other.value and 0 < one.value < 1000:
         return CUT_SHORT  # "6" and "6.0", but also "1.1" and "1.10"
-    if one.stem == _PLUS_SIGN and other.stem == _PLUS:
+    if one.stem == PLUS_SIGN and other.stem == _PLUS:
         return RESPELT
     if letters[one.start] != other_letters[other.start] or (one.flags ^ other.flags) & DENIED:
         return LACKED
@@ -61,6 +61,12 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
         if _misspells(one, other, slip) or _misspells(other, one, slip):
             return TYPO
     return CUT_SHORT if common == len(word) or (wrong <= 2 and len(word) >= 5) else LACKED
+
+
+@step
+def are_alternatives(one: Any, other: Any) -> bool:
+    """Whether two words are on one of the vocabulary's lists of alternatives, such as that of flavours."""
+    return one.value == other.value < 0
 
 
 @step

@@ -4,8 +4,8 @@ from typing import Any
 
 from simcluster.kernels import step
 from simcluster.matching.head import changes_head, reverses_direction, reverses_known_phrase
-from simcluster.matching.likeness import CUT_SHORT
-from simcluster.text.hashing import AND, stem_of
+from simcluster.matching.likeness import CUT_SHORT, are_alternatives
+from simcluster.text.hashing import AND, WITH
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING
 from simcluster.text.vocabulary import (
     COLOUR,
@@ -19,7 +19,6 @@ from simcluster.text.vocabulary import (
 )
 
 HARMLESS, LIKELY, CERTAIN = range(3)
-_WITH = stem_of("with")
 
 
 @step
@@ -151,7 +150,7 @@ def _drops_with(one: Any, others: Any) -> bool:
     tokens, _, _, partners = one
     for at in range(1, len(tokens) - 1):
         there = partners[at + 1]
-        if tokens[at].stem == _WITH and there > 0 and partners[at - 1] == there - 1:
-            flavours = tokens[at - 1].value == tokens[at + 1].value < 0
+        if tokens[at].stem == WITH and there > 0 and partners[at - 1] == there - 1:
+            flavours = are_alternatives(tokens[at - 1], tokens[at + 1])
             return others[there].gap != BREAK and tokens[at + 1].role == WORD and not flavours
     return False

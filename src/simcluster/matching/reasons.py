@@ -75,7 +75,7 @@ class _Title(list[_Token]):
 
 def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_offers: Array) -> list[str]:
     """A reason for each pair of titles. A pair that counts as one only `as_offers` gets what the two
-    share, and how they differ only if that is soon said.
+    share, and a small difference too. Any other gets how they differ.
     """
     alignment = align(reading, reading, lefts, rights)
     offsets, marks, partners = (array.tolist() for array in alignment[2:])

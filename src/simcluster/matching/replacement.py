@@ -5,7 +5,15 @@ from typing import Any
 from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.columns import Pair
-from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start, span
+from simcluster.matching.likeness import (
+    CUT_SHORT,
+    EQUAL,
+    IGNORED,
+    LACKED,
+    are_alternatives,
+    common_start,
+    span,
+)
 from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
 
 _ARTICLE_DIGITS = 5  # a shared number this long names the product
@@ -40,7 +48,7 @@ def names_alternative(one: Any, other: Any) -> bool:
         for there in range(len(others) if token.value < 0 and marks[at] == LACKED else 0):
             rival = others[there]
             if (
-                rival.value == token.value
+                are_alternatives(token, rival)
                 and other_marks[there] == LACKED
                 and max(token.role, rival.role) <= EDITION
             ):

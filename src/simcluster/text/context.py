@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
-from simcluster.text.hashing import DENIAL, hash_letters, stem_of
+from simcluster.text.hashing import DENIAL, PLUS_SIGN, WITH, hash_letters, stem_of
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import (
     COLOUR,
@@ -29,7 +29,7 @@ from simcluster.text.vocabulary import (
     imitated,
 )
 
-_PLUS, _MINUS, _W, _O, _WITH, _ADDED = map(stem_of, ["+", "-", "w", "o", "with", "added"])
+_MINUS, _W, _O, _ADDED = map(stem_of, ["-", "w", "o", "added"])
 _NO_SUGAR = stem_of("sugarfree")
 _IMITATED = np.array([stem_of(word) for word in imitated()])
 
@@ -50,7 +50,7 @@ def mark_codes(title: Any, letters: Array) -> None:
             is_unit = token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY
             is_word = token.role == WORD and token.length >= 5
             is_amount = token.role == NUMBER or token.role == QUANTITY
-            is_sign = token.stem == _PLUS or token.stem == _MINUS
+            is_sign = token.stem == PLUS_SIGN or token.stem == _MINUS
             if touches and not (is_amount or is_unit or is_word or is_sign):
                 start = as_int(token.start)
                 token.role, token.stem = WORD, hash_letters(letters, start, start + token.length)
@@ -85,7 +85,7 @@ def read_small_words(title: Any) -> None:
         token, has_next = title[at], at + 1 < len(title) and title[at + 1].gap != BREAK
         before, after = title[max(at - 1, 0)], title[at + has_next]
         if token.stem == _W and token.role == WORD and has_next and after.gap == SLASH:
-            token.stem, token.role = _WITH, LINK
+            token.stem, token.role = WITH, LINK
             if after.stem == _O:
                 token.role, after.role = SILENT, DENIES_NEXT
         if token.role == DENIES_NEXT:
@@ -100,7 +100,9 @@ def read_small_words(title: Any) -> None:
             token.role = WORD
         elif token.role == LINK and before.role == NUMBER and after.role == NUMBER:  # "2 in 1"  # noqa: SIM114
             token.role = SILENT
-        elif token.stem == _PLUS and at > 0 and has_next and token.gap != NOTHING and after.gap != NOTHING:
+        elif (
+            token.stem == PLUS_SIGN and at > 0 and has_next and token.gap != NOTHING and after.gap != NOTHING
+        ):
             token.role = SILENT
         elif token.role == FILLER and _admits_something(before, token, after):
             token.role = EDITION
@@ -116,8 +118,9 @@ def read_small_words(title: Any) -> None:
 def _admits_something(before: Any, filler: Any, after: Any) -> bool:
     """Whether a filler matters here: "No Sugar Added" is not sugar-free, nor "Leather Style" leather."""
     found = filler.stem == _ADDED and _NO_SUGAR in (before.stem, after.stem)
-    for stem in _IMITATED:
-        found |= before.stem == stem and filler.length > 3 and filler.gap != BREAK
+    if filler.length > 3 and filler.gap != BREAK:
+        for stem in _IMITATED:
+            found |= before.stem == stem
     return found
 
 

@@ -44,9 +44,10 @@ _UNSPACED_UNITS = {
     **{"毫克": "mg", "克": "g", "千克": "kg", "公斤": "kg", "グラム": "g"},
     **{"毫升": "ml", "升": "l", "公升": "l", "リットル": "l", "毫米": "mm", "厘米": "cm"},
 }
-_UNSPACED_UNIT = re.compile(r"(?<=\d)(?:{0})|^(?:{0})$".format("|".join(_UNSPACED_UNITS)))
-_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
-_CHANGE_OF_SCRIPT = re.compile(rf"(?<=[{UNSPACED}])(?=[a-z\d])|(?<=[a-z\d])(?=[{UNSPACED}])")
+# Left for `re` to compile on first use: these large classes take milliseconds, and ASCII never needs them.
+_UNSPACED_UNIT = r"(?<=\d)(?:{0})|^(?:{0})$".format("|".join(_UNSPACED_UNITS))
+_UNSPACED_LETTER = f"[{UNSPACED}]"
+_CHANGE_OF_SCRIPT = rf"(?<=[{UNSPACED}])(?=[a-z\d])|(?<=[a-z\d])(?=[{UNSPACED}])"
 
 
 def strip_html(text: str) -> str:
@@ -76,6 +77,7 @@ def accents_in(text: str) -> dict[str, int]:
 
 def space_out(folded: str) -> str:
     """Part sizes and codes from the Chinese, Japanese or Thai around them, which would read as one code."""
-    if not _UNSPACED_LETTER.search(folded):
+    if not re.search(_UNSPACED_LETTER, folded):
         return folded
-    return _CHANGE_OF_SCRIPT.sub(" ", _UNSPACED_UNIT.sub(lambda unit: _UNSPACED_UNITS[unit[0]], folded))
+    with_units = re.sub(_UNSPACED_UNIT, lambda unit: _UNSPACED_UNITS[unit[0]], folded)
+    return re.sub(_CHANGE_OF_SCRIPT, " ", with_units)

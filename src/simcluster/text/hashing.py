@@ -15,7 +15,7 @@ def stem_of(word: str) -> Any:
     return np.uint64(vocabulary.meaning(word).stem)
 
 
-AND = stem_of("and")
+AND, WITH, SIZE, PLUS_SIGN = map(stem_of, ["and", "with", "size", "+"])
 
 
 @step

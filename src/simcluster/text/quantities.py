@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simcluster.kernels import as_int, step
-from simcluster.text.hashing import START, mix, stem_of
+from simcluster.text.hashing import SIZE, START, mix, stem_of
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import (
     COUNT,
@@ -21,7 +21,7 @@ from simcluster.text.vocabulary import (
     VOLUME,
 )
 
-_TIMES, _FLUID, _SIZE, _IN, _OF, _S = map(stem_of, ["x", "fl", "size", "in", "of", "s"])
+_TIMES, _FLUID, _IN, _OF, _S = map(stem_of, ["x", "fl", "in", "of", "s"])
 
 
 @step
@@ -44,7 +44,7 @@ def read_quantities(title: Any) -> None:
             _make_quantity(title, at, at, end, value, as_int(FRACTION))
         elif at > 0 and value < 10_000 and not _is_glued(title, end):
             contents = earlier.role == SILENT and MASS <= earlier.dimension <= VOLUME
-            if before.stem == _SIZE:
+            if before.stem == SIZE:
                 _make_quantity(title, at, at - 1, end, value, as_int(LABELLED_SIZE))
             elif before.stem == _TIMES and contents:
                 _make_quantity(title, at, at - 1, end, value, as_int(COUNT))

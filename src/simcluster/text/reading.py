@@ -10,7 +10,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
 from simcluster.parallel import map_blocks
 from simcluster.text.context import mark_codes, read_phrases, read_small_words
-from simcluster.text.hashing import AND, START, mix, stem_of
+from simcluster.text.hashing import AND, SIZE, START, mix
 from simcluster.text.quantities import read_quantities
 from simcluster.text.tokens import Tokens
 from simcluster.text.vocabulary import (
@@ -61,7 +61,6 @@ SUMMARY = np.dtype(
 # A word's `Meaning`, then its length and its place in the letters of all words.
 _WORD = np.dtype([(name, TOKEN[name]) for name in (*Meaning._fields, "length", "start")])
 _PACKED_WORD = struct.Struct("<QfBBBII")
-_SIZE = stem_of("size")
 
 
 class Reading(NamedTuple):
@@ -70,7 +69,7 @@ class Reading(NamedTuple):
     tokens: Array
     offsets: Array
     letters: Array  # uint16: every title's tokens end to end, so that codes match however they are spaced
-    accents: Array  # beside `tokens`, and read only for those that are ACCENTED
+    accents: Array  # beside `tokens`; the flag ACCENTED spares most pairs from fetching it
     summaries: Array
 
     @property
@@ -162,7 +161,7 @@ def _summarise(title: Any, accents: Array, summary: Any) -> None:
         if token.role >= NUMBER:
             summary.numbers += mix(START, token.stem)
         if token.role == GARMENT_SIZE:
-            summary.line = mix(summary.line, _SIZE)
+            summary.line = mix(summary.line, SIZE)
         elif token.role != COLOUR and (token.role != QUANTITY or token.dimension == PERCENTAGE):
             summary.line, named = mix(summary.line, spelt), True
             summary.words |= np.uint64(token.role != FILLER) << (mix(START, token.stem) >> np.uint64(58))
