@@ -14,10 +14,10 @@ from training.fitting import Examples
 from training.views import PUBLIC_SETS, View, training_views
 
 from simcluster.arrays import save_arrays
-from simcluster.matching.columns import Pair
-from simcluster.matching.hybrid import Hybrid
-from simcluster.matching.neighbourhood import CARRIED, WIDTH
-from simcluster.matching.scorer import WEIGHTS, Scorer
+from simcluster.matching.features.neighbourhood import CARRIED, WIDTH
+from simcluster.matching.features.table import Pair
+from simcluster.matching.judges.hybrid import Hybrid
+from simcluster.matching.model.scorer import WEIGHTS, Scorer
 from simcluster.options import OFFERS_THRESHOLDS
 
 _THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)

@@ -11,9 +11,9 @@ import numpy as np
 
 from simcluster import Index
 from simcluster.catalogue import Catalogue
+from simcluster.matching.candidates.join import effort_for
 from simcluster.matching.graph import Nodes
-from simcluster.matching.hybrid import Hybrid
-from simcluster.matching.join import effort_for
+from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import OFFERS_THRESHOLDS, THRESHOLDS
 from simcluster.search import postings
 from simcluster.search.exact import nearest_vectors

@@ -10,14 +10,22 @@ from scipy.optimize import minimize
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from simcluster.catalogue import Catalogue
-from simcluster.matching import neighbourhood
-from simcluster.matching.columns import HEAVIER, LIGHTER, OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared, Side
-from simcluster.matching.evidence import measure
-from simcluster.matching.forest import DEPTH, Forest
+from simcluster.matching.candidates.join import list_candidates
+from simcluster.matching.features import neighbourhood
+from simcluster.matching.features.pairs import measure
+from simcluster.matching.features.table import (
+    HEAVIER,
+    LIGHTER,
+    OFFERS_WIDTH,
+    STRICT_WIDTH,
+    Pair,
+    Shared,
+    Side,
+)
 from simcluster.matching.graph import ends_of, pair_keys
-from simcluster.matching.hybrid import Hybrid
-from simcluster.matching.join import list_candidates
-from simcluster.matching.scorer import Scorer
+from simcluster.matching.judges.hybrid import Hybrid
+from simcluster.matching.model.forest import DEPTH, Forest
+from simcluster.matching.model.scorer import Scorer
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
 

@@ -13,11 +13,11 @@ from simcluster.catalogue import Catalogue
 from simcluster.jobs import dedupe, match
 from simcluster.jobs.duplicates import Grouping
 from simcluster.jobs.nodes import codes_of, title_classes
+from simcluster.matching.candidates.indirect import follow_partners
+from simcluster.matching.candidates.join import list_candidates
 from simcluster.matching.graph import Graph, merge_scored, pair_keys
-from simcluster.matching.hybrid import Hybrid
-from simcluster.matching.indirect import follow_partners
-from simcluster.matching.join import list_candidates
-from simcluster.matching.scorer import Scorer
+from simcluster.matching.judges.hybrid import Hybrid
+from simcluster.matching.model.scorer import Scorer
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
 
@@ -63,7 +63,7 @@ class View:
         """The share of the left titles with a partner whose first hit in the right table is one."""
         titles, on_left = np.array(self.catalogue.rows.titles.to_list(), object), self.shops == 0
         asked = on_left & np.isin(self.truth, self.truth[~on_left])
-        with patch("simcluster.matching.ranking.shipped", lambda: scorer):
+        with patch("simcluster.matching.ranking.ranking.shipped", lambda: scorer):
             hits = Index.build(titles[~on_left].tolist()).query(titles[asked].tolist(), k=10)
         wanted, offered = self.truth[asked], self.truth[~on_left]
         right = [wanted[int(hit.query_id) - 1] == offered[int(hit.id) - 1] for hit in hits if hit.rank == 1]

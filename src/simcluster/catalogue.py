@@ -17,7 +17,7 @@ from simcluster.vectors.starter import is_english
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-    from simcluster.matching.evidence import Corpus
+    from simcluster.matching.features.pairs import Corpus
     from simcluster.search.dense import DenseIndex
     from simcluster.text.reading import Reading
     from simcluster.vectors.tfidf import Tfidf
@@ -127,7 +127,7 @@ class Catalogue:
     @stage
     def corpus(self) -> "Corpus":
         """What the pair scorer knows of each title."""
-        from simcluster.matching.evidence import Corpus, sketch
+        from simcluster.matching.features.pairs import Corpus, sketch
         from simcluster.search import postings
 
         reading = self.reading

@@ -37,7 +37,7 @@ def _last_edit() -> float:
     return max(
         file.stat().st_mtime
         for folder in ("text", "search", "matching")
-        for file in chain((package / folder).glob("*.py"), (package / folder).glob("data/*.toml"))
+        for file in chain((package / folder).rglob("*.py"), (package / folder).glob("data/*.toml"))
     )
 
 

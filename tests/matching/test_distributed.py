@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 
 from simcluster import Index
 from simcluster.errors import StoreError
-from simcluster.matching import distributed
+from simcluster.matching.candidates import distributed
 
 
 @pytest.fixture(scope="module")

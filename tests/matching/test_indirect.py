@@ -1,10 +1,10 @@
 import numpy as np
 
 from simcluster.catalogue import Catalogue
+from simcluster.matching.candidates.indirect import follow_partners
+from simcluster.matching.candidates.join import score_pairs
 from simcluster.matching.graph import Edges, Nodes
-from simcluster.matching.hybrid import Hybrid
-from simcluster.matching.indirect import follow_partners
-from simcluster.matching.join import score_pairs
+from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
 

@@ -4,7 +4,7 @@ from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 from simcluster.matching.graph import Edges, Graph
-from simcluster.matching.linkage import link
+from simcluster.matching.grouping.linkage import link
 
 
 def groups_of(count, pairs, threshold=0.5, sources=None, together=()):

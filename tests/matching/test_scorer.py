@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from simcluster import Index
-from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
-from simcluster.matching.evidence import measure
-from simcluster.matching.forest import DEPTH
-from simcluster.matching.scorer import shipped
+from simcluster.matching.features.pairs import measure
+from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
+from simcluster.matching.model.forest import DEPTH
+from simcluster.matching.model.scorer import shipped
 
 
 def test_the_forest_kernel_agrees_with_a_plain_descent():

@@ -18,7 +18,7 @@ from simcluster.jobs.duplicates import Grouping
 from simcluster.jobs.judging import Judge, choose_judge, choose_threshold
 from simcluster.jobs.nodes import codes_of, number_rows
 from simcluster.jobs.result import Listing, Result
-from simcluster.matching.decisions import Decision
+from simcluster.matching.evidence.decisions import Decision
 from simcluster.options import Method
 from simcluster.tables.write import Columns
 

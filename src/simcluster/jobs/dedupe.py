@@ -13,10 +13,10 @@ from simcluster.jobs.duplicates import Duplicates, Grouping
 from simcluster.jobs.judging import Judge, choose_judge, choose_threshold
 from simcluster.jobs.nodes import codes_of, make_nodes, number_rows, repeats_generic_title, title_classes
 from simcluster.jobs.representatives import preferences
-from simcluster.matching import linkage
-from simcluster.matching.decisions import Decision, contested
+from simcluster.matching.evidence.decisions import Decision, contested
 from simcluster.matching.graph import Edges, Graph, Nodes
-from simcluster.matching.hybrid import Hybrid, looks_pooled
+from simcluster.matching.grouping import linkage
+from simcluster.matching.judges.hybrid import Hybrid, looks_pooled
 from simcluster.options import Level, Method
 
 

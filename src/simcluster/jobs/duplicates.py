@@ -16,7 +16,7 @@ from simcluster.jobs.pairs import Pairs
 from simcluster.jobs.representatives import choose_representatives
 from simcluster.jobs.result import Listing, Result
 from simcluster.matching.graph import Edges, Nodes, first_of_each, pair_keys, pairs_with_first
-from simcluster.matching.linkage import TOLERANCE
+from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
 

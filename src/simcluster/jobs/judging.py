@@ -5,8 +5,8 @@ from pathlib import Path
 from simcluster import options
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
-from simcluster.matching.cosine import Cosine, GloveCosine, TfidfCosine
-from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.judges.cosine import Cosine, GloveCosine, TfidfCosine
+from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import Method
 
 Judge = Hybrid | Cosine
@@ -34,7 +34,7 @@ def choose_judge(
         return TfidfCosine(catalogue.tfidf.matrix, catalogue.reading)
     if scheduler is None:
         return Hybrid(catalogue.corpus, offers, variants)
-    from simcluster.matching.distributed import DaskRunner
+    from simcluster.matching.candidates.distributed import DaskRunner
 
     run = DaskRunner(scheduler, workdir or Path(options.WORKDIR))
     return Hybrid(catalogue.corpus, offers, variants, run)

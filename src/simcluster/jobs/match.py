@@ -11,7 +11,7 @@ from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import make_nodes, title_classes
 from simcluster.jobs.pairs import Pairs
 from simcluster.matching.graph import Edges, Nodes
-from simcluster.matching.linkage import TOLERANCE
+from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.options import Method
 from simcluster.tables.rows import Rows
 

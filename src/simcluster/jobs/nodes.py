@@ -8,7 +8,7 @@ from simcluster.arrays import Array, gather, owners
 from simcluster.catalogue import Catalogue
 from simcluster.jobs.judging import Judge
 from simcluster.matching.graph import Nodes
-from simcluster.matching.hybrid import Hybrid
+from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import SILENT
 

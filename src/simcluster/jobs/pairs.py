@@ -11,10 +11,10 @@ from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue
 from simcluster.jobs.judging import Judge
 from simcluster.jobs.result import Listing, Result
-from simcluster.matching.evidence import measure
-from simcluster.matching.hybrid import Hybrid
-from simcluster.matching.reasons import explain
-from simcluster.matching.scorer import RELATIONS, SAME
+from simcluster.matching.features.pairs import measure
+from simcluster.matching.judges.hybrid import Hybrid
+from simcluster.matching.model.scorer import RELATIONS, SAME
+from simcluster.matching.rules.reasons import explain
 from simcluster.tables.write import Columns, rows_of
 
 _BLOCK = 20_000

@@ -11,11 +11,11 @@ from simcluster import options
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue, Segment
 from simcluster.jobs.result import Result
-from simcluster.matching.best_rows import best_rows
-from simcluster.matching.evidence import Corpus, sketch
-from simcluster.matching.linkage import TOLERANCE
-from simcluster.matching.ranking import Ranked, rank
-from simcluster.matching.scorer import RELATIONS, SAME
+from simcluster.matching.features.pairs import Corpus, sketch
+from simcluster.matching.grouping.linkage import TOLERANCE
+from simcluster.matching.model.scorer import RELATIONS, SAME
+from simcluster.matching.ranking.best_rows import best_rows
+from simcluster.matching.ranking.ranking import Ranked, rank
 from simcluster.options import Method
 from simcluster.parallel import map_blocks
 from simcluster.search import postings

@@ -18,7 +18,7 @@ from simcluster.vectors.encoder import Encoder
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from simcluster.matching.evidence import Corpus
+    from simcluster.matching.features.pairs import Corpus
     from simcluster.search.dense import DenseIndex
     from simcluster.text.reading import Reading
 
@@ -83,7 +83,7 @@ class StoredBase(Base):
 
     @stage
     def corpus(self) -> Corpus:
-        from simcluster.matching.evidence import Corpus
+        from simcluster.matching.features.pairs import Corpus
 
         return self._load(Corpus, "corpus")
 

@@ -117,7 +117,7 @@ def remove(snapshot: Snapshot, ids: Sequence[str]) -> tuple[Edit, int]:
 
 
 def decide(snapshot: Snapshot, verdicts: Sequence[Verdict]) -> tuple[Edit, int]:
-    from simcluster.matching.decisions import check
+    from simcluster.matching.evidence.decisions import check
 
     ordered = list(dict.fromkeys(map(_in_order, verdicts)))
     if selves := [left for left, right, _ in ordered if left == right]:

@@ -6,12 +6,12 @@ import numpy as np
 
 from simcluster import progress
 from simcluster.arrays import Array
-from simcluster.matching.columns import Pair
-from simcluster.matching.evidence import Corpus, measure
+from simcluster.matching.candidates.join import PAIRS_IN_BLOCK, Found, Join, Runner, plan, run_on_threads
+from simcluster.matching.features.neighbourhood import measure_neighbourhood
+from simcluster.matching.features.pairs import Corpus, measure
+from simcluster.matching.features.table import Pair
 from simcluster.matching.graph import Graph, Nodes, merge_scored
-from simcluster.matching.join import PAIRS_IN_BLOCK, Found, Join, Runner, plan, run_on_threads
-from simcluster.matching.neighbourhood import measure_neighbourhood
-from simcluster.matching.scorer import Scorer, settle, shipped
+from simcluster.matching.model.scorer import Scorer, settle, shipped
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 from simcluster.search.postings import Effort
@@ -49,7 +49,7 @@ class Hybrid:
         blocks = self.run(join)
         edges, carried = merge_scored([block[:2] for block in blocks])
         if self.offers and nodes.pooled:
-            from simcluster.matching.indirect import follow_partners
+            from simcluster.matching.candidates.indirect import follow_partners
 
             edges, carried, _ = follow_partners(join, edges, carried)
         return Found(edges, carried, np.concatenate([block.floors for block in blocks]))

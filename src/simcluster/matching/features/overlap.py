@@ -6,10 +6,10 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, step
-from simcluster.matching.alignment import Alignment, sides
-from simcluster.matching.columns import HEAVIER, LIGHTER, Shared, Side
-from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start
-from simcluster.matching.replacement import count_replaced
+from simcluster.matching.align.alignment import Alignment, sides
+from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start
+from simcluster.matching.features.table import HEAVIER, LIGHTER, Shared, Side
+from simcluster.matching.rules.replacement import count_replaced
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import COLOUR, EDITION, ENGLISH, IN_CODE, NUMBER, QUANTITY

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simcluster.kernels import step
-from simcluster.matching.likeness import ENDING
+from simcluster.matching.align.likeness import ENDING
 from simcluster.text.hashing import AND, stem_of
 from simcluster.text.tokens import BREAK, HYPHEN, SPACE
 from simcluster.text.vocabulary import COLOUR, DESCRIBES, ENGLISH, FOOD, WORD, reversible_phrases

@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, prefetch, step
-from simcluster.matching.likeness import (
+from simcluster.matching.align.likeness import (
     CUT_SHORT,
     EQUAL,
     IGNORED,

@@ -3,8 +3,8 @@
 from typing import Any
 
 from simcluster.kernels import step
-from simcluster.matching.head import changes_head, reverses_direction, reverses_known_phrase
-from simcluster.matching.likeness import CUT_SHORT, are_alternatives
+from simcluster.matching.align.likeness import CUT_SHORT, are_alternatives
+from simcluster.matching.rules.head import changes_head, reverses_direction, reverses_known_phrase
 from simcluster.text.hashing import AND, WITH
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING
 from simcluster.text.vocabulary import (

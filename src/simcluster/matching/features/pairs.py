@@ -6,10 +6,10 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel, prefetch
-from simcluster.matching.alignment import align
-from simcluster.matching.columns import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
-from simcluster.matching.differences import count_differences
-from simcluster.matching.overlap import measure_overlap
+from simcluster.matching.align.alignment import align
+from simcluster.matching.features.differences import count_differences
+from simcluster.matching.features.overlap import measure_overlap
+from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
 from simcluster.parallel import map_blocks
 from simcluster.search.postings import Postings, count_holders
 from simcluster.text.reading import Reading

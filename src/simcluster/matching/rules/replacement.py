@@ -4,8 +4,7 @@ from typing import Any
 
 from simcluster.arrays import Array
 from simcluster.kernels import step
-from simcluster.matching.columns import Pair
-from simcluster.matching.likeness import (
+from simcluster.matching.align.likeness import (
     CUT_SHORT,
     EQUAL,
     IGNORED,
@@ -14,6 +13,7 @@ from simcluster.matching.likeness import (
     common_start,
     span,
 )
+from simcluster.matching.features.table import Pair
 from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
 
 _ARTICLE_DIGITS = 5  # a shared number this long names the product

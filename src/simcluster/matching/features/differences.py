@@ -6,11 +6,11 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
-from simcluster.matching.alignment import Alignment, sides
-from simcluster.matching.columns import Pair
-from simcluster.matching.conflicts import note_conflicts
-from simcluster.matching.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT, are_alternatives
-from simcluster.matching.order import CERTAIN, HARMLESS, judge_order
+from simcluster.matching.align.alignment import Alignment, sides
+from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT, are_alternatives
+from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.conflicts import note_conflicts
+from simcluster.matching.rules.order import CERTAIN, HARMLESS, judge_order
 from simcluster.text.hashing import AND, DENIAL, SIZE
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import NOTHING

@@ -8,7 +8,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.matching.graph import Edges, Graph, Nodes, first_of_each, floors_of
-from simcluster.matching.linkage import TOLERANCE
+from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
-from simcluster.matching.columns import Pair, Shared
+from simcluster.matching.features.table import Pair, Shared
 from simcluster.matching.graph import Nodes, adjacency
 from simcluster.parallel import map_blocks
 

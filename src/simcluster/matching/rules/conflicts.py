@@ -6,9 +6,9 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import step
-from simcluster.matching.columns import Pair
-from simcluster.matching.likeness import EQUAL, LACKED
-from simcluster.matching.replacement import names_alternative, replaces_only_word
+from simcluster.matching.align.likeness import EQUAL, LACKED
+from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.replacement import names_alternative, replaces_only_word
 from simcluster.text.hashing import stem_of
 from simcluster.text.tokens import BREAK, NOTHING
 from simcluster.text.vocabulary import (

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array, triu
 
 from simcluster.arrays import Array
+from simcluster.matching.candidates.join import PAIRS_IN_BLOCK, Join, score_pairs
 from simcluster.matching.graph import Edges, merge_scored, pair_keys
-from simcluster.matching.join import PAIRS_IN_BLOCK, Join, score_pairs
 from simcluster.parallel import map_blocks
 
 # The least score of each of the two steps, and how many of its best such partners a node offers for it.

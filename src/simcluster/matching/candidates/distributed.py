@@ -20,7 +20,7 @@ import numpy as np
 from simcluster import parallel, progress
 from simcluster.arrays import Array, load_arrays, save_arrays
 from simcluster.errors import InputError, StoreError, needs_extra
-from simcluster.matching.join import BLOCK, Found, Join, search_block
+from simcluster.matching.candidates.join import BLOCK, Found, Join, search_block
 
 with needs_extra("distributed"):
     from distributed import Client, KilledWorker, as_completed

@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
-from simcluster.matching.ranking import Ranked
+from simcluster.matching.ranking.ranking import Ranked
 
 _ALL_ALIVE = np.zeros(0, bool)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
-from simcluster.matching.columns import Pair
-from simcluster.matching.evidence import Corpus, measure
-from simcluster.matching.scorer import SAME, judge_pair, shipped
+from simcluster.matching.features.pairs import Corpus, measure
+from simcluster.matching.features.table import Pair
+from simcluster.matching.model.scorer import SAME, judge_pair, shipped
 from simcluster.search import postings
 from simcluster.search.postings import Postings
 

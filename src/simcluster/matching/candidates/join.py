@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array, owners
-from simcluster.matching.evidence import Corpus, measure
+from simcluster.matching.features.neighbourhood import carry
+from simcluster.matching.features.pairs import Corpus, measure
 from simcluster.matching.graph import Edges, Nodes, ends_of, floors_of, pair_keys
-from simcluster.matching.neighbourhood import carry
-from simcluster.matching.scorer import Scorer
+from simcluster.matching.model.scorer import Scorer
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 from simcluster.search.postings import Effort, Postings

@@ -8,8 +8,8 @@ import numpy as np
 
 from simcluster.arrays import Array, load_arrays
 from simcluster.kernels import kernel, step
-from simcluster.matching.columns import STRICT_WIDTH, Pair
-from simcluster.matching.forest import Forest, probability
+from simcluster.matching.features.table import STRICT_WIDTH, Pair
+from simcluster.matching.model.forest import Forest, probability
 
 WEIGHTS = Path(__file__).parent / "data" / "scorer"
 BEST_IN_CONFLICT = 0.1  # the highest score of a pair whose sizes, codes or negations conflict

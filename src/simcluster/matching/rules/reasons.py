@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from simcluster.arrays import Array
-from simcluster.matching.alignment import align
-from simcluster.matching.columns import Pair
-from simcluster.matching.likeness import CUT_SHORT, ENDING, EQUAL, LACKED, RESPELT, TYPO
+from simcluster.matching.align.alignment import align
+from simcluster.matching.align.likeness import CUT_SHORT, ENDING, EQUAL, LACKED, RESPELT, TYPO
+from simcluster.matching.features.table import Pair
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import HYPHEN, NOTHING
 from simcluster.text.vocabulary import (

@@ -1,0 +1,1 @@
+"""Lining up the tokens of two titles."""

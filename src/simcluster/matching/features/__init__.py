@@ -1,0 +1,1 @@
+"""The named numbers that describe a pair of titles."""

@@ -1,0 +1,1 @@
+"""The ways to score pairs of titles: the pair scorer, and two plain cosines."""

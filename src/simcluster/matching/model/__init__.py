@@ -1,0 +1,1 @@
+"""From features to the chance that two titles are one product."""

@@ -1,0 +1,1 @@
+"""Ordering the hits of a query."""

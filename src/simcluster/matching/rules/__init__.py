@@ -1,0 +1,1 @@
+"""What sets two products apart. Each rule gives its own reason."""
