@@ -23,11 +23,13 @@ def read_incoming(
     id: str | None,
     encoding: str | None,
     delimiter: str | None,
+    sheet: str | None = None,
 ) -> list[Incoming]:
     if isinstance(source, Mapping) and any(isinstance(cell, str) for cell in source.values()):
         source = [source]
     name, ours = name_of(source), items.base.rows
-    table = _rename(read_table(source, encoding=encoding, delimiter=delimiter, expected=items.columns), items)
+    table = read_table(source, encoding=encoding, delimiter=delimiter, sheet=sheet, expected=items.columns)
+    table = _rename(table, items)
     asked = [text] if isinstance(text, str) else text or ()
     text_columns = [names.resolve(column, table.column_names) for column in asked]
     text_columns = text_columns or _find_text(table, items, name)

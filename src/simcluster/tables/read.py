@@ -37,7 +37,12 @@ def name_of(source: Any) -> str:
 
 
 def read_table(
-    source: Any, *, encoding: str | None = None, delimiter: str | None = None, expected: Collection[str] = ()
+    source: Any,
+    *,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    expected: Collection[str] = (),
 ) -> pa.Table:
     """Every column as `large_string` without nulls.
 
@@ -47,7 +52,7 @@ def read_table(
     name = name_of(source)
     try:
         if isinstance(source, str | os.PathLike):
-            table = _read_path(Path(source), name, encoding, delimiter, expected)
+            table = _read_path(Path(source), name, encoding, delimiter, sheet, expected)
         else:
             table = _from_memory(source, name)
     except FileNotFoundError as error:
@@ -72,6 +77,7 @@ def read_rows(
     id: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    sheet: str | None = None,
 ) -> Rows:
     """A table with its text and id columns, which are found when left out. Ids must be unique."""
     if isinstance(source, Rows):
@@ -80,7 +86,8 @@ def read_rows(
     listed = text if isinstance(text, Iterable) and not isinstance(text, str) else [text]
     name, asked = name_of(source), [str(column) for column in listed if column is not None]
     id = None if id is None else str(id)
-    table = read_table(source, encoding=encoding, delimiter=delimiter, expected=[*asked, *filter(None, [id])])
+    expected = [*asked, *filter(None, [id])]
+    table = read_table(source, encoding=encoding, delimiter=delimiter, sheet=sheet, expected=expected)
     numbered = id == ROW_NUMBERS and id not in table.column_names
     id_column = names.resolve(id, table.column_names) if id and not numbered else None
     text_columns = tuple(names.resolve(column, table.column_names) for column in asked)
@@ -114,7 +121,12 @@ def _from_memory(source: Any, name: str) -> pa.Table:
 
 
 def _read_path(
-    path: Path, name: str, encoding: str | None, delimiter: str | None, expected: Collection[str]
+    path: Path,
+    name: str,
+    encoding: str | None,
+    delimiter: str | None,
+    sheet: str | None,
+    expected: Collection[str],
 ) -> pa.Table:
     if path.is_dir():
         return _read_documents(path, encoding)
@@ -125,7 +137,7 @@ def _read_path(
     if data.startswith(_WORKBOOK_MARKS):
         from simcluster.tables.workbook import read_workbook
 
-        return read_workbook(data, name, expected)
+        return read_workbook(data, name, sheet, expected)
     data = to_utf8(data, name, encoding)
     if re.fullmatch(rb"[\s,;]*", data):
         return arrow.table_of([], [])

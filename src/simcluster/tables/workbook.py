@@ -12,7 +12,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from simcluster.errors import InputError
-from simcluster.tables import limits
+from simcluster.tables import limits, names
 from simcluster.tables.layout import SAMPLE_ROWS, assemble, find_layout
 from simcluster.tables.typed import cell_text
 
@@ -21,8 +21,8 @@ log = logging.getLogger("simcluster")
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 
 
-def read_workbook(data: bytes, name: str, expected: Collection[str]) -> pa.Table:
-    """The first visible sheet with a well-known header, or else the longest."""
+def read_workbook(data: bytes, name: str, asked: str | None, expected: Collection[str]) -> pa.Table:
+    """The sheet asked for, or the first visible sheet with a well-known header, or else the longest."""
     try:
         if data.startswith(b"PK"):
             _check_unpacked_size(data, name)
@@ -46,7 +46,11 @@ def read_workbook(data: bytes, name: str, expected: Collection[str]) -> pa.Table
     layouts = {title: find_layout(rows, expected) for title, rows in samples.items()}
     with_header = [title for title in samples if layouts[title].known_names and len(samples[title]) > 1]
     title = with_header[0] if with_header else max(samples, key=lambda title: sheets[title].height)
-    if len(samples) > 1:
+    if asked is not None:
+        if asked not in samples:
+            raise InputError(f"{name} has no sheet {asked!r}. Its sheets are: {names.listed(list(samples))}.")
+        title = asked
+    elif len(samples) > 1:
         log.info("Reading the sheet %r of %s, and not its other %d.", title, name, len(samples) - 1)
     body = sheets[title].to_python()[layouts[title].body :]
     columns = [[_shown(row[at]) for row in body] for at in range(len(samples[title][0]))]
