@@ -140,7 +140,9 @@ class Catalogue:
     def with_titles(self, ids: Strings, titles: Strings) -> "Catalogue":
         """A catalogue of other titles, with the same settings and the same word vectors to start from."""
         earlier = self.earlier or vars(self).get("encoder")
-        return Catalogue(replace(self.rows, ids=ids, titles=titles), self.settings, earlier=earlier)
+        return Catalogue(
+            replace(self.rows, ids=ids, titles=titles, source=None), self.settings, earlier=earlier
+        )
 
     def read_others(self, texts: list[str]) -> "tuple[Reading, Array]":
         """Read texts from outside, such as queries, as the titles were read. Also gives their vectors."""

@@ -84,5 +84,5 @@ def test_finished_blocks_survive_an_interrupted_run(cluster, index, tmp_path, mo
 
 def test_a_workdir_that_cannot_be_made_is_named(cluster, index, tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(StoreError, match="--workdir"):
+    with pytest.raises(StoreError, match="workdir"):
         index.dedupe(scheduler=cluster.scheduler_address, workdir=tmp_path / "file" / "work")

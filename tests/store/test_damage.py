@@ -31,10 +31,10 @@ def test_a_missing_folder_and_a_foreign_one_are_told_apart(tmp_path):
 
 
 def test_a_newer_format_is_neither_read_nor_overwritten(folder):
-    (folder / "manifest.json").write_text('{"kind": "simcluster index", "format": 2}')
-    with pytest.raises(StoreError, match=r"format 2.*Upgrade"):
+    (folder / "manifest.json").write_text('{"kind": "simcluster index", "format": 3}')
+    with pytest.raises(StoreError, match=r"format 3.*Upgrade"):
         Index.open(folder)
-    with pytest.raises(StoreError, match="format 2"):
+    with pytest.raises(StoreError, match="format 3"):
         Index.build(["Tea"]).save(folder, replace=True)
 
 
@@ -73,7 +73,7 @@ def test_a_damaged_index_is_rebuilt_only_with_replace(folder, name, content):
     if content is not None:
         (folder / name).write_bytes(content)
     for attempt in Index.open, Index.build(["Tea"]).save:
-        with pytest.raises(StoreError, match=r"damaged.*--replace"):
+        with pytest.raises(StoreError, match=r"damaged.*replace"):
             attempt(folder)
     Index.build(["Tea"]).save(folder, replace=True)
     assert len(Index.open(folder)) == 1
@@ -90,7 +90,7 @@ reusing_the_folder = settings(suppress_health_check=[HealthCheck.function_scoped
 
 
 @reusing_the_folder
-@given(version=values.filter(lambda value: repr(value) != "1"), contents=values)
+@given(version=values.filter(lambda value: repr(value) not in ("1", "2")), contents=values)
 def test_any_other_json_is_refused(folder, version, contents):
     manifest = {"kind": "simcluster index", "format": version}
     for path, value in (folder / "manifest.json", manifest), (*folder.glob("*/contents.json"), contents):

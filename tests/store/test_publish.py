@@ -80,7 +80,7 @@ def test_a_rebuild_spares_later_writes_unless_told(cases, folder, tmp_path):
     live.compact()
     live.save(tmp_path / "backup")
     for path in folder, tmp_path / "backup":
-        with pytest.raises(StoreError, match=r"3 later writes.*--replace"):
+        with pytest.raises(StoreError, match=r"3 later writes.*replace"):
             Index.build(cases / "base.csv").save(path)
     assert "n1" in live
     Index.build(cases / "base.csv").save(folder, replace=True)
@@ -89,7 +89,7 @@ def test_a_rebuild_spares_later_writes_unless_told(cases, folder, tmp_path):
 
 def test_a_saved_clustering_outlives_refits_but_not_new_cleaning(cases, folder):
     index = Index.open(folder)
-    with pytest.raises(InputError, match="--save"):
+    with pytest.raises(InputError, match="save"):
         index.assign(["Mango Juice"])
     juices = index.cluster(3, save=True).labels[0]
     index.remove(["p1", "p2", "p3", "p4"])

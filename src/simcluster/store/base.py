@@ -11,6 +11,7 @@ from simcluster.arrays import Strings, load_arrays, save_arrays
 from simcluster.catalogue import Catalogue, Distinct, stage
 from simcluster.options import Baseline, Cleaning, Settings
 from simcluster.store.files import Draft, Sealed
+from simcluster.store.fingerprint import fingerprint
 from simcluster.store.ids import IdLookup
 from simcluster.tables.rows import Rows
 from simcluster.vectors.encoder import Encoder
@@ -49,19 +50,6 @@ class StoredBase(Base):
 
     files: Sealed = field(kw_only=True)
 
-    @classmethod
-    def open(cls, files: Sealed) -> StoredBase:
-        def load_table() -> pa.Table:
-            import pyarrow as pa
-
-            return pa.ipc.open_file(pa.memory_map(str(files.check(_TABLE)))).read_all()
-
-        about = files.about
-        ids, titles = (load_arrays(Strings, files.check(name)) for name in ("ids", "titles"))
-        rows = Rows(ids, titles, tuple(about["text_columns"]), about["id_column"], load_table)
-        encoder = load_arrays(Encoder, files.check("encoder"))
-        return cls(rows, settings_of(**about["settings"]), earlier=encoder, files=files)
-
     def _load(self, kind: type[T], name: str) -> T:
         return load_arrays(kind, self.files.check(name))
 
@@ -97,6 +85,25 @@ class StoredBase(Base):
         self.files.check(fully=True)
 
 
+def open_base(files: Sealed) -> Base:
+    """The stored rows. Arrays that other code derived are left aside, and are made again on first use."""
+    about = files.about
+    ids, titles = (load_arrays(Strings, files.check(name)) for name in ("ids", "titles"))
+    rows = Rows(ids, titles, tuple(about["text_columns"]), about["id_column"], partial(_load_table, files))
+    settings = settings_of(**about["settings"])
+    if about.get("fingerprint") == fingerprint():
+        return StoredBase(rows, settings, earlier=load_arrays(Encoder, files.check("encoder")), files=files)
+    if settings.vectors in ("starter", "none"):
+        return Base(rows, settings)
+    return Base(rows, settings, earlier=load_arrays(Encoder, files.check("encoder")))
+
+
+def _load_table(files: Sealed) -> pa.Table:
+    import pyarrow as pa
+
+    return pa.ipc.open_file(pa.memory_map(str(files.check(_TABLE)))).read_all()
+
+
 def write_base(draft: Draft, base: Base) -> None:
     """Store the rows, and every stage that a query needs."""
     import pyarrow as pa
@@ -110,13 +117,23 @@ def write_base(draft: Draft, base: Base) -> None:
         base.dense.save(draft.path)
         with (draft.path / _TABLE).open("wb") as file, pa.ipc.new_file(file, rows.table.schema) as writer:
             writer.write_table(rows.table.combine_chunks())
-        draft.seal(text_columns=rows.text_columns, id_column=rows.id_column, settings=asdict(base.settings))
+        draft.seal(
+            text_columns=rows.text_columns,
+            id_column=rows.id_column,
+            settings=asdict(base.settings),
+            fingerprint=fingerprint(),
+        )
 
 
 def settings_of(cleaning: dict[str, Any], baseline: dict[str, Any], **plain: Any) -> Settings:
-    def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-        return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
-
+    """Stored settings. Those that an earlier format lacks take their defaults."""
     return Settings(
-        **plain, cleaning=Cleaning(**with_tuples(cleaning)), baseline=Baseline(**with_tuples(baseline))
+        **_frozen(plain), cleaning=Cleaning(**_frozen(cleaning)), baseline=Baseline(**_frozen(baseline))
     )
+
+
+def _frozen(value: Any) -> Any:
+    """JSON has turned every tuple into a list."""
+    if isinstance(value, dict):
+        return {name: _frozen(part) for name, part in value.items()}
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

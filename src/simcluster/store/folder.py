@@ -16,9 +16,9 @@ from simcluster.arrays import load_arrays, save_arrays
 from simcluster.errors import SimclusterError, StoreError
 from simcluster.options import Settings
 from simcluster.store import journal, manifest
-from simcluster.store.base import StoredBase, write_base
+from simcluster.store.base import StoredBase, open_base, write_base
 from simcluster.store.edits import Plan, T
-from simcluster.store.faults import writing_to
+from simcluster.store.faults import DamageError, writing_to
 from simcluster.store.files import Draft, Sealed, sweep
 from simcluster.store.items import Items
 from simcluster.store.journal import Journal, State
@@ -47,7 +47,9 @@ class Folder:
         self._reading, self._writing = threading.Lock(), threading.Lock()
         self._view: _View | None = None
         self._settled_stamp: tuple[int, int] | None = None
-        self._current()
+        # Only on opening, or two versions that run at once would rebuild the arrays in turn without end.
+        if not isinstance(self.snapshot().items.base, StoredBase):
+            self._refresh()
 
     @property
     def later_writes(self) -> int:
@@ -95,17 +97,29 @@ class Folder:
 
     def compact(self) -> None:
         """Fit new arrays to the present rows. Meanwhile others go on reading and writing."""
-        state, snapshot, _ = self._current()
-        if not snapshot.items.pending:
-            return
-        log.info("Compacting the index, to take in %s changes.", f"{snapshot.items.pending:,}")
-        whole = snapshot.items.whole
-        whole.prepare()
-        del snapshot, _
+        if pending := self.snapshot().items.pending:
+            self._rebuild(f"Compacting the index, to take in {pending:,} changes.")
+
+    def _refresh(self) -> None:
+        outdated = f"Another version of simcluster made the search arrays of {self.path}."
+        try:
+            self._rebuild(f"{outdated} Rebuilding them from its rows. This happens once.")
+        except DamageError:
+            raise
+        except StoreError as error:
+            log.warning("%s They are rebuilt in memory on each run. %s", outdated, error)
+
+    def _rebuild(self, note: str) -> None:
         with writing_to(self.path), drafting(self.path) as draft:
+            log.info("%s", note)
+            state, snapshot, _ = self._current()
+            whole = snapshot.items.whole
+            whole.prepare()
             write_base(draft, whole)
+            del snapshot, whole, _  # they lease the arrays that are retired now
             with journal.transaction(self.path, write=True) as writer:
                 if writer.state().generation == state.generation:  # or else another process was first
+                    manifest.write(self.path)
                     writer.switch(draft.path.name, state.revision)
             self._current()
 
@@ -144,7 +158,7 @@ class Folder:
         if not view or state.generation != view.state.generation or state.revision < view.state.revision:
             manifest.check(self.path)
             files = Sealed(self.path, state.generation)
-            view = _View(state, Snapshot(Items(StoredBase.open(files))).after(reader.since(0)), files)
+            view = _View(state, Snapshot(Items(open_base(files))).after(reader.since(0)), files)
         elif state != view.state:
             view = _View(state, view.snapshot.after(reader.since(view.state.revision)), view.files)
         self._view = view

@@ -7,9 +7,10 @@ from pathlib import Path
 from simcluster.errors import StoreError
 from simcluster.store import journal
 from simcluster.store.faults import damaged
+from simcluster.store.files import sync
 
 NAME = "manifest.json"
-FORMAT = 1
+FORMAT = 2
 
 _KIND = "simcluster index"
 _MAX_BYTES = 1024
@@ -45,7 +46,11 @@ def check(folder: Path) -> None:
 
 
 def write(folder: Path) -> None:
-    with (folder / NAME).open("w") as file:
-        file.write(json.dumps({"kind": _KIND, "format": FORMAT}) + "\n")
-        file.flush()
-        os.fsync(file.fileno())
+    """Give the folder this format, in one step. An older simcluster then refuses to read it."""
+    if _read(folder).get("format") == FORMAT:
+        return
+    draft = folder / f"{NAME}.new"
+    draft.write_text(json.dumps({"kind": _KIND, "format": FORMAT}) + "\n")
+    sync(draft)
+    draft.replace(folder / NAME)
+    sync(folder)

@@ -97,7 +97,7 @@ def _protect_later_writes(state: State, path: Path, replace: bool) -> None:
     if state.later_writes and not replace:
         raise StoreError(
             f"{path} holds {state.later_writes:,} later write{'s' * (state.later_writes > 1)} (rows added, "
-            "updated or removed since it was built). To discard them, pass --replace (replace=True)."
+            "updated or removed since it was built). To discard them, pass --replace."
         )
 
 
@@ -114,6 +114,7 @@ def _fill(source: _Copy, path: Path, replace: bool) -> None:
         with journal.transaction(path, write=True) as writer:
             state = writer.state()
             _protect_later_writes(state, path, replace)  # some may have come in during the build
+            manifest.write(path)
             writer.append(Edit(decisions=list(snapshot.decisions.values())))
             writer.switch(generation.path.name, state.revision)
             writer.update(

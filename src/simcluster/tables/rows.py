@@ -1,8 +1,8 @@
 """A catalogue's rows: every cell as text, plus each row's id and title."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +12,7 @@ from simcluster.tables import names
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    from pandas import DataFrame
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Rows:
     text_columns: tuple[str, ...]
     id_column: str | None  # None: the ids are row numbers, from 1
     load_table: Callable[[], "pa.Table"]  # a query needs only ids and titles, and so never imports Arrow
+    source: "DataFrame | None" = field(default=None, repr=False)  # the frame that holds just these rows
 
     @classmethod
     def of(
@@ -29,6 +31,7 @@ class Rows:
         text_columns: Sequence[str],
         id_column: str | None,
         ids: Strings | Sequence[str] | None = None,
+        source: "DataFrame | None" = None,
     ) -> "Rows":
         """`ids` take the place of the id column or of the row numbers."""
         import pyarrow.compute as pc
@@ -40,7 +43,8 @@ class Rows:
         texts = [table[column] for column in text_columns]
         titles = texts[0] if len(texts) == 1 else pc.utf8_trim(arrow.joined(texts, " "), " ")
         id_strings = arrow.to_strings(table[id_column] if ids is None else ids)
-        return cls(id_strings, arrow.to_strings(titles), tuple(text_columns), id_column, lambda: table)
+        loader = partial(_loaded, table)  # unlike a lambda, it can be pickled
+        return cls(id_strings, arrow.to_strings(titles), tuple(text_columns), id_column, loader, source)
 
     @cached_property
     def table(self) -> "pa.Table":
@@ -53,3 +57,7 @@ class Rows:
 
     def __len__(self) -> int:
         return self.ids.size
+
+
+def _loaded(table: "pa.Table") -> "pa.Table":
+    return table
