@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from simcluster import options
 from simcluster.catalogue import Segment
+from simcluster.editable import EditableIndex, read_source, read_verdicts
 from simcluster.errors import InputError
-from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, Settings, Task
+from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, Roles, Settings, Task
 from simcluster.store import edits
 from simcluster.store.base import Base
 from simcluster.store.folder import Folder
-from simcluster.store.manifest import is_index
 from simcluster.store.memory import Memory
-from simcluster.store.records import Added, Info, Item
 
 if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
-    from pandas import DataFrame
-
-    from simcluster.jobs.cluster import ClusterModel, Clusters
+    from simcluster.editable import Columns, File, Table, Verdicts
+    from simcluster.jobs.cluster import Clusters
     from simcluster.jobs.compare import ClusterComparison
     from simcluster.jobs.compare_duplicates import DuplicateComparison
     from simcluster.jobs.diversify import Diversified
@@ -30,16 +26,9 @@ if TYPE_CHECKING:
     from simcluster.jobs.pairs import Pairs
     from simcluster.jobs.query import Hits
     from simcluster.jobs.result import Result
-    from simcluster.store.items import Items
-    from simcluster.tables.rows import Rows
-
-    File = str | PathLike[str]
-    Table = File | DataFrame | Sequence[str]
-    Columns = str | Sequence[str] | None
-    Verdicts = File | DataFrame | Iterable[tuple[str, str, bool]]
 
 
-class Index:
+class Index(EditableIndex):
     """A catalogue of titles, ready to search, deduplicate, match and cluster.
 
     >>> index = Index.build(["Grape Juice", "GRAPE JUICE", "Dish Soap"])
@@ -47,14 +36,8 @@ class Index:
     ['1', '1', '3']
 
     A table is a path, a DataFrame or a list of titles. `text` and `id` name its columns, which are found
-    when left out, as are a file's `encoding` and `delimiter`. Threads may share an index.
+    when left out, as are a file's `encoding`, `delimiter` and `sheet`. Threads may share an index.
     """
-
-    def __init__(self, store: Memory | Folder) -> None:
-        """Use `Index.build` or `Index.open`."""
-        if not isinstance(store, Memory | Folder):
-            raise InputError("Make an index with Index.build(table) or Index.open(folder).")
-        self._store = store
 
     @classmethod
     def build(
@@ -65,6 +48,9 @@ class Index:
         id: str | None = None,
         encoding: str | None = None,
         delimiter: str | None = None,
+        sheet: str | None = None,
+        roles: Roles | None = None,
+        titles_only: bool = Settings.titles_only,
         vectors: File = Settings.vectors,
         fit: bool = Settings.fit,
         seed: int = Settings.seed,
@@ -73,26 +59,22 @@ class Index:
     ) -> Index:
         """Index a table in memory. Each part is computed when a job first needs it.
 
+        Other columns, such as barcodes and brands, count as evidence unless `titles_only`. Their roles are
+        found, and `roles` corrects that: {"barcode": "EAN", "option": ["Size", "Colour"], "price": None}.
+
         `vectors` is "starter", "none", a gensim-data name, or a GloVe or word2vec file. With `fit` they
         are fitted to the catalogue; without, a title is the plain average of its words.
         """
-        settings = Settings(str(vectors), fit, seed, cleaning, baseline)
-        return cls(Memory(Base(_read(source, text, id, encoding, delimiter), settings)))
+        chosen = options.role_pairs(roles)
+        rows = read_source(source, text, id, encoding, delimiter, sheet)
+        reserved = (rows.id_column,) if id is not None and rows.id_column else ()
+        settings = Settings(str(vectors), fit, seed, cleaning, baseline, chosen, titles_only, reserved)
+        return cls(Memory(Base(rows, settings)))
 
     @classmethod
     def open(cls, path: File) -> Index:
         """Map a saved index. Changes go straight to its folder, and other processes' changes are seen."""
         return cls(Folder(Path(path)))
-
-    def save(self, path: File, *, replace: bool = False) -> None:
-        """Write a copy to a folder, whole or not at all.
-
-        An index that is there already keeps its decisions. If rows were added to it or removed since it
-        was built, it is overwritten only with `replace`. A folder that is no index never is.
-        """
-        from simcluster.store.publish import publish
-
-        publish(self._store, self._clustering(), Path(path), replace=replace)
 
     def query(
         self,
@@ -110,6 +92,7 @@ class Index:
         id: str | None = None,
         encoding: str | None = None,
         delimiter: str | None = None,
+        sheet: str | None = None,
     ) -> Hits:
         """The `k` nearest items to each text, or to the item with the id `item`.
 
@@ -131,7 +114,7 @@ class Index:
         elif isinstance(texts, list | tuple) and all(isinstance(each, str) for each in texts):
             queries, ids = list(texts), [str(number + 1) for number in range(len(texts))]
         else:
-            rows = _read(texts, text, id, encoding, delimiter)
+            rows = read_source(texts, text, id, encoding, delimiter, sheet)
             queries, ids = rows.titles.to_list(), rows.ids.to_list()
         return query(
             [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments_for(where),
@@ -192,7 +175,7 @@ class Index:
             level=level,
             within=within,
             threshold=threshold,
-            decisions=edits.verdicts_in_force(snapshot, _read_verdicts(decisions)),
+            decisions=edits.verdicts_in_force(snapshot, read_verdicts(decisions)),
             prefer=prefer,
             scheduler=scheduler,
             workdir=None if workdir is None else Path(workdir),
@@ -212,6 +195,7 @@ class Index:
         id: str | None = None,
         encoding: str | None = None,
         delimiter: str | None = None,
+        sheet: str | None = None,
     ) -> Pairs:
         """The best row of `right` for each item, or none. `strict` is for two tables worded alike."""
         from simcluster.jobs.match import match
@@ -220,7 +204,7 @@ class Index:
             self._items.whole,
             right._items.whole.rows
             if isinstance(right, Index)
-            else _read(right, text, id, encoding, delimiter),
+            else read_source(right, text, id, encoding, delimiter, sheet),
             method=method,
             one_to_one=one_to_one,
             strict=strict,
@@ -254,6 +238,7 @@ class Index:
         id: str | None = None,
         encoding: str | None = None,
         delimiter: str | None = None,
+        sheet: str | None = None,
     ) -> Result:
         """Put a table's rows into the clusters that `cluster(save=True)` kept. The index is not changed."""
         from simcluster.jobs.cluster import assign
@@ -261,7 +246,7 @@ class Index:
         model = self._clustering()
         if model is None:
             raise InputError("This index has no saved clustering. Run cluster with --save (save=True) first.")
-        return assign(self._items.base, model, _read(source, text, id, encoding, delimiter))
+        return assign(self._items.base, model, read_source(source, text, id, encoding, delimiter, sheet))
 
     def compare(
         self,
@@ -285,108 +270,5 @@ class Index:
             raise InputError(f"k={k} is for comparing clusters. Leave it out to compare duplicates.")
         from simcluster.jobs.compare_duplicates import compare_duplicates
 
-        pairs = None if labels is None else _read_verdicts(labels)
+        pairs = None if labels is None else read_verdicts(labels)
         return compare_duplicates(self._items.whole, truth=truth, labels=pairs, offers=offers)
-
-    def add(
-        self,
-        source: Table | Item | Sequence[Item],
-        *,
-        text: Columns = None,
-        id: str | None = None,
-        encoding: str | None = None,
-        delimiter: str | None = None,
-    ) -> Added:
-        """Add rows, or update those whose ids are known. Rows without ids get fresh ones."""
-        if isinstance(source, Item):
-            source = [source]
-        if isinstance(source, list | tuple) and all(isinstance(each, Item) for each in source):
-            rows = source
-        else:
-            from simcluster.store.incoming import read_incoming
-
-            rows = read_incoming(source, self._items, text, id, encoding, delimiter)
-        return self._store.write(lambda snapshot: edits.upsert(snapshot, rows))
-
-    def remove(self, ids: str | Iterable[str]) -> int:
-        """Remove items and return how many. If any id is unknown, nothing is removed."""
-        listed = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-        return self._store.write(lambda snapshot: edits.remove(snapshot, listed))
-
-    def get(self, id: str) -> Item:
-        """The item with this id, or an `UnknownIdError`."""
-        return self._items.item(id)
-
-    def decide(self, decisions: Verdicts) -> int:
-        """Keep (id, id, same) verdicts, which `dedupe` then always follows. Returns how many."""
-        verdicts = _read_verdicts(decisions)
-        return self._store.write(lambda snapshot: edits.decide(snapshot, verdicts))
-
-    def undecide(self, left_id: str, right_id: str) -> None:
-        """Take back the verdict on two items, if there is one."""
-        self._store.write(lambda snapshot: edits.undecide(snapshot, str(left_id), str(right_id)))
-
-    def compact(self) -> None:
-        """Refit the index to its present rows. `add` and `remove` do so themselves when it is due."""
-        self._store.compact()
-
-    def info(self) -> Info:
-        """Describe the index. A folder's files are all checked for damage."""
-        from simcluster.store.info import describe
-
-        self._store.check()
-        return describe(self._store)
-
-    def word_vectors(self) -> KeyedVectors:
-        """The word vectors, as fitted to this catalogue, for gensim."""
-        return self._items.whole.encoder.to_keyed_vectors()
-
-    @property
-    def settings(self) -> Settings:
-        """How the index was built."""
-        return self._items.base.settings
-
-    @property
-    def text_columns(self) -> tuple[str, ...]:
-        return self._items.base.rows.text_columns
-
-    @property
-    def id_column(self) -> str | None:
-        return self._items.base.rows.id_column
-
-    @property
-    def _items(self) -> Items:
-        return self._store.snapshot().items
-
-    def _clustering(self) -> ClusterModel | None:
-        if not self._store.has_clustering:
-            return None
-        from simcluster.jobs.cluster import ClusterModel
-
-        return self._store.clustering(ClusterModel)
-
-    def __len__(self) -> int:
-        return self._items.size
-
-    def __contains__(self, id: str) -> bool:
-        return self._items.titles([id]) != [None]
-
-    def __repr__(self) -> str:
-        return f"<Index of {len(self):,} items in {self._store.path or 'memory'}>"
-
-
-def _read(source: Table, text: Columns, id: str | None, encoding: str | None, delimiter: str | None) -> Rows:
-    """The rows of a table, or of an index folder."""
-    if isinstance(source, str | PathLike) and is_index(Path(source)):
-        return Folder(Path(source)).snapshot().items.whole.rows
-    from simcluster.tables.read import read_rows
-
-    return read_rows(source, text=text, id=id, encoding=encoding, delimiter=delimiter)
-
-
-def _read_verdicts(source: Verdicts | None) -> list[tuple[str, str, bool]]:
-    if source is None:
-        return []
-    from simcluster.tables.pairs import read_pairs
-
-    return read_pairs(source)

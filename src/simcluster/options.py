@@ -1,5 +1,10 @@
-"""Every default and limit, once. `--help` imports this module, so it imports nothing numeric."""
+"""The choices and defaults that `--help` shows, and the settings of an index.
 
+Every other constant stands in the module that uses it. `--help` imports this one, so it imports nothing
+numeric.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
@@ -11,7 +16,11 @@ Level = Literal["same", "variant"]
 Task = Literal["clusters", "duplicates"]
 Algorithm = Literal["kmeans", "kmedians", "kmedoids", "hierarchical", "dbscan", "gmm", "categories"]
 Droppable = Literal["numbers", "units", "colours", "brands", "stopwords", "links", "emoticons"]
+Role = Literal["barcode", "code", "brand", "option", "price", "description", "category"]
+# {"barcode": "EAN", "option": ["Size", "Colour"], "price": None}, or the same as (role, column) pairs.
+Roles = Mapping[str, str | Sequence[str] | None] | Iterable[tuple[str, str]]
 
+NO_COLUMN = "none"  # as a role's column: the role is switched off
 METHOD: Method = "hybrid"
 CLUSTER_METHOD: Method = "glove"
 ALGORITHM: Algorithm = "kmeans"
@@ -98,12 +107,54 @@ class Settings:
     seed: int = SEED
     cleaning: Cleaning = Cleaning()
     baseline: Baseline = Baseline()
+    roles: tuple[tuple[str, str], ...] = ()  # the user's own (role, column) pairs; other roles are found
+    titles_only: bool = False
+    reserved: tuple[str, ...] = ()  # columns that the user named for another use, and that get no role
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "roles", role_pairs(self.roles))
+        object.__setattr__(self, "reserved", tuple(self.reserved))
         object.__setattr__(self, "seed", whole_number("The seed", self.seed, 0, 2**31 - 1))
         for given, kind in ((self.cleaning, Cleaning), (self.baseline, Baseline)):
             if not isinstance(given, kind):
                 raise InputError(f"{kind.__name__.lower()} must be a {kind.__name__}(...), not {given!r}.")
+
+    def flattened(self) -> dict[str, Any]:
+        """Each setting under the name of its option."""
+        every = vars(self) | vars(self.cleaning) | vars(self.baseline)
+        return {name: every[name] for name in every if name not in ("cleaning", "baseline", "reserved")}
+
+
+def spell(name: str, value: Any) -> str:
+    """A setting as an option, for messages."""
+    flag = name.replace("_", "-")
+    if value is True or (name == "fit" and value is False):
+        return f"--{'no-' * (not value)}{flag}"
+    if value is None or value is False or value == ():
+        return f"no --{'role' if name == 'roles' else flag}"
+    if name == "roles":
+        return " ".join(f"--role {f'{role}={column}'!r}" for role, column in value)
+    text = ",".join(map(str, value))[:60] if isinstance(value, tuple) else value
+    return f"--{flag} {text!r}"
+
+
+def role_pairs(roles: Roles | None) -> tuple[tuple[str, str], ...]:
+    """A user's roles as (role, column) pairs. Only "option" may have several columns."""
+    given: Any = roles.items() if isinstance(roles, Mapping) else roles or ()
+    given = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in given):
+        raise InputError(f"roles gives each role its column, as in {{'barcode': 'EAN'}}, not {roles!r}.")
+    pairs: list[tuple[str, str]] = []
+    for role, columns in given:
+        check_choice("A role", role, Role)
+        listed = (columns or [None]) if isinstance(columns, tuple | list) else [columns]
+        pairs += [(role, NO_COLUMN if column is None else str(column)) for column in listed]
+    pairs = list(dict.fromkeys(pairs))
+    for role in get_args(Role):
+        columns = [column for each, column in pairs if each == role]
+        if len(columns) > 1 and (role != "option" or NO_COLUMN in columns):
+            raise InputError(f"The role {role} is given both {columns[0]!r} and {columns[1]!r}. Give one.")
+    return tuple(pairs)
 
 
 def check_choice(name: str, value: str, choices: Any) -> None:

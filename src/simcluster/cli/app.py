@@ -25,6 +25,14 @@ A CATALOG is a table or an index folder, so no command needs build-index first.
 
 
 class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a second value for an option that takes one. Typer would keep only the last."""
+        given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
+        for each in given:
+            if given.count(each) > 1 and not each.multiple and (each.secondary_opts or not each.is_flag):
+                ctx.fail(f"{' / '.join(each.opts + each.secondary_opts)} is given twice. Give it once.")
+        return super().parse_args(ctx, args)
+
     def get_help_option(self, ctx: Any) -> Any:
         return _as_flag(super().get_help_option(ctx))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from simcluster.cli.messages import log
 from simcluster.cli.shared import Building, Reading
 from simcluster.errors import InputError
-from simcluster.options import Baseline, Cleaning, Droppable, Method, check_choice
+from simcluster.options import Baseline, Cleaning, Droppable, Method, check_choice, role_pairs, spell
 
 if TYPE_CHECKING:
     from simcluster.index import Index
@@ -34,9 +34,7 @@ def open_catalog(path: Path, reading: Reading, building: Building) -> "Index":
         return index_table(path, reading, building)
     index = open_index(path)
     _check_columns(index, path, reading)
-    settings = index.settings
-    built = vars(settings) | vars(settings.cleaning) | vars(settings.baseline)
-    asked = _given(building)
+    built, asked = index.settings.flattened(), _given(building)
     if building.brands and built["brands"] and not Path(building.brands).is_file():
         del asked["brands"]  # the column has changed with every row that was added
     for name, value in asked.items():
@@ -51,15 +49,14 @@ def warn_of_unused(building: Building, method: Method) -> None:
         log.warning("--%s has no effect without --method tfidf.", given[0].replace("_", "-"))
 
 
-def index_table(path: Path, reading: Reading, building: Building) -> "Index":
+def index_table(source: Any, reading: Reading, building: Building) -> "Index":
     from simcluster.index import Index
 
-    source: Any = path
     given = _given(building)
     if building.brands and not Path(building.brands).is_file():
         from simcluster.tables.read import read_rows
 
-        source = read_rows(path, **vars(reading))
+        source = read_rows(source, **vars(reading))
         given["brands"] = _distinct(source.column(building.brands))
 
     def take(kind: Any) -> Any:
@@ -72,6 +69,8 @@ def index_table(path: Path, reading: Reading, building: Building) -> "Index":
 def _given(building: Building) -> dict[str, Any]:
     """The options that were given, as the library's settings hold them."""
     given = {name: value for name, value in vars(building).items() if value is not None}
+    if building.roles:
+        given["roles"] = parse_roles("--role", building.roles)
     if building.drop:
         kinds = [kind.strip() for kinds in building.drop for kind in kinds.split(",")]
         for kind in kinds:
@@ -88,6 +87,16 @@ def _given(building: Building) -> dict[str, Any]:
             )
         given["ngrams"] = (int(lengths[1]), int(lengths[2] or lengths[1]))
     return given
+
+
+def parse_roles(flag: str, given: list[str] | None) -> tuple[tuple[str, str], ...]:
+    pairs = []
+    for each in given or ():
+        role, _, column = each.partition("=")
+        if not column:
+            raise InputError(f"{flag} takes ROLE=COLUMN, such as barcode=EAN, not {each!r}.")
+        pairs.append((role.strip().lower(), column))
+    return role_pairs(pairs)
 
 
 def _distinct(brands: list[str]) -> tuple[str, ...]:
@@ -110,16 +119,7 @@ def _check_columns(index: "Index", path: Path, reading: Reading) -> None:
 
 
 def _contradiction(path: Path, name: str, asked: Any, built: Any) -> InputError:
-    flag = name.replace("_", "-")
-
-    def spelt(value: Any) -> str:
-        if value is True or (name == "fit" and value is False):
-            return f"--{'no-' * (not value)}{flag}"
-        if value is None or value is False or value == ():
-            return f"no --{flag}"
-        return f"--{flag} {','.join(map(str, value))[:60] if isinstance(value, tuple) else value}"
-
     return InputError(
-        f"{path} was built with {spelt(built)}, which {spelt(asked)} contradicts. "
+        f"{path} was built with {spell(name, built)}, which {spell(name, asked)} contradicts. "
         "Leave the option out, or build the index again with it."
     )

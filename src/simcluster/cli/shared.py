@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal, get_args
 from typer import Argument, Option
 
 from simcluster import options
-from simcluster.options import Baseline, Droppable, Method, Settings
+from simcluster.options import Baseline, Droppable, Method, Role, Settings
 
 _READING, _VECTORS, _CLEANING = "Reading tables", "Word vectors", "Cleaning"
+_COLUMNS = "Other columns"
 _BASELINE, _DASK, _RUNNING = "TF-IDF baseline", "Several machines", "Running"
 _THRESHOLDS = ", ".join(
     f"{value} for {method} ({options.OFFERS_THRESHOLDS[method]})"
@@ -94,12 +95,28 @@ class Reading:
     delimiter: Annotated[
         str | None, option(value="CHAR", help="One character, or tab. Found if left out.", panel=_READING)
     ] = None
+    sheet: Annotated[
+        str | None, option(value="NAME", help="The sheet of a workbook. Found if left out.", panel=_READING)
+    ] = None
 
 
 @dataclass
 class Building:
     """How a table is indexed. None means left out, which no index contradicts."""
 
+    roles: Annotated[
+        list[str] | None,
+        option(
+            "--role",
+            value="ROLE=COLUMN",
+            help=f"What a column holds: {', '.join(get_args(Role))}. Found if left out. "
+            "Repeatable; price=none switches a role off.",
+            panel=_COLUMNS,
+        ),
+    ] = None
+    titles_only: Annotated[
+        bool | None, option("--titles-only", help="Judge by the titles, and no other column.", panel=_COLUMNS)
+    ] = None
     vectors: Annotated[
         str | None,
         option(

@@ -14,8 +14,10 @@ def info(index: IndexFolder) -> None:
     opened = open_index(index)
     settings = opened.settings
     facts = opened.info()._asdict() | {"seed": settings.seed}
-    for changed, usual in ((settings.cleaning, options.Cleaning()), (settings.baseline, options.Baseline())):
-        facts |= {name: value for name, value in vars(changed).items() if value != getattr(usual, name)}
+    usual = options.Settings(settings.vectors, settings.fit).flattened()
+    facts |= {name: value for name, value in settings.flattened().items() if value != usual[name]}
+    if settings.roles:
+        facts["roles"] = list(map("=".join, settings.roles))
     end_progress()
     for name, value in facts.items():
         print(f"{name.replace('_', ' '):<18}{harmless(_shown(value))}")

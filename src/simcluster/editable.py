@@ -1,0 +1,183 @@
+"""The half of `Index` that holds the rows: reading them, changing them and saving them."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simcluster.errors import InputError, StoreError
+from simcluster.options import Settings, spell
+from simcluster.store import edits
+from simcluster.store.folder import Folder
+from simcluster.store.manifest import is_index
+from simcluster.store.memory import Memory
+from simcluster.store.records import Added, Info, Item
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+    from pandas import DataFrame
+
+    from simcluster.jobs.cluster import ClusterModel
+    from simcluster.store.items import Items
+    from simcluster.tables.rows import Rows
+
+    File = str | PathLike[str]
+    Table = File | DataFrame | Sequence[str]
+    Columns = str | Sequence[str] | None
+    Verdicts = File | DataFrame | Iterable[tuple[str, str, bool]]
+
+log = logging.getLogger("simcluster")
+
+
+class EditableIndex:
+    def __init__(self, store: Memory | Folder) -> None:
+        """Use `Index.build` or `Index.open`."""
+        if not isinstance(store, Memory | Folder):
+            raise InputError("Make an index with Index.build(table) or Index.open(folder).")
+        self._store = store
+
+    def save(self, path: File, *, replace: bool = False) -> None:
+        """Write a copy to a folder, whole or not at all.
+
+        An index that is there already keeps its decisions. If rows were added to it or removed since it
+        was built, it is overwritten only with `replace`. A folder that is no index never is.
+        """
+        from simcluster.store.publish import publish
+
+        self._warn_of_changes(Path(path))
+        publish(self._store, self._clustering(), Path(path), replace=replace)
+
+    def add(
+        self,
+        source: Table | Item | Sequence[Item],
+        *,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        sheet: str | None = None,
+    ) -> Added:
+        """Add rows, or update those whose ids are known. Rows without ids get fresh ones."""
+        if isinstance(source, Item):
+            source = [source]
+        if isinstance(source, list | tuple) and all(isinstance(each, Item) for each in source):
+            rows = source
+        else:
+            from simcluster.store.incoming import read_incoming
+
+            rows = read_incoming(source, self._items, text, id, encoding, delimiter, sheet)
+        return self._store.write(lambda snapshot: edits.upsert(snapshot, rows))
+
+    def remove(self, ids: str | Iterable[str]) -> int:
+        """Remove items and return how many. If any id is unknown, nothing is removed."""
+        listed = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        return self._store.write(lambda snapshot: edits.remove(snapshot, listed))
+
+    def get(self, id: str) -> Item:
+        """The item with this id, or an `UnknownIdError`."""
+        return self._items.item(id)
+
+    def decide(self, decisions: Verdicts) -> int:
+        """Keep (id, id, same) verdicts, which `dedupe` then always follows. Returns how many."""
+        verdicts = read_verdicts(decisions)
+        return self._store.write(lambda snapshot: edits.decide(snapshot, verdicts))
+
+    def undecide(self, left_id: str, right_id: str) -> None:
+        """Take back the verdict on two items, if there is one."""
+        self._store.write(lambda snapshot: edits.undecide(snapshot, str(left_id), str(right_id)))
+
+    def compact(self) -> None:
+        """Refit the index to its present rows. `add` and `remove` do so themselves when it is due."""
+        self._store.compact()
+
+    def info(self) -> Info:
+        """Describe the index. A folder's files are all checked for damage."""
+        from simcluster.store.info import describe
+
+        self._store.check()
+        return describe(self._store)
+
+    def word_vectors(self) -> KeyedVectors:
+        """The word vectors, as fitted to this catalogue, for gensim."""
+        return self._items.whole.encoder.to_keyed_vectors()
+
+    @property
+    def settings(self) -> Settings:
+        """How the index was built."""
+        return self._items.base.settings
+
+    @property
+    def columns(self) -> list[str]:
+        return self._items.columns
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return self._items.base.rows.text_columns
+
+    @property
+    def id_column(self) -> str | None:
+        return self._items.base.rows.id_column
+
+    @property
+    def _items(self) -> Items:
+        return self._store.snapshot().items
+
+    def _warn_of_changes(self, path: Path) -> None:
+        """Say which choices of the index that is now in a folder this one does not share."""
+        if not is_index(path):
+            return
+        with suppress(StoreError):  # saving says what is wrong with it
+            earlier, now = EditableIndex(Folder(path))._choices(), self._choices()
+            if changed := [name for name in now if earlier[name] != now[name]]:
+                log.warning(
+                    "%s was built with %s. This build has %s.",
+                    path,
+                    *(", ".join(spell(name, each[name]) for name in changed) for each in (earlier, now)),
+                )
+
+    def _choices(self) -> dict[str, Any]:
+        return {"text": self.text_columns, "id": self.id_column or "none"} | self.settings.flattened()
+
+    def _clustering(self) -> ClusterModel | None:
+        if not self._store.has_clustering:
+            return None
+        from simcluster.jobs.cluster import ClusterModel
+
+        return self._store.clustering(ClusterModel)
+
+    def __len__(self) -> int:
+        return self._items.size
+
+    def __contains__(self, id: str) -> bool:
+        return self._items.titles([id]) != [None]
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self):,} items in {self._store.path or 'memory'}>"
+
+
+def read_source(
+    source: Table,
+    text: Columns,
+    id: str | None,
+    encoding: str | None,
+    delimiter: str | None,
+    sheet: str | None,
+) -> Rows:
+    """The rows of a table, or of an index folder."""
+    if isinstance(source, str | PathLike) and is_index(Path(source)):
+        return Folder(Path(source)).snapshot().items.whole.rows
+    from simcluster.tables.read import read_rows
+
+    return read_rows(source, text=text, id=id, encoding=encoding, delimiter=delimiter, sheet=sheet)
+
+
+def read_verdicts(source: Verdicts | None) -> list[tuple[str, str, bool]]:
+    if source is None:
+        return []
+    from simcluster.tables.pairs import read_pairs
+
+    return read_pairs(source)

@@ -1,0 +1,78 @@
+"""Options that are repeated, and choices that an index remembers."""
+
+import logging
+
+import pytest
+
+from simcluster import Index
+
+TABLE = """\
+sku,name,blurb,EAN,shelf,aisle
+a,Green Tea,Loose leaf green tea,4006381333931,1,x
+b,Green Tea,Green tea in bags,4006381333931,1,y
+c,Green Tea,Powdered matcha,4006381333931,2,x
+d,Green Tea,Cold brew bottle,4006381333931,1,x
+"""
+
+
+@pytest.fixture(autouse=True)
+def table(folder):
+    (folder / "t.csv").write_text(TABLE)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--source shelf --source aisle",
+        "--prefer shelf:min --prefer shelf:max",
+        "-o a.csv --output b.csv",
+        "--id sku --id none",
+        "--threshold 0.5 --threshold=0.9",
+        "--fit --no-fit",
+    ],
+)
+def test_a_second_value_is_refused(run, options):
+    assert "is given twice" in run(f"dedupe t.csv {options}", status=2).stderr
+
+
+def test_a_flag_may_be_said_twice(run):
+    assert run("dedupe t.csv -q -q").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--role EAN", "takes ROLE=COLUMN"),
+        ("--role colour=EAN", "must be one of barcode, code"),
+        ("--role barcode=EAN --role barcode=sku", "both 'EAN' and 'sku'"),
+    ],
+)
+def test_a_mistaken_role_is_refused(run, options, message):
+    assert message in run(f"dedupe t.csv {options}", status=1).stderr
+
+
+@pytest.mark.parametrize("source", ["t.csv", "-"])
+def test_a_rebuild_keeps_the_chosen_columns(run, source):
+    run("build-index t.csv --text blurb --id none --role option=shelf --role price=none")
+    again = run(f"build-index {source} -o t.simidx --role barcode=EAN", stdin=TABLE)
+    assert "Keeping what t.simidx was built with: --text 'blurb', --id 'none'" in again.stderr
+    index = Index.open("t.simidx")
+    assert index.get("3").title == "Powdered matcha"
+    assert index.settings.roles == (("option", "shelf"), ("price", "none"), ("barcode", "EAN"))
+
+
+def test_a_rebuild_names_each_choice_that_it_changes(run, folder):
+    run("build-index t.csv --text blurb --drop numbers --titles-only")
+    (folder / "t.csv").write_text("sku,name\na,Green Tea\n")
+    assert (
+        "Warning: t.simidx was built with --text 'blurb', --titles-only, --drop 'numbers'. "
+        "This build has --text 'name', no --titles-only, no --drop."
+    ) in run("build-index t.csv").stderr
+    assert "Warning" not in run("build-index t.csv").stderr
+
+
+def test_saving_over_an_index_with_other_titles_warns(caplog):
+    Index.build("t.csv", text="blurb").save("t.simidx")
+    with caplog.at_level(logging.WARNING):
+        Index.build("t.csv", text="name").save("t.simidx")
+    assert "'blurb'" in caplog.text
