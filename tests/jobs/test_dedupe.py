@@ -414,7 +414,7 @@ def test_offers_that_repeat_a_generic_title_are_not_one_product():
 
 
 def test_a_strict_run_on_offers_suggests_the_flag(groceries):
-    assert "--offers" in Index.build(OFFERS).dedupe().notes[0]
+    assert "offers from several shops" in Index.build(OFFERS).dedupe().notes[0]
     assert Index.build(groceries).dedupe().notes == []
 
 

@@ -15,7 +15,7 @@ def reached(scores, conflicts):
     """The pairs that are known after starting from the chain 0-1, 1-2, 2-3."""
     corpus, everyone = Catalogue(read_rows(TITLES), Settings()).corpus, np.arange(4, dtype=np.int32)
     join = Hybrid(corpus, offers=True).plan(
-        Nodes(everyone, 0 * everyone, 0 * everyone, 0 * everyone - 1), 0.2
+        Nodes(everyone, 0 * everyone, 0 * everyone, 0 * everyone - 1, 0 * everyone - 1), 0.2
     )
     chain = Edges(everyone[:-1], everyone[1:], np.array(scores, np.float32), np.array(conflicts, bool))
     edges, carried, _ = follow_partners(join, chain, score_pairs(join, chain.keys)[1])

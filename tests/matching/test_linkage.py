@@ -3,18 +3,19 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
-from simcluster.matching.graph import Edges, Graph
-from simcluster.matching.grouping.linkage import link
+from simcluster.matching.graph import Edges, Graph, Nodes
+from simcluster.matching.grouping.linkage import merge_groups
 
 
-def groups_of(count, pairs, threshold=0.5, sources=None, together=()):
+def groups_of(count, pairs, threshold=0.5, sources=None, together=(), products=None):
     """`pairs` maps two nodes to a score, or to None for a conflict."""
     left, right = np.array(list(pairs), np.int32).T.copy()
     scores = np.array([score or 0 for score in pairs.values()], np.float32)
     edges = Edges(left, right, scores, np.array([score is None for score in pairs.values()]))
     sources = np.array(sources or [-1] * count, np.int32)
     together = np.array(together, np.int32).reshape(-1, 2)
-    groups = link(Graph(edges, np.zeros(count, np.float32)), sources, together, threshold)
+    nodes = Nodes(*np.zeros((3, count), np.int32), sources, np.array(products or [-1] * count, np.int32))
+    groups = merge_groups(Graph(edges, np.zeros(count, np.float32)), nodes, together, threshold)
     return sorted(np.flatnonzero(groups == group).tolist() for group in set(groups))
 
 
@@ -43,3 +44,11 @@ def test_a_group_takes_the_best_node_of_each_source():
 
 def test_nodes_that_must_stay_together_do():
     assert groups_of(3, {(0, 1): 0.1}, together=[(0, 2)]) == [[0, 2], [1]]
+
+
+def test_a_node_without_a_product_does_not_bridge_two_products():
+    assert groups_of(3, {(0, 1): 1, (1, 2): 0.9, (0, 2): 0.9}, products=[4, -1, 7]) == [[0, 1], [2]]
+
+
+def test_one_product_is_one_group_whatever_its_scores_and_sources():
+    assert groups_of(3, {(0, 1): 0.1, (1, 2): 0.1}, sources=[0, 0, 1], products=[4, 4, 4]) == [[0, 1, 2]]

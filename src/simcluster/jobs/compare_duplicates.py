@@ -13,12 +13,12 @@ from simcluster import progress
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
-from simcluster.jobs.dedupe import nodes_of, regroup, rows_named
-from simcluster.jobs.duplicates import Grouping
-from simcluster.jobs.judging import Judge, choose_judge, choose_threshold
-from simcluster.jobs.nodes import codes_of, number_rows
+from simcluster.jobs.judging import choose_judge, choose_threshold
+from simcluster.jobs.nodes import codes_of, compare_pooled
 from simcluster.jobs.result import Listing, Result
-from simcluster.matching.evidence.decisions import Decision
+from simcluster.matching.evidence.decisions import Verdict, rows_named
+from simcluster.matching.graph import number_rows
+from simcluster.matching.grouping.groups import Grouping, group
 from simcluster.options import Method
 from simcluster.tables.write import Columns
 
@@ -52,7 +52,6 @@ class DuplicateComparison(Result):
 
 class _Run(NamedTuple):
     method: Method
-    judge: Judge
     threshold: float
     groups: dict[float, Array]  # by threshold, each row's group
     grouping: Grouping  # at the default threshold
@@ -83,7 +82,7 @@ def compare_duplicates(
     catalogue: Catalogue,
     *,
     truth: str | None = None,
-    labels: Sequence[Decision] | None = None,
+    labels: Sequence[Verdict] | None = None,
     offers: bool = False,
 ) -> DuplicateComparison:
     if not catalogue.tokens.words:
@@ -134,11 +133,13 @@ def compare_duplicates(
     )
 
 
-def _read_truth(catalogue: Catalogue, truth: str | None, labels: Sequence[Decision] | None) -> _Truth | None:
+def _read_truth(catalogue: Catalogue, truth: str | None, labels: Sequence[Verdict] | None) -> _Truth | None:
     if truth is not None and labels is not None:
         raise InputError("Give --truth or --labels, not both.")
     if labels is not None:
-        known = _Truth(*rows_named(catalogue, labels), np.array([label[2] for label in labels], bool), None)
+        known = _Truth(
+            *rows_named(catalogue.rows.ids, labels), np.array([label[2] for label in labels], bool), None
+        )
     elif truth is not None:
         products = codes_of(catalogue.rows.column(truth))
         left, right = _with_first(products)
@@ -155,19 +156,18 @@ def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> 
     catalogue = catalogue.with_titles(catalogue.rows.ids, catalogue.rows.titles)
     started, default = time.perf_counter(), choose_threshold(None, method, offers=offers)
     judge = choose_judge(catalogue, method, offers=offers)
-    count = len(catalogue.rows)
-    nodes, node_of_row, _ = nodes_of(catalogue, judge, np.zeros(count, int), np.full(count, -1))
-    grouping = regroup(judge, judge.find(nodes, default), nodes, node_of_row, default)
+    comparison, _ = compare_pooled(catalogue, judge)
+    grouping = group(comparison, comparison.graph(default), default)
     seconds, groups = time.perf_counter() - started, {}
     if sweep:
         thresholds = _THRESHOLDS[method]
-        graph = judge.find(nodes, min(thresholds))
+        graph = comparison.graph(min(thresholds))
         groups = {
-            each: regroup(judge, graph, nodes, node_of_row, each).earliest_rows()
+            each: group(comparison, graph, each).earliest_rows()
             for each in progress.track(thresholds, f"Trying thresholds for {method}", len(thresholds))
         }
     groups[default] = grouping.earliest_rows()
-    return _Run(method, judge, default, dict(sorted(groups.items())), grouping, seconds)
+    return _Run(method, default, dict(sorted(groups.items())), grouping, seconds)
 
 
 def _worst_errors(catalogue: Catalogue, run: _Run, known: _Truth) -> list[tuple[Any, ...]]:
@@ -196,7 +196,7 @@ def _found_alone(catalogue: Catalogue, run: _Run, runs: list[_Run]) -> list[tupl
 def _shown(
     catalogue: Catalogue, run: _Run, left: Array, right: Array, *, highest: bool
 ) -> list[tuple[Any, ...]]:
-    scores = run.grouping.scores(run.judge, left, right)
+    scores = run.grouping.scores(left, right)
     chosen = (-scores if highest else scores).argsort(kind="stable")[:_SHOWN]
     cells = [
         column.take(rows[chosen])

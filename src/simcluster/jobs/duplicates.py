@@ -4,18 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from simcluster import options
 from simcluster.arrays import Array, Strings, gather, offsets_of
 from simcluster.catalogue import Catalogue
-from simcluster.jobs.judging import Judge
 from simcluster.jobs.pairs import Pairs
 from simcluster.jobs.representatives import choose_representatives
 from simcluster.jobs.result import Listing, Result
-from simcluster.matching.graph import Edges, Nodes, first_of_each, pair_keys, pairs_with_first
+from simcluster.matching.graph import Edges, first_of_each, pair_keys, pairs_with_first
+from simcluster.matching.grouping.groups import Grouping
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
@@ -24,40 +23,13 @@ from simcluster.tables.write import Columns, beside
 _DOUBT_BELOW, _DOUBT_ABOVE = 0.15, 0.35
 
 
-class Grouping(NamedTuple):
-    nodes: Nodes
-    node_of_row: Array
-    groups: Array  # of each node
-    edges: Edges
-
-    def earliest_rows(self) -> Array:
-        """For each row, the earliest row of its group."""
-        groups = self.groups[self.node_of_row]
-        earliest = np.empty(len(self.groups), np.int64)
-        earliest[groups[::-1]] = np.arange(len(groups))[::-1]
-        return earliest[groups]
-
-    def scores(self, judge: Judge, left_rows: Array, right_rows: Array) -> Array:
-        """The scores that the grouping used. Pairs that it never saw are scored now."""
-        left, right = self.node_of_row[left_rows], self.node_of_row[right_rows]
-        scores = np.ones(len(left), np.float32)
-        apart = (left != right).nonzero()[0]
-        places = self.edges.find(pair_keys(left[apart], right[apart]))
-        scores[apart[places >= 0]] = self.edges.scores[places[places >= 0]]
-        unscored, titles = apart[places < 0], self.nodes.titles
-        scores[unscored] = judge.score(titles[left[unscored]], titles[right[unscored]])[0]
-        return scores
-
-
 @dataclass(repr=False)
 class Duplicates(Result):
     """Every row with its group. The arrays have one value for each row."""
 
     _catalogue: Catalogue
-    _judge: Judge
     _grouping: Grouping
     threshold: float
-    _verdicts: Edges
     _preferred: Array | None
     notes: list[str]
 
@@ -77,7 +49,8 @@ class Duplicates(Result):
     @cached_property
     def representative(self) -> Array:
         """The row that stands for this row's group."""
-        _, node_of_row, groups, edges = self._grouping
+        comparison, groups, edges = self._grouping
+        node_of_row = comparison.node_of_row
         inside = edges.take(groups[edges.left] == groups[edges.right])
         repeats = np.bincount(node_of_row, minlength=len(groups))
         support = repeats - 1.0
@@ -93,7 +66,7 @@ class Duplicates(Result):
     @cached_property
     def score(self) -> Array:
         """The row's score with its representative."""
-        return self._grouping.scores(self._judge, np.arange(len(self.group)), self.representative)
+        return self._grouping.scores(np.arange(len(self.group)), self.representative)
 
     def columns(self) -> Columns:
         ids = self.rows.ids
@@ -131,7 +104,7 @@ class Duplicates(Result):
         sizes = np.unique(self.group[rows], return_counts=True)[1]
         large = sizes > options.MAX_FULLY_PAIRED
         later, earlier = pairs_with_first(offsets_of(sizes), np.where(large, 1, sizes))
-        _, _, groups, edges = self._grouping
+        _, groups, edges = self._grouping
         reached = (edges.scores >= self.threshold - TOLERANCE) & ~edges.conflicts
         left, right = self._rows_of(edges.take(reached & (groups[edges.left] != groups[edges.right])))
         pairs = self._pairs(np.append(rows[earlier], left), np.append(rows[later], right))
@@ -156,7 +129,8 @@ class Duplicates(Result):
         between = pair_keys(self.group[pairs.left], self.group[pairs.right])
         asked = pairs.accepted.copy()
         asked[first_of_each(between)] = True
-        settled = pair_keys(self.group[self._verdicts.left], self.group[self._verdicts.right])
+        decisions = self._grouping.comparison.decisions
+        settled = pair_keys(self.group[decisions.left], self.group[decisions.right])
         return pairs[asked & (pairs.accepted | ~np.isin(between, settled))]
 
     def report(self, path: str | PathLike[str]) -> None:
@@ -167,17 +141,8 @@ class Duplicates(Result):
 
     def _rows_of(self, edges: Edges) -> Array:
         """The first rows of the edges' nodes, the earlier above the later."""
-        return np.sort(first_of_each(self._grouping.node_of_row)[np.stack(edges[:2])], axis=0)
+        return np.sort(self._grouping.comparison.rows[np.stack(edges[:2])], axis=0)
 
     def _pairs(self, left: Array, right: Array) -> Pairs:
-        decided = np.isin(pair_keys(left, right), self._verdicts.keys)
-        together = self.group[left] == self.group[right]
-        return Pairs(
-            self._catalogue,
-            self._judge,
-            left,
-            right,
-            self._grouping.scores(self._judge, left, right),
-            together,
-            decided,
-        )
+        scores, together = self._grouping.scores(left, right), self.group[left] == self.group[right]
+        return Pairs(self._catalogue, self._grouping.comparison, left, right, scores, together)

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from simcluster import options
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
-from simcluster.matching.judges.cosine import Cosine, GloveCosine, TfidfCosine
+from simcluster.matching.judges.base import Judge
+from simcluster.matching.judges.cosine import GloveCosine, TfidfCosine
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import Method
-
-Judge = Hybrid | Cosine
 
 
 def choose_judge(
@@ -29,9 +30,10 @@ def choose_judge(
             raise InputError(
                 f"{'--level variant' if variants else '--scheduler'} needs the hybrid method, not {method}."
             )
+        worded = np.diff(catalogue.tokens.offsets) > 0
         if method == "glove":
-            return GloveCosine(catalogue.vectors, catalogue.settings.seed)
-        return TfidfCosine(catalogue.tfidf.matrix, catalogue.reading)
+            return GloveCosine(worded, catalogue.vectors, catalogue.settings.seed)
+        return TfidfCosine(worded, catalogue.tfidf.matrix, catalogue.reading)
     if scheduler is None:
         return Hybrid(catalogue.corpus, offers, variants)
     from simcluster.matching.candidates.distributed import DaskRunner

@@ -1,45 +1,16 @@
-"""Collapsing rows that need no comparing into nodes, so that exact repeats cost linear time."""
+"""Setting up the comparison of one table's rows, or of two tables' rows."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from simcluster.arrays import Array, gather, owners
+from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
-from simcluster.jobs.judging import Judge
-from simcluster.matching.graph import Nodes
-from simcluster.matching.judges.hybrid import Hybrid
-from simcluster.text.reading import Reading
-from simcluster.text.vocabulary import SILENT
-
-_GENERIC = 40  # distinct titles
-
-
-def title_classes(catalogue: Catalogue, judge: Judge) -> Array:
-    """For each row, the first title that the judge cannot tell from its own; -1 without text."""
-    if isinstance(judge, Hybrid):
-        summaries = judge.corpus.reading.summaries
-        _, first, inverse = np.unique(
-            summaries["line" if judge.variants else "form"], return_index=True, return_inverse=True
-        )
-        classes = np.where(summaries["form"] == 0, -1, first[inverse])
-    else:
-        worded = np.diff(catalogue.tokens.offsets) > 0
-        classes = np.where(worded, np.arange(len(worded)), -1)
-    return classes[catalogue.distinct.of_row]
-
-
-def repeats_generic_title(reading: Reading, classes: Array) -> Array:
-    """Which rows repeat a title such as "washing machine": no number, and nothing that many others lack."""
-    counts = np.bincount(classes[classes >= 0], minlength=reading.size + 1)
-    repeated = ((counts[:-1] > 1) & (reading.summaries["numbers"] == 0)).nonzero()[0]
-    positions, offsets = gather(reading.offsets, repeated)
-    tokens = reading.tokens[positions]
-    rare_word = (tokens["titles"] <= _GENERIC) & (tokens["role"] < SILENT)
-    rare_phrase = (tokens["pair_titles"] <= _GENERIC) & (tokens["pair_titles"] > 0)
-    generic = np.zeros(len(counts), bool)
-    generic[repeated] = np.bincount(owners(offsets), rare_word | rare_phrase, len(repeated)) == 0
-    return generic[classes]
+from simcluster.matching.comparison import Comparison
+from simcluster.matching.evidence.base import Evidence
+from simcluster.matching.evidence.decisions import Decisions
+from simcluster.matching.graph import number_rows
+from simcluster.matching.judges.base import Judge
 
 
 def codes_of(cells: Sequence[str]) -> Array:
@@ -50,26 +21,82 @@ def codes_of(cells: Sequence[str]) -> Array:
     return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
 
 
-def number_rows(*keys: Array) -> tuple[Array, Array]:
-    """Number the keys' distinct combinations in order: each row's number, and each number's first row."""
-    combined = np.zeros(len(keys[0]), np.int64)
-    for key in keys:
-        span = int(key.max(initial=0)) + 2
-        if int(combined.max(initial=0)) * span >= 1 << 62:
-            combined = np.unique(combined, return_inverse=True)[1]
-        combined = combined * span + key + 1
-    _, first, numbers = np.unique(combined, return_index=True, return_inverse=True)
-    return numbers.astype(np.int32), first
+def blocks_of(columns: Sequence[Sequence[str]], count: int) -> Array:
+    """A number for each of `count` rows, equal for the rows that agree on all the columns."""
+    return number_rows(*map(codes_of, columns))[0] if columns else np.zeros(count, np.int32)
 
 
-def make_nodes(
-    classes: Array, rooms: Array, targets: Array, sources: Array, apart: Array
-) -> tuple[Nodes, Array]:
-    """The nodes, and each row's node. Rows share one if they agree in all five values.
+def compare_pooled(
+    catalogue: Catalogue,
+    judge: Judge,
+    *,
+    blocks: Array | None = None,
+    sources: Array | None = None,
+    evidence: Sequence[Evidence] = (),
+    decisions: Decisions | None = None,
+) -> tuple[Comparison, list[str]]:
+    """Each row against the others of its block. The notes count the rows that are compared with nothing."""
+    title_of_row = catalogue.distinct.of_row
+    blocks = np.zeros(len(title_of_row), np.int32) if blocks is None else blocks
+    sources = np.full(len(title_of_row), -1, np.int32) if sources is None else sources
+    classes = judge.classes()[title_of_row]
+    vague = _are_vague(judge, classes, blocks, sources)
+    left_out = {
+        "have no text": classes < 0,
+        "repeat a title that does not say which product is meant": vague,
+    }
+    notes = [
+        f"{rows.sum():,} of the rows {why}, and were not grouped."
+        for why, rows in left_out.items()
+        if rows.any()
+    ]
+    comparison = Comparison.of(
+        judge,
+        title_of_row,
+        blocks=blocks,
+        searched=blocks,
+        sources=sources,
+        alone=vague,
+        evidence=evidence,
+        decisions=decisions,
+    )
+    return comparison, notes
 
-    A row without text is a node that is compared with nothing.
+
+def compare_tables(
+    both: Catalogue,
+    judge: Judge,
+    left_count: int,
+    *,
+    one_to_one: bool = False,
+    blocks: Array | None = None,
+    evidence: Sequence[Evidence] = (),
+    decisions: Decisions | None = None,
+) -> Comparison:
+    """The first `left_count` rows against the rest. A left row takes one partner, and so does a right row
+    if `one_to_one`.
     """
-    wordless = classes < 0
-    of_row, first = number_rows(classes, rooms, sources, np.where(wordless, np.arange(len(classes)), apart))
-    columns = classes.clip(0), np.where(wordless, -1, rooms), np.where(wordless, -1, targets), sources
-    return Nodes(*(column[first].astype(np.int32) for column in columns)), of_row
+    on_right = np.arange(len(both.rows)) >= left_count
+    blocks = np.zeros(len(on_right), np.int32) if blocks is None else blocks
+    return Comparison.of(
+        judge,
+        both.distinct.of_row,
+        blocks=np.where(on_right, blocks, -1),
+        searched=np.where(on_right, -1, blocks),
+        sources=np.where(on_right, 1, 0 if one_to_one else -1),
+        evidence=evidence,
+        decisions=decisions,
+    )
+
+
+def _are_vague(judge: Judge, classes: Array, blocks: Array, sources: Array) -> Array:
+    """Which rows repeat a generic title, or a title that their own shop uses twice."""
+    counts = np.bincount(classes[classes >= 0], minlength=classes.max(initial=0) + 2)
+    repeated = (counts > 1).nonzero()[0]
+    generic = np.zeros(len(counts), bool)
+    generic[repeated] = judge.are_generic(repeated)
+    vague = generic[classes]
+    if sources.max(initial=-1) >= 0:
+        offers, _ = number_rows(classes, blocks, sources)
+        vague |= (np.bincount(offers)[offers] > 1) & (sources >= 0)
+    return vague & (classes >= 0)

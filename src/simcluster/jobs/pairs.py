@@ -9,12 +9,9 @@ import numpy as np
 
 from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue
-from simcluster.jobs.judging import Judge
 from simcluster.jobs.result import Listing, Result
-from simcluster.matching.features.pairs import measure
-from simcluster.matching.judges.hybrid import Hybrid
-from simcluster.matching.model.scorer import RELATIONS, SAME
-from simcluster.matching.rules.reasons import explain
+from simcluster.matching.comparison import Comparison
+from simcluster.matching.model.scorer import RELATIONS
 from simcluster.tables.write import Columns, rows_of
 
 _BLOCK = 20_000
@@ -35,12 +32,11 @@ class Pairs(Result):
     """Iterating gives `Pair`s. A row without a partner has an empty id and title on the other side."""
 
     catalogue: Catalogue
-    judge: Judge
+    comparison: Comparison
     left: Array  # rows; -1 for none
     right: Array
     scores: Array
     accepted: Array  # bool: whether the job took the two for one
-    decided: Array | None = None  # bool: whether a person's verdict settled it
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -48,7 +44,7 @@ class Pairs(Result):
 
     def __getitem__(self, chosen: slice | Array) -> "Pairs":
         columns = {name: getattr(self, name)[chosen] for name in ("left", "right", "scores", "accepted")}
-        return replace(self, **columns, decided=None if self.decided is None else self.decided[chosen])
+        return replace(self, **columns)
 
     def __iter__(self) -> Iterator[Pair]:
         for start in range(0, len(self), 100):  # reasons are worked out only as far as the caller reads
@@ -74,10 +70,10 @@ class Pairs(Result):
         paired = ((self.left >= 0) & (self.right >= 0)).nonzero()[0]
         for start in range(0, len(paired), _BLOCK):
             block = paired[start : start + _BLOCK]
-            places, reasons[block] = self._explain(block)
+            places, reasons[block] = self.comparison.describe(
+                self.left[block], self.right[block], self.accepted[block]
+            )
             relations[block] = np.take(RELATIONS, places).tolist()
-        if self.decided is not None:
-            reasons[self.decided] = "decided by a person"
         return {
             "left_id": cells(ids, self.left),
             "right_id": cells(ids, self.right),
@@ -87,18 +83,3 @@ class Pairs(Result):
             "relation": relations.tolist(),
             "reason": reasons.tolist(),
         }
-
-    def _explain(self, pairs: Array) -> tuple[Array, list[str]]:
-        judge, accepted = self.judge, self.accepted[pairs]
-        if not isinstance(judge, Hybrid):
-            reasons = [f"cosine {score:.2f}" for score in self.scores[pairs].tolist()]
-            return accepted * SAME, reasons
-        of_row = self.catalogue.distinct.of_row
-        lefts, rights = of_row[self.left[pairs]], of_row[self.right[pairs]]
-        evidence = measure(judge.corpus, judge.corpus, lefts, rights, offers=False)
-        judged = judge.scorer.judge(evidence)
-        strictly = judged.strictly > 0
-        relations = np.where(accepted & strictly if judge.variants else accepted, SAME, judged.relations)
-        return relations, explain(
-            judge.corpus.reading, lefts, rights, evidence, accepted & ~strictly & judge.offers
-        )

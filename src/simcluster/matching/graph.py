@@ -8,17 +8,18 @@ from simcluster.arrays import Array, offsets_of, owners, stable_order
 
 
 class Nodes(NamedTuple):
-    """All int32. A node is compared with those whose room is its target; negative means none."""
+    """All int32, and -1 means none."""
 
     titles: Array
-    rooms: Array
-    targets: Array
-    sources: Array  # a group holds at most one node of each source; -1 is no source
+    blocks: Array  # the block in which the node can be found
+    searched: Array  # the block in which it looks for partners
+    sources: Array  # a group holds at most one node of each source
+    products: Array  # a group holds at most one known product
 
     @property
     def pooled(self) -> bool:
         """Whether the nodes search each other, rather than one table another."""
-        return np.array_equal(self.rooms, self.targets)
+        return np.array_equal(self.blocks, self.searched)
 
 
 class Edges(NamedTuple):
@@ -33,7 +34,7 @@ class Edges(NamedTuple):
     def keys(self) -> Array:
         return pair_keys(self.left, self.right)
 
-    def take(self, chosen: Array) -> "Edges":
+    def take(self, chosen: Array | slice) -> "Edges":
         return Edges(*(column[chosen] for column in self))
 
     def find(self, keys: Array) -> Array:
@@ -74,6 +75,21 @@ def ends_of(keys: Array) -> tuple[Array, Array]:
 def first_of_each(keys: Array) -> Array:
     """The first position of each distinct key, in order of key."""
     return np.unique(keys, return_index=True)[1]
+
+
+def number_rows(*keys: Array) -> tuple[Array, Array]:
+    """Number the keys' distinct combinations in order: each row's number, and each number's first row.
+
+    A key is -1 or more.
+    """
+    combined = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        span = int(key.max(initial=0)) + 2
+        if int(combined.max(initial=0)) * span >= 1 << 62:
+            combined = np.unique(combined, return_inverse=True)[1]
+        combined = combined * span + key + 1
+    _, first, numbers = np.unique(combined, return_index=True, return_inverse=True)
+    return numbers.astype(np.int32), first
 
 
 def merge_scored(parts: list[tuple[Edges, Array]]) -> tuple[Edges, Array]:

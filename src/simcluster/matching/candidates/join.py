@@ -45,7 +45,7 @@ def plan(
     corpus: Corpus, nodes: Nodes, scorer: Scorer, threshold: float, *, offers: bool, variants: bool
 ) -> Join:
     reading, least = corpus.reading, min(_LEAST_OFFERS if offers else _LEAST_STRICT, threshold)
-    index = postings.build(reading, nodes.titles, nodes.rooms)
+    index = postings.build(reading, nodes.titles, nodes.blocks)
     if offers:  # a shop may say much or little, so a title ranks by how much of itself is shared
         weights = np.bincount(owners(reading.offsets), reading.tokens["weight"] ** 2, reading.size)
         index = index._replace(sizes=(weights[nodes.titles] + 0.05).astype(np.float32))
@@ -72,9 +72,9 @@ def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:
 def list_candidates(join: Join, start: int, stop: int) -> tuple[Array, Array, Array]:
     """Each node's candidates, which of them count, and the node that each of those belongs to."""
     nodes, searchers = join.nodes, np.arange(start, stop, dtype=np.int32)
-    titles, targets = nodes.titles[start:stop], nodes.targets[start:stop]
-    effort = effort_for(int(np.count_nonzero(nodes.targets >= 0)), bool(join.form[0]))
-    found = postings.search(join.postings, join.corpus.reading, titles, targets, searchers, effort)
+    titles, searched = nodes.titles[start:stop], nodes.searched[start:stop]
+    effort = effort_for(int(np.count_nonzero(nodes.searched >= 0)), bool(join.form[0]))
+    found = postings.search(join.postings, join.corpus.reading, titles, searched, searchers, effort)
     counted = (found >= 0) & (found != searchers[:, None])
     if not join.form[0]:
         counted &= _may_be_same(join.corpus.reading.summaries, titles[:, None], nodes.titles[found])
@@ -100,6 +100,12 @@ def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:
     judged = join.scorer.judge(evidence, offers=offers, variants=variants)
     carried = carry(evidence, judged.strictly) if offers else np.empty((len(keys), 0), np.float32)
     return Edges(left, right, judged.scores, judged.conflicts), carried
+
+
+def score_in_blocks(join: Join, keys: Array, label: str = "") -> list[tuple[Edges, Array]]:
+    return map_blocks(
+        lambda start, stop: score_pairs(join, keys[start:stop]), len(keys), PAIRS_IN_BLOCK, label
+    )
 
 
 def run_on_threads(join: Join) -> list[Found]:

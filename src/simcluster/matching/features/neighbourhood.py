@@ -78,7 +78,7 @@ def _overlap(ends: Array, scores: Array, nodes: Nodes) -> list[float]:
     clear[ends[scores > 0.7]] = True
     # Small tables say little, so ten nodes are added to each, half of them with a partner.
     shares = sorted(
-        (clear[side].sum() + 5) / (side.sum() + 10) for side in (nodes.targets >= 0, nodes.rooms >= 0)
+        (clear[side].sum() + 5) / (side.sum() + 10) for side in (nodes.searched >= 0, nodes.blocks >= 0)
     )
     # Among pooled offers a middling share may only mean that the titles are hard, so only a low one counts.
     return [min(share, _FEW_PARTNERS) for share in shares] if nodes.pooled else shares

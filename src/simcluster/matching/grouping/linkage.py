@@ -1,33 +1,26 @@
 """Average linkage on a sparse graph. Unlike connected components, it does not chain."""
 
-from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of
+from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, step
 from simcluster.matching.graph import (
-    Edges,
     Graph,
     Nodes,
     adjacency,
-    ends_of,
-    first_of_each,
-    pair_keys,
-    pairs_with_first,
 )
 
 TOLERANCE = 1e-6  # thresholds are inclusive, and float32 scores are a little off
 _LEVELS = 20
-_MOST_CHECKED = 40  # members of a group that every other member is checked against
 
 _GROUP = np.dtype(
     [
         ("root", "i4"),  # of this node's group; the rest is kept at roots, but for `next`
         ("next", "i4"),  # member, in a ring
         ("size", "i4"),
+        ("product", "i4"),  # the known one, or -1
         ("floor", "f4"),  # summed over the members
         ("best", "f4"),  # no merge can score more
         ("pairs", "i4"),  # with the group that is being tallied
@@ -37,60 +30,21 @@ _GROUP = np.dtype(
 )
 
 
-def group(
-    graph: Graph,
-    nodes: Nodes,
-    together: Array,
-    threshold: float,
-    score: Callable[[Array, Array], tuple[Array, Array]],
-    kinds: Array,
-) -> tuple[Array, Edges]:
-    """Each node's group, as one of its members, and the edges with those that were scored on the way.
+def merge_groups(graph: Graph, nodes: Nodes, together: Array, threshold: float) -> Array:
+    """Merge groups, best first, while their mean score reaches the threshold.
 
-    The pairs of nodes in `together` always share a group. The search lists only likely pairs, so a group
-    may hold two nodes that were never compared. Those are scored, and a conflict splits the group again.
-    In a large group, nodes of different `kinds` are checked first.
+    The pairs of nodes in `together` start in one group. Returns each node's group, as one of its members.
     """
-    edges, floors = graph.edges, graph.floors.copy()
-    for attempt in count():
-        groups = link(Graph(edges, floors), nodes.sources, together, threshold)
-        keys = _pairs_to_check(groups, kinds)
-        keys = keys[edges.find(keys) < 0]
-        left, right = ends_of(keys)
-        new = Edges(left, right, *score(nodes.titles[left], nodes.titles[right]))
-        edges = edges.plus(new) if len(keys) else edges
-        # A pair that was left out counted as its nodes' floor, so only a worse score can undo a merge.
-        assumed = np.minimum(floors[left], floors[right]).clip(max=threshold)
-        worse = new.conflicts | (new.scores < assumed - TOLERANCE)
-        if not worse.any():
-            break
-        if attempt:  # a group that fails twice stops counting on its floors, or this could go on for long
-            floors[np.isin(groups, groups[left[worse]])] = 0
-    return groups, edges
-
-
-def link(graph: Graph, sources: Array, together: Array, threshold: float) -> Array:
-    """Merge groups, best first, while their mean score reaches the threshold."""
-    edges, size = graph.edges, len(sources)
+    edges, sources, size = graph.edges, nodes.sources, len(nodes.sources)
     groups = np.zeros(size, _GROUP)
     groups["root"] = groups["next"] = np.arange(size)
     groups["size"], groups["floor"], groups["best"] = 1, graph.floors, 1
+    groups["product"] = nodes.products
     scores = np.where(edges.conflicts, np.float32(-np.inf), edges.scores)
     bars = np.linspace(1, threshold, _LEVELS) - TOLERANCE
     scratch = (np.empty(size, np.int32), np.zeros(sources.max(initial=0) + 1, bool))
     _link(adjacency(edges.left, edges.right, size), scores, sources, together, bars, groups, scratch)
     return groups["root"].copy()
-
-
-def _pairs_to_check(groups: Array, kinds: Array) -> Array:
-    """Keys of the pairs inside groups of three or more: all, or in a large group a few for each node."""
-    members = (np.bincount(groups)[groups] > 2).nonzero()[0]
-    repeats_kind = np.ones(len(members), bool)
-    repeats_kind[first_of_each(kinds[members] + groups[members].astype(np.uint64))] = False
-    members = members[np.lexsort((repeats_kind, groups[members]))]
-    _, sizes = np.unique(groups[members], return_counts=True)
-    later, earlier = pairs_with_first(offsets_of(sizes), sizes.clip(max=_MOST_CHECKED))
-    return pair_keys(members[later], members[earlier])
 
 
 @step
@@ -102,6 +56,7 @@ def _merge(groups: Any, one: int, other: int) -> None:
     groups[small].next, groups[large].next = groups[large].next, groups[small].next
     groups[large].size += groups[small].size
     groups[large].floor += groups[small].floor
+    groups[large].product = max(groups[large].product, groups[small].product)
     groups[large].best = 1
 
 
@@ -147,7 +102,10 @@ def _best_partner(graph: Any, scores: Array, sources: Array, groups: Any, root: 
             theirs.total + (pairs - theirs.pairs) * min(own.floor / own.size, theirs.floor / theirs.size)
         ) / pairs
         theirs.pairs, theirs.total = 0, 0.0
-        if mean > own.best and not _shares_source(groups, as_int(other), sources, taken):
+        known = own.product >= 0 and theirs.product >= 0
+        if known and mean > -np.inf:
+            mean = 1.0 if own.product == theirs.product else -1.0
+        if mean > own.best and (known or not _shares_source(groups, as_int(other), sources, taken)):
             partner, own.best = other, mean
     _mark_sources(groups, root, sources, taken, as_int(0))
     return partner

@@ -1,14 +1,16 @@
 """The two plain judges: the cosine of GloVe title vectors, and of TF-IDF rows."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.matching.graph import Edges, Graph, Nodes, first_of_each, floors_of
+from simcluster.matching.graph import Edges, Graph, Nodes, ends_of, floors_of
 from simcluster.matching.grouping.linkage import TOLERANCE
+from simcluster.matching.judges.base import Judge
+from simcluster.matching.model.scorer import SAME
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 
@@ -23,10 +25,13 @@ _EFFORT = 0.2  # duplicates lie so close that a few FAISS lists hold them
 _REACH = 0.25  # pairs this far below the threshold still count in a group's mean
 
 
-class Cosine(ABC):
+@dataclass
+class Cosine(Judge):
+    worded: Array  # bool, for each title
+
     @abstractmethod
     def _nearest(self, nodes: Nodes) -> Array:
-        """For each node, the nearest nodes of its target room, best first, then -1."""
+        """For each node, the nearest nodes of the block that it searches, best first, then -1."""
 
     @abstractmethod
     def _cosines(self, lefts: Array, rights: Array) -> Array: ...
@@ -40,10 +45,13 @@ class Cosine(ABC):
             len(lefts), bool
         )
 
-    def kinds(self, titles: Array) -> Array:
-        return np.zeros(len(titles), np.uint64)
+    def classes(self) -> Array:
+        return np.where(self.worded, np.arange(len(self.worded)), -1)
 
-    def find(self, nodes: Nodes, threshold: float) -> Graph:
+    def describe(self, lefts: Array, rights: Array, accepted: Array) -> tuple[Array, list[str]]:
+        return accepted * SAME, [f"cosine {score:.2f}" for score in self.score(lefts, rights)[0].tolist()]
+
+    def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
         found = self._nearest(nodes)
         counted = found >= 0
         searchers, others = counted.nonzero()[0].astype(np.int32), found[counted]
@@ -52,7 +60,9 @@ class Cosine(ABC):
         listed = np.zeros(found.shape, np.float32)
         listed[counted] = edges.scores
         edges = edges.take((edges.scores >= threshold - _REACH) & (searchers != others))
-        return Graph(edges.take(first_of_each(edges.keys)), floors_of(found, listed))
+        left, right = ends_of(proposed)
+        more = Edges(left, right, *self.score(nodes.titles[left], nodes.titles[right]))
+        return Graph(edges.plus(more), floors_of(found, listed))
 
 
 @dataclass
@@ -64,9 +74,9 @@ class GloveCosine(Cosine):
         from simcluster.search.dense import DenseIndex
 
         found = np.full((len(nodes.titles), _NEIGHBOURS), -1, np.int32)
-        residents = _members(nodes.rooms)
-        for room, searchers in _members(nodes.targets).items():
-            members = residents.get(room, searchers[:0])
+        residents = _members(nodes.blocks)
+        for block, searchers in _members(nodes.searched).items():
+            members = residents.get(block, searchers[:0])
             if len(members) < _NEIGHBOURS:
                 found[searchers, : len(members)] = members
             else:
@@ -87,16 +97,16 @@ class TfidfCosine(Cosine):
     reading: "Reading"
 
     def _nearest(self, nodes: Nodes) -> Array:
-        index = postings.build(self.reading, nodes.titles, nodes.rooms)
+        index = postings.build(self.reading, nodes.titles, nodes.blocks)
 
         def search_block(start: int, stop: int) -> Array:
-            titles, targets, places = (
+            titles, searched, places = (
                 nodes.titles[start:stop],
-                nodes.targets[start:stop],
+                nodes.searched[start:stop],
                 np.arange(start, stop, dtype=np.int32),
             )
             return postings.search(
-                index, self.reading, titles, targets, places, postings.Effort(_NEIGHBOURS, _POSTINGS_READ)
+                index, self.reading, titles, searched, places, postings.Effort(_NEIGHBOURS, _POSTINGS_READ)
             )
 
         return np.concatenate(map_blocks(search_block, len(nodes.titles), 2048, "Comparing titles"))
@@ -105,11 +115,11 @@ class TfidfCosine(Cosine):
         return np.asarray(self.matrix[lefts].multiply(self.matrix[rights]).sum(axis=1), np.float32).ravel()
 
 
-def _members(rooms: Array) -> dict[int, Array]:
-    order = rooms.argsort(kind="stable")
-    names, starts = np.unique(rooms[order], return_index=True)
+def _members(blocks: Array) -> dict[int, Array]:
+    order = blocks.argsort(kind="stable")
+    names, starts = np.unique(blocks[order], return_index=True)
     return {
-        room: members
-        for room, members in zip(names.tolist(), np.split(order, starts[1:]), strict=False)
-        if room >= 0
+        block: members
+        for block, members in zip(names.tolist(), np.split(order, starts[1:]), strict=False)
+        if block >= 0
     }

@@ -5,35 +5,34 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simcluster import progress
-from simcluster.arrays import Array
-from simcluster.matching.candidates.join import PAIRS_IN_BLOCK, Found, Join, Runner, plan, run_on_threads
+from simcluster.arrays import Array, gather, owners
+from simcluster.matching.candidates.join import (
+    PAIRS_IN_BLOCK,
+    Found,
+    Join,
+    Runner,
+    plan,
+    run_on_threads,
+    score_in_blocks,
+)
 from simcluster.matching.features.neighbourhood import measure_neighbourhood
 from simcluster.matching.features.pairs import Corpus, measure
 from simcluster.matching.features.table import Pair
 from simcluster.matching.graph import Graph, Nodes, merge_scored
-from simcluster.matching.model.scorer import Scorer, settle, shipped
+from simcluster.matching.judges.base import Judge
+from simcluster.matching.model.scorer import SAME, Scorer, settle, shipped
+from simcluster.matching.rules.reasons import explain
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 from simcluster.search.postings import Effort
+from simcluster.text.vocabulary import SILENT
 
 _POOLED_SAMPLE, _POOLED_SHARE = 1000, 0.2
-
-
-def looks_pooled(corpus: Corpus) -> bool:
-    """Whether many titles have a near miss that shares a model code, as offers from several shops do."""
-    sample = np.arange(0, corpus.reading.size, 1 + corpus.reading.size // _POOLED_SAMPLE, dtype=np.int32)
-    found = postings.search(
-        corpus.postings, corpus.reading, sample, np.zeros_like(sample), sample, Effort(6, 200)
-    )
-    searchers = sample[(found >= 0).nonzero()[0]]
-    evidence = measure(corpus, corpus, searchers, found[found >= 0], offers=False)
-    near = (evidence[:, Pair.SHARED_CODE] > 0) & (evidence[:, Pair.EXTRA_WORDS] > 1)
-    near &= ~shipped().judge(evidence).conflicts
-    return len(np.unique(searchers[near])) > _POOLED_SHARE * len(sample)
+_GENERIC = 40  # a word or a phrase in more titles than this says little about the product
 
 
 @dataclass
-class Hybrid:
+class Hybrid(Judge):
     corpus: Corpus
     offers: bool
     variants: bool = False
@@ -43,19 +42,19 @@ class Hybrid:
     def plan(self, nodes: Nodes, threshold: float) -> Join:
         return plan(self.corpus, nodes, self.scorer, threshold, offers=self.offers, variants=self.variants)
 
-    def find_pairs(self, nodes: Nodes, threshold: float) -> Found:
-        """Every node's likely pairs, each once and scored on its own."""
+    def find_pairs(self, nodes: Nodes, threshold: float, proposed: Array) -> Found:
+        """Every node's likely pairs and the proposed ones, each once and scored on its own."""
         join = self.plan(nodes, threshold)
         blocks = self.run(join)
-        edges, carried = merge_scored([block[:2] for block in blocks])
+        edges, carried = merge_scored([*(block[:2] for block in blocks), *score_in_blocks(join, proposed)])
         if self.offers and nodes.pooled:
             from simcluster.matching.candidates.indirect import follow_partners
 
             edges, carried, _ = follow_partners(join, edges, carried)
         return Found(edges, carried, np.concatenate([block.floors for block in blocks]))
 
-    def find(self, nodes: Nodes, threshold: float) -> Graph:
-        edges, carried, floors = self.find_pairs(nodes, threshold)
+    def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
+        edges, carried, floors = self.find_pairs(nodes, threshold, proposed)
         if not self.offers:
             return Graph(edges, floors)
         with progress.stage("Weighing rival candidates"):
@@ -69,12 +68,9 @@ class Hybrid:
         return Graph(edges._replace(scores=scores), floors)
 
     def kinds(self, titles: Array) -> Array:
-        """A hash that is equal for titles with the same sizes and numbers."""
         return self.corpus.reading.summaries["numbers"][titles]
 
     def score(self, lefts: Array, rights: Array) -> tuple[Array, Array]:
-        """The scores and conflicts of pairs of titles, without their neighbourhoods."""
-
         def score_block(start: int, stop: int) -> tuple[Array, Array]:
             evidence = measure(
                 self.corpus, self.corpus, lefts[start:stop], rights[start:stop], offers=self.offers
@@ -83,3 +79,48 @@ class Hybrid:
 
         scores, in_conflict = zip(*map_blocks(score_block, len(lefts), PAIRS_IN_BLOCK), strict=True)
         return np.concatenate(scores), np.concatenate(in_conflict)
+
+    def classes(self) -> Array:
+        summaries = self.corpus.reading.summaries
+        forms = summaries["line" if self.variants else "form"]
+        _, first, inverse = np.unique(forms, return_index=True, return_inverse=True)
+        return np.where(summaries["form"] == 0, -1, first[inverse])
+
+    def are_generic(self, titles: Array) -> Array:
+        """Among offers, a title with no number, and with no word or phrase that many others lack."""
+        reading = self.corpus.reading
+        positions, offsets = gather(reading.offsets, titles)
+        tokens = reading.tokens[positions]
+        rare_word = (tokens["titles"] <= _GENERIC) & (tokens["role"] < SILENT)
+        rare_phrase = (tokens["pair_titles"] <= _GENERIC) & (tokens["pair_titles"] > 0)
+        common = np.bincount(owners(offsets), rare_word | rare_phrase, len(titles)) == 0
+        return common & (reading.summaries["numbers"][titles] == 0) & self.offers
+
+    def describe(self, lefts: Array, rights: Array, accepted: Array) -> tuple[Array, list[str]]:
+        features = measure(self.corpus, self.corpus, lefts, rights, offers=False)
+        judged = self.scorer.judge(features)
+        strictly = judged.strictly > 0
+        relations = np.where(accepted & strictly if self.variants else accepted, SAME, judged.relations)
+        as_offers = accepted & ~strictly & self.offers
+        return relations, explain(self.corpus.reading, lefts, rights, features, as_offers)
+
+    def notes(self) -> list[str]:
+        if self.offers or not self._looks_pooled():
+            return []
+        return [
+            "Many titles share a model code but are worded differently, as offers from several shops are. "
+            "If they are such offers, add --offers, or --source COLUMN to name the shop."
+        ]
+
+    def _looks_pooled(self) -> bool:
+        """Whether many titles have a near miss that shares a model code, as offers from several shops do."""
+        corpus, size = self.corpus, self.corpus.reading.size
+        sample = np.arange(0, size, 1 + size // _POOLED_SAMPLE, dtype=np.int32)
+        found = postings.search(
+            corpus.postings, corpus.reading, sample, np.zeros_like(sample), sample, Effort(6, 200)
+        )
+        searchers = sample[(found >= 0).nonzero()[0]]
+        features = measure(corpus, corpus, searchers, found[found >= 0], offers=False)
+        near = (features[:, Pair.SHARED_CODE] > 0) & (features[:, Pair.EXTRA_WORDS] > 1)
+        near &= ~self.scorer.judge(features).conflicts
+        return len(np.unique(searchers[near])) > _POOLED_SHARE * len(sample)
