@@ -72,3 +72,8 @@ def chord(cosine: float) -> float:
 
 def cosine_of(distance: float) -> float:
     return 1 - distance**2 / 2
+
+
+def sample_of(count: int, size: int, seed: int) -> Array:
+    """At most `size` positions below `count`, ascending."""
+    return np.sort(np.random.default_rng(seed).choice(count, min(size, count), replace=False))

@@ -1,23 +1,17 @@
 """Ward's hierarchy, over k-means micro-clusters when the points are many."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import means
 from simcluster.clustering.partition import Partition, Points, Rule
+from simcluster.clustering.partition import Tree as Tree
 from simcluster.clustering.sweep import MOST_SWEPT
 
 _EXACT = 3_000  # Ward needs every distance among its leaves
 _MICRO_CLUSTERS = 500  # more than k
 _CLEAR_JUMP = 1.5
-
-
-class Tree(NamedTuple):
-    merges: Array  # SciPy's linkage matrix, whose leaves are the rule's anchors
-    cut: float  # the height at which it was cut
 
 
 def _suggest(heights: Array, points: int) -> tuple[int, str]:

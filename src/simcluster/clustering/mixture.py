@@ -6,15 +6,12 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from simcluster.arrays import Array
 from simcluster.clustering.geometry import means, squared_lengths
 from simcluster.clustering.partition import Partition, Points, Rule
-from simcluster.parallel import blocks
 
 _SAMPLE = 20_000
 _ROUNDS = 10
 _FULL_DIMENSIONS = 16  # with more, a cluster has too few points to fit a whole covariance matrix
-_BLOCK_CELLS = 1 << 20
 
 
 def gmm(points: Points, k: int) -> Partition:
@@ -44,17 +41,3 @@ def gmm(points: Points, k: int) -> Partition:
     rule = Rule.of(mixture.means_.astype(np.float32))
     rule = rule._replace(priors=mixture.weights_, precisions=mixture.precisions_cholesky_)
     return Partition.by(rule, points, sample)
-
-
-def likeliest(vectors: Array, rule: Rule) -> tuple[Array, Array]:
-    """Each vector's likeliest component, and its probability."""
-    mixture = GaussianMixture(
-        len(rule.priors), covariance_type="full" if rule.precisions.ndim > 1 else "spherical"
-    )
-    mixture.weights_, mixture.means_ = rule.priors, rule.anchors.astype(np.float64)
-    mixture.precisions_cholesky_ = rule.precisions
-    component, probability = np.empty(len(vectors), np.int64), np.empty(len(vectors))
-    for start, stop in blocks(len(vectors), max(_BLOCK_CELLS // len(rule.priors), 256)):
-        chances = mixture.predict_proba(vectors[start:stop].astype(np.float64))
-        component[start:stop], probability[start:stop] = chances.argmax(axis=1), chances.max(axis=1)
-    return component, probability

@@ -1,20 +1,19 @@
 """What every algorithm takes and gives: weighted points in, a rule that places any point out."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import nearest
+from simcluster.clustering.geometry import sample_of as sample_of
 from simcluster.clustering.kmeans import kmeans
-
-if TYPE_CHECKING:
-    from simcluster.clustering.hierarchical import Tree
-    from simcluster.clustering.sweep import Sweep
+from simcluster.parallel import blocks
 
 NOISE = -1
 NOTHING: Array = np.zeros(0, np.float32)
+_BLOCK_CELLS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -66,12 +65,40 @@ class Rule(NamedTuple):
         if not len(self.anchors) or not vectors.shape[0]:
             return np.full(vectors.shape[0], NOISE), {}
         if len(self.priors):
-            from simcluster.clustering.mixture import likeliest
-
-            component, probability = likeliest(vectors, self)
+            component, probability = _likeliest(vectors, self)
             return self.owners[component], {"probability": probability}
         anchor, distance = nearest(vectors, self.anchors)
         return np.where(distance <= self.radius, self.owners[anchor], NOISE), {}
+
+
+def _likeliest(vectors: Array, rule: Rule) -> tuple[Array, Array]:
+    """Each vector's likeliest component, and its probability."""
+    from sklearn.mixture import GaussianMixture
+
+    mixture = GaussianMixture(
+        len(rule.priors), covariance_type="full" if rule.precisions.ndim > 1 else "spherical"
+    )
+    mixture.weights_, mixture.means_ = rule.priors, rule.anchors.astype(np.float64)
+    mixture.precisions_cholesky_ = rule.precisions
+    component, probability = np.empty(len(vectors), np.int64), np.empty(len(vectors))
+    for start, stop in blocks(len(vectors), max(_BLOCK_CELLS // len(rule.priors), 256)):
+        chances = mixture.predict_proba(vectors[start:stop].astype(np.float64))
+        component[start:stop], probability[start:stop] = chances.argmax(axis=1), chances.max(axis=1)
+    return component, probability
+
+
+class Sweep(NamedTuple):
+    ks: Array
+    within: Array  # the within-cluster sum of squares at each k
+    silhouettes: Array
+    elbow: int
+    chosen: int
+    reason: str
+
+
+class Tree(NamedTuple):
+    merges: Array  # SciPy's linkage matrix, whose leaves are the rule's anchors
+    cut: float  # the height at which it was cut
 
 
 @dataclass
@@ -80,8 +107,8 @@ class Partition:
     rule: Rule
     extras: dict[str, Array] = field(default_factory=dict)  # for each point: probability, subcluster
     notes: list[str] = field(default_factory=list)
-    sweep: "Sweep | None" = None
-    tree: "Tree | None" = None
+    sweep: Sweep | None = None
+    tree: Tree | None = None
 
     @classmethod
     def by(cls, rule: Rule, points: Points, fitted_on: Points) -> "Partition":
@@ -101,8 +128,3 @@ class Partition:
     @property
     def k(self) -> int:
         return len(self.rule.centres)
-
-
-def sample_of(count: int, size: int, seed: int) -> Array:
-    """At most `size` positions below `count`, ascending."""
-    return np.sort(np.random.default_rng(seed).choice(count, min(size, count), replace=False))

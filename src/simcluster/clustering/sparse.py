@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from simcluster.arrays import Array
-from simcluster.clustering.partition import sample_of
+from simcluster.clustering.geometry import sample_of
 from simcluster.errors import InputError
 from simcluster.options import MAX_TFIDF_CENTRE_CELLS
 from simcluster.parallel import map_blocks

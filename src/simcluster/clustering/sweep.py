@@ -1,13 +1,12 @@
 """Choosing k: run k-means at many values on a sample, and see how well each separates it."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.clustering.geometry import distances
-from simcluster.clustering.partition import Points, sample_of
+from simcluster.clustering.geometry import distances, sample_of
+from simcluster.clustering.partition import Points, Sweep
 from simcluster.parallel import map_blocks
 from simcluster.vectors.geometry import unit
 
@@ -17,15 +16,6 @@ MOST_SWEPT = 128
 _STEPS = 14
 _CLEAR_SILHOUETTE = 0.5
 _NEAR_BEST = 0.95
-
-
-class Sweep(NamedTuple):
-    ks: Array
-    within: Array  # the within-cluster sum of squares at each k
-    silhouettes: Array
-    elbow: int
-    chosen: int
-    reason: str
 
 
 def silhouette(between: Array, labels: Array) -> float:

@@ -15,7 +15,7 @@ from simcluster.matching.features.pairs import Corpus, sketch
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.matching.model.scorer import RELATIONS, SAME
 from simcluster.matching.ranking.best_rows import best_rows
-from simcluster.matching.ranking.ranking import Ranked, rank
+from simcluster.matching.ranking.ranking import Ranked, rank_by_words, rank_more
 from simcluster.options import Method
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
@@ -186,14 +186,16 @@ class _Searcher:
         catalogue = self.catalogue
         with_spares = k if self.alive is None else 2 * k
 
-        def by_meaning(queries: Array) -> Array:
-            return catalogue.dense.search(
-                asked.vectors[queries], with_spares, self.titles, effort=_EFFORT_BESIDE_POSTINGS
-            )[0]
-
         if asked.method == "hybrid":
             index = catalogue.corpus.postings if self.index is None else self.index
-            return rank(asked.corpus, catalogue.corpus, index, by_meaning, with_spares, offers=asked.offers)
+            corpus, offers = catalogue.corpus, asked.offers
+            ranked, weak, by_words = rank_by_words(asked.corpus, corpus, index, with_spares, offers=offers)
+            if not len(weak):
+                return ranked
+            found, _ = catalogue.dense.search(
+                asked.vectors[weak], with_spares, self.titles, effort=_EFFORT_BESIDE_POSTINGS
+            )
+            return rank_more(asked.corpus, corpus, ranked, weak, by_words, found, offers=offers)
         if asked.method == "tfidf":
             titles, scores = nearest_by_terms(asked.terms, catalogue.tfidf_by_term, k, self.titles)
         else:

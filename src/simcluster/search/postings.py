@@ -24,7 +24,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it moves a hash into t
 _TERMS_PER_TOKEN = 4
 _END_LETTERS = 4
 _PROBED_TOKENS = 128  # a document searches with its opening
-_BLOCK = 20_000
+_BATCH = 20_000
 # How much a shared term counts, beside its rarity.
 _STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.7, 0.3, 10.0, 2.0
 
@@ -43,10 +43,10 @@ class Effort(NamedTuple):
     least_share: float = 0.0  # of the terms that were read, by weight, which a listed title must hold
 
 
-def build(reading: Reading, titles: Array, rooms: Array) -> Postings:
-    """Index `titles` by their place in that array. Only a search in a title's room finds it.
+def build(reading: Reading, titles: Array, blocks: Array) -> Postings:
+    """Index `titles` by their place in that array. Only a search in a title's block finds it.
 
-    A title in a negative room is left out.
+    A title in a negative block is left out.
     """
     if len(titles) >= 1 << TITLE_BITS:
         raise InputError(
@@ -54,15 +54,15 @@ def build(reading: Reading, titles: Array, rooms: Array) -> Postings:
         )
     sizes = np.empty(len(titles), np.float32)
 
-    def post_block(start: int, stop: int) -> Array:
-        block = titles[start:stop]
-        most = (reading.offsets[block + 1] - reading.offsets[block]).sum() * _TERMS_PER_TOKEN + len(block)
+    def post_batch(start: int, stop: int) -> Array:
+        batch = titles[start:stop]
+        most = (reading.offsets[batch + 1] - reading.offsets[batch]).sum() * _TERMS_PER_TOKEN + len(batch)
         entries = np.empty(most, np.uint64)
         return entries[
-            : _post(reading, titles, rooms, start, stop, entries, np.empty(most, np.float32), sizes)
+            : _post(reading, titles, blocks, start, stop, entries, np.empty(most, np.float32), sizes)
         ]
 
-    entries = np.concatenate(map_blocks(post_block, len(titles), _BLOCK))
+    entries = np.concatenate(map_blocks(post_batch, len(titles), _BATCH))
     entries.sort()
     directory = np.zeros(len(entries) // 6 + 2, np.uint32)
     return Postings(entries[: _finish(entries, directory)], directory, sizes)
@@ -70,15 +70,15 @@ def build(reading: Reading, titles: Array, rooms: Array) -> Postings:
 
 def weigh(reading: Reading, postings: Postings, *, included: bool) -> None:
     """Fill in how rare each token is in `postings`, counting its own title unless that is `included`."""
-    map_blocks(lambda start, stop: _weigh(reading, start, stop, postings, 1 - included), reading.size, _BLOCK)
+    map_blocks(lambda start, stop: _weigh(reading, start, stop, postings, 1 - included), reading.size, _BATCH)
 
 
 def search(
-    postings: Postings, reading: Reading, searchers: Array, rooms: Array, anchors: Array, effort: Effort
+    postings: Postings, reading: Reading, searchers: Array, blocks: Array, anchors: Array, effort: Effort
 ) -> Array:
     """The best titles for each of `reading`'s `searchers`, best first, then -1.
 
-    Each reads the postings of its room, rarest terms first. A list that is too long is read around the
+    Each reads the postings of its block, rarest terms first. A list that is too long is read around the
     searcher's anchor, a title's number: titles are in order of length, so those are the likeliest.
     """
     found = np.empty((len(searchers), effort.titles), np.int32)
@@ -92,7 +92,7 @@ def search(
     )
     best = np.empty(effort.titles, np.float32)
     _search(
-        postings, reading, searchers, rooms, anchors, float(effort.least_share), found, best, terms, tally
+        postings, reading, searchers, blocks, anchors, float(effort.least_share), found, best, terms, tally
     )
     return found
 
@@ -107,8 +107,8 @@ def count_holders(postings: Postings, reading: Reading, stems: Array) -> Array:
 
 
 @step
-def _key(term: Any, room: int) -> Any:
-    return mix(mix(START, room), term) * _SPREAD & ~_TITLE
+def _key(term: Any, block: int) -> Any:
+    return mix(mix(START, block), term) * _SPREAD & ~_TITLE
 
 
 @step
@@ -154,7 +154,7 @@ def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Ar
 def _post(
     reading: Any,
     titles: Array,
-    rooms: Array,
+    blocks: Array,
     start: int,
     stop: int,
     entries: Array,
@@ -165,11 +165,11 @@ def _post(
     for title in range(start, stop):
         count = (
             _terms(reading, as_int(titles[title]), len(entries), entries[filled:], weights)
-            if rooms[title] >= 0
+            if blocks[title] >= 0
             else 0
         )
         for at in range(filled, filled + count):
-            entries[at] = _key(entries[at], as_int(rooms[title])) | np.uint64(title)
+            entries[at] = _key(entries[at], as_int(blocks[title])) | np.uint64(title)
         sizes[title] = (count + 4.0) ** 0.25
         filled += count
     return filled
@@ -219,22 +219,22 @@ def _span(postings: Any, key: Any) -> tuple[int, int]:
 @kernel
 def _weigh(reading: Any, start: int, stop: int, postings: Any, own: int) -> None:
     # The padding keeps weights in a tiny catalogue like those in a small one.
-    most, room = np.log(len(postings.sizes) + 200.0), as_int(0)
+    most, block = np.log(len(postings.sizes) + 200.0), as_int(0)
     for title in range(start, stop):
         for at in range(reading.offsets[title], reading.offsets[title + 1]):
             token = reading.tokens[at]
-            low, high = _span(postings, _key(token.stem, room))
+            low, high = _span(postings, _key(token.stem, block))
             token.titles = min(high - low + own, 65535)
             token.weight = 1.0 - np.log(max(high - low + own, 1)) / most if token.role < SILENT else 0.0
             if at > reading.offsets[title] and token.gap != BREAK:
                 low, high = _span(
-                    postings, _key(_joined(reading.letters, reading.tokens[at - 1], token), room)
+                    postings, _key(_joined(reading.letters, reading.tokens[at - 1], token), block)
                 )
                 token.pair_titles = min(high - low + own, 65535)
 
 
 @step
-def _look_up(postings: Any, reading: Any, title: int, room: int, buffers: Any) -> int:
+def _look_up(postings: Any, reading: Any, title: int, block: int, buffers: Any) -> int:
     """Find a searcher's terms. Returns how many have postings: their starts, and their packed lengths and
     places in order of length.
     """
@@ -246,7 +246,7 @@ def _look_up(postings: Any, reading: Any, title: int, room: int, buffers: Any) -
             terms[count], weights[count] = reading.summaries[title].bag - mix(START, token.stem), _NEARLY_BAG
             count += 1
     for term in range(count):
-        terms[term] = _key(terms[term], room)
+        terms[term] = _key(terms[term], block)
         prefetch(postings.directory, _bucket(terms[term], postings.directory))
     for term in range(count):
         prefetch(postings.entries, postings.directory[_bucket(terms[term], postings.directory)])
@@ -280,7 +280,7 @@ def _add_up(entries: Array, sizes: Array, weight: float, tally: Any, used: int) 
 
 @kernel
 def _search(
-    postings: Any, reading: Any, searchers: Array, rooms: Array, anchors: Array, least_share: float,
+    postings: Any, reading: Any, searchers: Array, blocks: Array, anchors: Array, least_share: float,
     found: Array, best: Array, buffers: Any, tally: Any,
 ) -> None:  # fmt: skip
     terms, weights, starts, lengths = buffers
@@ -291,11 +291,11 @@ def _search(
     for row in range(len(searchers)):
         for at in range(k):
             found[row, at] = -1
-        if rooms[row] < 0:
+        if blocks[row] < 0:
             continue
         left, used, read = len(used_slots) - 1, 0, 0.0
         for packed in lengths[
-            : _look_up(postings, reading, as_int(searchers[row]), as_int(rooms[row]), buffers)
+            : _look_up(postings, reading, as_int(searchers[row]), as_int(blocks[row]), buffers)
         ]:
             term, length = packed & 0xFFFF, packed >> 16
             low, weight = starts[term], weights[term] * (most - np.log(length)) ** 2

@@ -1,6 +1,5 @@
 """Scoring a catalogue's titles against queries."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,16 +27,10 @@ class Ranked(NamedTuple):
     relations: Array  # uint8: places in `RELATIONS`
 
 
-def rank(
-    queries: Corpus,
-    corpus: Corpus,
-    index: Postings,
-    by_meaning: Callable[[Array], Array],
-    k: int,
-    *,
-    offers: bool,
-) -> Ranked:
-    """Score what `index` finds for each query. `by_meaning` gives rows of titles, or -1, for some queries."""
+def rank_by_words(
+    queries: Corpus, corpus: Corpus, index: Postings, k: int, *, offers: bool
+) -> tuple[Ranked, Array, Array]:
+    """Score what `index` finds. Also gives the queries that have few good hits, and what was found."""
     everyone = np.arange(queries.reading.size, dtype=np.int32)
     first = np.zeros(len(everyone), np.int32)
     effort = postings.Effort(k + _SPARE_CANDIDATES, _POSTINGS_READ + 2 * k)
@@ -45,13 +38,24 @@ def rank(
     # A title without a shared word scores `_MEANING` at most, so it can help only where few score more.
     strong = np.zeros(len(everyone), np.int32)
     ranked = _score(queries, corpus, everyone, by_words, offers, strong)
-    if min(strong.tolist(), default=k) >= k:
-        return ranked
-    weak = everyone[strong < k]
-    found = by_meaning(weak).astype(np.int32)
+    return ranked, everyone[strong < k], by_words
+
+
+def rank_more(
+    queries: Corpus,
+    corpus: Corpus,
+    ranked: Ranked,
+    weak: Array,
+    by_words: Array,
+    found: Array,
+    *,
+    offers: bool,
+) -> Ranked:
+    """Add the titles that were `found` by meaning for the `weak` queries."""
+    found = found.astype(np.int32)
     rows = (corpus.reading.size + 1) * np.arange(len(weak))[:, None]  # keeps each query's titles apart
     found[np.isin(found + rows, by_words[weak] + rows, assume_unique=True)] = -1  # only -1 repeats
-    more = _score(queries, corpus, weak, found, offers, strong)
+    more = _score(queries, corpus, weak, found, offers, np.zeros(len(by_words), np.int32))
     return Ranked(*map(np.concatenate, zip(ranked, more, strict=True)))
 
 
