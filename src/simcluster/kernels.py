@@ -1,110 +1,118 @@
-"""The one way that kernels are compiled: serial, without the GIL, cached on disk."""
+"""The one way that kernels are compiled: serial, without the GIL, cached on disk.
 
+With NUMBA_DISABLE_JIT=1 they run as plain Python, so that a debugger and coverage see them.
+"""
+
+import hashlib
 import logging
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from enum import EnumType
+from functools import cache, wraps
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, event
-from numba.core.caching import FunctionCache
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.extending import intrinsic
+from numba.core import event
+from numba.extending import intrinsic, register_jitable
+
+from simcluster import progress
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 log = logging.getLogger("simcluster")
 
-# Kernels get every buffer from their caller. That lets them run without reference counts (`_nrt`),
-# whose atomic updates of shared arrays would make threads wait for each other.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INLINED: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
+# Kernels get every buffer from their caller, so they need no reference counts. `_nrt` turns those off.
+# It is our one private option: without it, comparing titles takes several times as long.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
-# Widens an unsigned field, and makes a constant share the compiled code of a variable.
+_COMPILING = not cast(Any, numba.config).DISABLE_JIT
+
+# Widens an unsigned field to a signed integer.
 as_int: Callable[[Any], int] = cast(Any, np.int64)
 
-
-@cache
-def _last_edit() -> float:
-    """numba watches only a kernel's own file, but compiles in steps and constants from others."""
-    package = Path(__file__).parent
-    return max(
-        file.stat().st_mtime
-        for folder in ("text", "search", "matching")
-        for file in chain((package / folder).rglob("*.py"), (package / folder).glob("data/*.toml"))
-    )
-
-
-class _QuickCache(FunctionCache):
-    """Loads machine code without first setting up the compiler, which takes a fifth of a second."""
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return (*super()._index_key(signature, codegen), _last_edit())
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full disk costs only the next run's time
-            super().save_overload(signature, compiled)
-
-
-def kernel(function: F) -> F:
-    """Compile a function that Python calls. It may not allocate or return arrays."""
-    compiled = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder for the cache is writable
-        compiled._cache = _QuickCache(function)
-    return cast(F, compiled)
-
-
-class _InlinedCode(JITCodeLibrary):
-    """Code that only runs inside kernels. Optimising it and making machine code of it is left to them."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_specific(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()  # keeps a copy for the callers
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        super()._finalize_specific()
-
-
-class _StepCompiler(Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _InlinedCode(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
+_is_cached: dict[Any, bool] = {}  # for each of our compiled kernels
 
 
 def step(function: F) -> F:
-    """Compile a function that only kernels call."""
-    return cast(F, numba.njit(**_OPTIONS, **_INLINED, pipeline_class=_StepCompiler)(function))
+    """Mark a function that only kernels call. It is compiled into each of them."""
+    return register_jitable(**_OPTIONS, forceinline=True)(function)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, on its first call. It may not allocate or return arrays."""
+    if not _COMPILING:
+        return _interpreted(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        compiled = _compiled(function)
+        try:
+            return compiled(*arguments)
+        except OSError:  # The cache could not be saved, as on a full disk. The code is compiled by now.
+            return compiled(*arguments)
+
+    return cast(F, call)
+
+
+@cache
+def _compiled(function: Any) -> Any:
+    # numba names a cache file after the function, and checks only the function's own source file.
+    # With the fingerprint in the name, it also notices an edit to a step or a constant elsewhere.
+    function.__qualname__ = f"{function.__name__}_{fingerprint(function)}"
+    try:
+        compiled, cached = numba.njit(**_OPTIONS, nogil=True, cache=True)(function), True
+    except RuntimeError:  # No folder for the cache is writable.
+        compiled, cached = numba.njit(**_OPTIONS, nogil=True)(function), False
+    _is_cached[compiled] = cached
+    return compiled
+
+
+def fingerprint(function: Any) -> str:
+    """A hash of all that is compiled into a kernel: its code, its steps and the constants that they read."""
+    return hashlib.sha256(repr([_OPTIONS, *_ingredients(function, set())]).encode()).hexdigest()[:12]
+
+
+def _ingredients(value: Any, seen: set[Any]) -> Iterator[Any]:
+    if isinstance(value, FunctionType) and value not in seen:
+        seen.add(value)
+        code = value.__code__
+        yield code.co_code, code.co_names, value.__defaults__
+        for part in (*code.co_consts, *map(value.__globals__.get, code.co_names)):
+            yield from _ingredients(part, seen)
+    elif isinstance(value, tuple):
+        for part in value:
+            yield from _ingredients(part, seen)
+    elif isinstance(value, np.ndarray):
+        yield value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
+    elif isinstance(value, EnumType) and value not in seen:
+        seen.add(value)
+        yield value.__members__
+    elif isinstance(value, int | float | str | np.generic):
+        yield value
+    elif isinstance(value, type):
+        yield getattr(value, "_fields", None)
 
 
 @intrinsic
-def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+def _prefetch_address(typing_context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, into every cache, data
+        pointer, number = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+        builder.call(function, [pointer, number(0), number(3), number(1)])  # to read, into every cache, data
         return context.get_dummy_value()
 
-    return numba.void(array, numba.int64), generate
+    return numba.void(numba.int64), generate
 
 
-# Starts to fetch `array[position]`, so that the waits for many scattered places overlap.
-prefetch: Callable[[Any, int], None] = cast(Any, _prefetch)
+@step
+def prefetch(array: Any, position: int) -> None:
+    """Start to fetch `array.flat[position]`, so that the waits for many scattered places overlap."""
+    if _COMPILING:
+        _prefetch_address(as_int(array.ctypes.data) + as_int(position) * array.itemsize)  # type: ignore[call-arg]
 
 
 @cache
@@ -117,17 +125,56 @@ def _announce(cached: bool) -> None:
     log.info(f"Compiling for this machine. {when}, and takes some seconds.")
 
 
-class _Announcer(event.Listener):
+class _CompileProgress(event.Listener):
+    """Shows our kernels being compiled. It also hears of the user's own numba code, and ignores that."""
+
+    def __init__(self) -> None:
+        self._shown = ExitStack()
+
     def on_start(self, started: Any) -> None:
-        compiled = started.data["dispatcher"]
-        if (
-            compiled.py_func.__module__.startswith("simcluster")
-            and "forceinline" not in compiled.targetoptions
-        ):
-            _announce(isinstance(compiled._cache, _QuickCache))
+        if (cached := _is_cached.get(started.data["dispatcher"])) is not None:
+            _announce(cached)
+            self._shown.enter_context(progress.stage("Compiling"))
 
     def on_end(self, ended: Any) -> None:
-        pass
+        if ended.data["dispatcher"] in _is_cached:
+            self._shown.close()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _CompileProgress())
+
+
+def _interpreted(function: F) -> F:
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        with np.errstate(all="ignore"):  # Hashes overflow on purpose.
+            return function(*map(_as_compiled, arguments))
+
+    return cast(F, call)
+
+
+def _as_compiled(value: Any) -> Any:
+    """A value that behaves in Python as in a kernel, where small integers widen and fields are attributes."""
+    if isinstance(value, np.ndarray):
+        return value.view(_Array)
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(_as_compiled, value))
+    if isinstance(value, np.void):
+        return _Record(value)
+    return value.item() if isinstance(value, np.integer | np.bool) and value.dtype != np.uint64 else value
+
+
+class _Array(np.ndarray):
+    def __getitem__(self, key: Any) -> Any:
+        return _as_compiled(super().__getitem__(key))
+
+
+class _Record:
+    def __init__(self, record: np.void) -> None:
+        vars(self)["_record"] = record
+
+    def __getattr__(self, field: str) -> Any:
+        return _as_compiled(self._record[field])
+
+    def __setattr__(self, field: str, value: Any) -> None:
+        self._record[field] = value

@@ -50,7 +50,7 @@ def test_the_scorer_keeps_sizes_that_extraction_cuts():
         (Cleaning(extract="("), "not a regular expression"),
         (Cleaning(stem="klingon"), "no stemmer for 'klingon'"),
         (Cleaning(drop=("vowels",)), "not 'vowels'"),
-        (Cleaning(drop=("brands",)), "--brands"),
+        (Cleaning(drop=("brands",)), "say which"),
     ],
 )
 def test_a_bad_option_is_refused(cleaning, message):

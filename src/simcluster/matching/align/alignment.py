@@ -40,6 +40,15 @@ class Alignment(NamedTuple):
     partners: Array  # int16: the token's place in the other title, or -1
 
 
+class Title(NamedTuple):
+    """One title of a lined-up pair. `marks` and `partners` have an entry for each of its tokens."""
+
+    tokens: Any  # records, as in `reading.TOKEN`
+    letters: Array  # of the whole reading; a token's `start` points into them
+    marks: Array  # how the other title accounts for the token, as in `likeness`
+    partners: Array  # the token's place in the other title, or -1
+
+
 def align(left: Reading, right: Reading, lefts: Array, rights: Array) -> Alignment:
     """Line up title `lefts[i]` with title `rights[i]`. Of documents, only the openings are lined up."""
     offsets = np.zeros(2 * len(lefts) + 1, np.int64)
@@ -61,15 +70,15 @@ def _lay_out(left_offsets: Array, right_offsets: Array, lefts: Array, rights: Ar
 
 
 @step
-def sides(left: Any, right: Any, alignment: Any, pair: int) -> Any:
-    """Each title's tokens, letters, marks and partners."""
+def sides(left: Any, right: Any, alignment: Any, pair: int) -> tuple[Title, Title]:
+    """The two titles of a pair."""
     offsets = alignment.offsets
     start, middle, stop = offsets[2 * pair], offsets[2 * pair + 1], offsets[2 * pair + 2]
     a, b = left.offsets[alignment.left[pair]], right.offsets[alignment.right[pair]]
     marks, partners = alignment.marks, alignment.partners
     return (
-        (left.tokens[a : a + middle - start], left.letters, marks[start:middle], partners[start:middle]),
-        (right.tokens[b : b + stop - middle], right.letters, marks[middle:stop], partners[middle:stop]),
+        Title(left.tokens[a : a + middle - start], left.letters, marks[start:middle], partners[start:middle]),
+        Title(right.tokens[b : b + stop - middle], right.letters, marks[middle:stop], partners[middle:stop]),
     )
 
 
@@ -106,15 +115,15 @@ def _fetch(reading: Any, titles: Array) -> None:
 
 
 @step
-def _pair_up(one: Any, at: int, other: Any, there: int, mark: int) -> None:
-    one[2][at], one[3][at] = mark, there
-    other[2][there], other[3][there] = mark, at
+def _pair_up(one: Title, at: int, other: Title, there: int, mark: int) -> None:
+    one.marks[at], one.partners[at] = mark, there
+    other.marks[there], other.partners[there] = mark, at
 
 
 @step
-def _match_equals(one: Any, other: Any) -> None:
-    tokens, _, marks, partners = one
-    others, _, other_marks, other_partners = other
+def _match_equals(one: Title, other: Title) -> None:
+    tokens, marks, partners = one.tokens, one.marks, one.partners
+    others, other_marks, other_partners = other.tokens, other.marks, other.partners
     for there in range(len(others)):
         other_marks[there], other_partners[there] = IGNORED if others[there].role >= SILENT else LACKED, -1
     for at in range(len(tokens)):
@@ -126,10 +135,10 @@ def _match_equals(one: Any, other: Any) -> None:
 
 
 @step
-def _match_compounds(one: Any, other: Any) -> None:
+def _match_compounds(one: Title, other: Title) -> None:
     """Match a token with neighbours that spell it: "wholewheat" and "whole wheat", "2344" and "23-44"."""
-    tokens, letters, marks, _ = one
-    parts, other_letters, other_marks, _ = other
+    tokens, letters, marks = one.tokens, one.letters, one.marks
+    parts, other_letters, other_marks = other.tokens, other.letters, other.marks
     for at in range(len(tokens)):
         token = tokens[at]
         if marks[at] != LACKED or token.role == QUANTITY or (token.role == NUMBER and token.length < 4):
@@ -154,9 +163,9 @@ def _match_compounds(one: Any, other: Any) -> None:
 
 
 @step
-def _match_likenesses(one: Any, other: Any) -> None:
-    tokens, letters, marks, _ = one
-    others, other_letters, other_marks, _ = other
+def _match_likenesses(one: Title, other: Title) -> None:
+    tokens, letters, marks = one.tokens, one.letters, one.marks
+    others, other_letters, other_marks = other.tokens, other.letters, other.marks
     for at in range(len(tokens)):
         for there in range(len(others) if marks[at] == LACKED else 0):
             if other_marks[there] != LACKED:
@@ -173,14 +182,14 @@ def _match_likenesses(one: Any, other: Any) -> None:
 
 
 @step
-def _match_unit(one: Any, at: int, other: Any, there: int) -> int:
+def _match_unit(one: Title, at: int, other: Title, there: int) -> int:
     """What "KT 410 W" has for a unit, "KT410W" has for the end of its code."""
-    if at == len(one[0]) or there == len(other[0]):
+    if at == len(one.tokens) or there == len(other.tokens):
         return CUT_SHORT
-    token, rival = one[0][at], other[0][there]
+    token, rival = one.tokens[at], other.tokens[there]
     if token.dimension == 0 or rival.dimension == 0:  # the rest of a fraction: "1/2" is not "1-2"
         return CUT_SHORT
-    if common_start(one[1][span(token, token)], other[1][span(rival, rival)]) < max(
+    if common_start(one.letters[span(token, token)], other.letters[span(rival, rival)]) < max(
         token.length, rival.length
     ):
         return CUT_SHORT
@@ -189,21 +198,21 @@ def _match_unit(one: Any, at: int, other: Any, there: int) -> int:
 
 
 @step
-def _ignore_short_ands(one: Any, other: Any) -> None:
+def _ignore_short_ands(one: Title, other: Title) -> None:
     """The "n" of "Mac n Cheese" is an "and" only where the other title has one: not in "Wireless N"."""
-    tokens, _, marks, partners = one
+    tokens, marks, partners = one.tokens, one.marks, one.partners
     for at in range(1, len(tokens) - 1):
         if tokens[at].stem == _N and marks[at] == LACKED:
             there = partners[at - 1] + 1
-            if there > 0 and partners[at + 1] == there + 1 and other[0][there].stem == AND:
+            if there > 0 and partners[at + 1] == there + 1 and other.tokens[there].stem == AND:
                 marks[at] = IGNORED
 
 
 @step
-def _part_other_accents(one: Any, accents: Array, other: Any, other_accents: Array) -> None:
+def _part_other_accents(one: Title, accents: Array, other: Title, other_accents: Array) -> None:
     """Accents may be left off, but other accents make another word: "bò" is beef, and "bơ" butter."""
-    tokens, _, marks, partners = one
-    others, _, other_marks, other_partners = other
+    tokens, marks, partners = one.tokens, one.marks, one.partners
+    others, other_marks, other_partners = other.tokens, other.marks, other.partners
     for at in range(len(tokens)):
         there = partners[at]
         both = marks[at] == EQUAL and tokens[at].flags & others[there].flags & ACCENTED

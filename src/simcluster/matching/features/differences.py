@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
-from simcluster.matching.align.alignment import Alignment, sides
+from simcluster.matching.align.alignment import Alignment, Title, sides
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT, are_alternatives
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.conflicts import note_conflicts
@@ -44,9 +44,9 @@ def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, d
         a_shared, a_whole, a_extra = _count_side(one, other, row)
         b_shared, b_whole, b_extra = _count_side(other, one, row)
         row[Pair.COSINE] = np.sqrt(a_shared * b_shared / (a_whole * b_whole))
-        row[Pair.IDENTICAL] = left.summaries[a].form == right.summaries[b].form and len(one[0]) > 0
+        row[Pair.IDENTICAL] = left.summaries[a].form == right.summaries[b].form and len(one.tokens) > 0
         tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
-        if tokens > len(one[0]) + len(other[0]) and not row[Pair.IDENTICAL]:
+        if tokens > len(one.tokens) + len(other.tokens) and not row[Pair.IDENTICAL]:
             row[Pair.EXTRA_WORDS] += 2  # the unread rest of two documents differs
         if row[Pair.EXTRA_WORDS] <= 1:
             change = max(judge_order(one, other), judge_order(other, one))
@@ -55,16 +55,16 @@ def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, d
         note_conflicts(one, other, row)
         if row[Pair.EXTRA_WORDS] == 1 and not row[Pair.FILLERS]:
             if a_extra >= 0:
-                _note_doubt(one, other[0], a_extra, row, doubts[pair])
+                _note_doubt(one, other.tokens, a_extra, row, doubts[pair])
             elif b_extra >= 0:
-                _note_doubt(other, one[0], b_extra, row, doubts[pair])
+                _note_doubt(other, one.tokens, b_extra, row, doubts[pair])
 
 
 @step
-def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
+def _count_side(one: Title, other: Title, row: Array) -> tuple[float, float, int]:
     """Add one title's differences to `row`. Returns its shared and whole weight, and its last extra word."""
-    tokens, _, marks, partners = one
-    others, _, other_marks, _ = other
+    tokens, marks, partners = one.tokens, one.marks, one.partners
+    others, other_marks = other.tokens, other.marks
     shared, whole, extra, previous = 0.0, 1e-9, -1, -1
     for at in range(len(tokens)):
         token, mark = tokens[at], marks[at]
@@ -106,8 +106,8 @@ def _count_side(one: Any, other: Any, row: Array) -> tuple[float, float, int]:
 
 
 @step
-def _note_doubt(one: Any, others: Any, extra: int, row: Array, doubt: Array) -> None:
-    tokens, _, marks, partners = one
+def _note_doubt(one: Title, others: Any, extra: int, row: Array, doubt: Array) -> None:
+    tokens, marks, partners = one.tokens, one.marks, one.partners
     rarest, second = -1, -1
     if extra > 0 and tokens[extra - 1].stem == AND:
         return  # one more thing: "Containers & Lids"

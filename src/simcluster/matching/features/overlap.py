@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, step
-from simcluster.matching.align.alignment import Alignment, sides
+from simcluster.matching.align.alignment import Alignment, Title, sides
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start
 from simcluster.matching.features.table import HEAVIER, LIGHTER, Shared, Side
 from simcluster.matching.rules.replacement import count_replaced
@@ -24,11 +24,11 @@ def measure_overlap(left: Reading, right: Reading, alignment: Alignment, evidenc
 
 
 @step
-def _with_own_letters(title: Any) -> Any:
-    tokens, letters, marks, partners = title
+def _with_own_letters(title: Title) -> Title:
+    tokens, letters, marks, partners = title.tokens, title.letters, title.marks, title.partners
     begin = as_int(tokens[0].start) if len(tokens) else 0
     end = as_int(tokens[-1].start) + tokens[-1].length if len(tokens) else 0
-    return tokens, letters[begin : min(end, begin + _MOST_LETTERS)], marks, partners
+    return Title(tokens, letters[begin : min(end, begin + _MOST_LETTERS)], marks, partners)
 
 
 @step
@@ -37,9 +37,9 @@ def _trigram(letters: Array, at: int) -> int:
 
 
 @step
-def _begins(title: Any, at: int, opening: Array) -> bool:
+def _begins(title: Title, at: int, opening: Array) -> bool:
     """Whether a token that is otherwise unaccounted for begins with these letters."""
-    tokens, letters, marks, _ = title
+    tokens, letters, marks = title.tokens, title.letters, title.marks
     start = as_int(tokens[at].start) - tokens[0].start
     return marks[at] == LACKED and common_start(letters[start:], opening) == len(opening)
 
@@ -60,9 +60,9 @@ def _longest_piece(code: Array, letters: Array) -> tuple[int, int]:
 
 
 @step
-def _measure_codes(one: Any, other_letters: Array, row: Array) -> None:
+def _measure_codes(one: Title, other_letters: Array, row: Array) -> None:
     """A code is an unspaced run with a digit. The main one has the rarest parts."""
-    tokens, letters, _, _ = one
+    tokens, letters = one.tokens, one.letters
     first, heaviest = 0, 0.0
     while first < len(tokens):
         stop, weight, numbered = first + 1, np.float64(tokens[first].weight), tokens[first].role == NUMBER
@@ -92,9 +92,9 @@ def _measure_codes(one: Any, other_letters: Array, row: Array) -> None:
 
 
 @step
-def _measure_side(one: Any, other: Any, row: Array, seen: Array, stamp: int) -> None:
-    tokens, letters, marks, partners = one
-    others, other_letters, _, _ = other
+def _measure_side(one: Title, other: Title, row: Array, seen: Array, stamp: int) -> None:
+    tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
+    others, other_letters = other.tokens, other.letters
     covered, phrases, covered_phrases, opening, covered_opening = 0.0, 1e-9, 0.0, 1e-9, 0.0
     for at in range(len(tokens)):
         token, mark = tokens[at], marks[at]
@@ -148,9 +148,9 @@ def _measure_side(one: Any, other: Any, row: Array, seen: Array, stamp: int) -> 
 
 
 @step
-def _measure_shared(one: Any, other: Any, row: Array) -> None:
-    tokens, letters, marks, partners = one
-    others, other_letters, other_marks, _ = other
+def _measure_shared(one: Title, other: Title, row: Array) -> None:
+    tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
+    others, other_letters, other_marks = other.tokens, other.letters, other.marks
     word, phrase, numbered_phrase, run = 1e5, 1e5, 1e5, 0.0
     for at in range(len(tokens)):
         token = tokens[at]
@@ -198,7 +198,7 @@ def _weight(tokens: Any) -> float:
 def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array) -> None:
     for pair in range(len(evidence)):
         one, other = sides(left, right, alignment, pair)
-        if _weight(one[0]) > _weight(other[0]):
+        if _weight(one.tokens) > _weight(other.tokens):
             one, other = other, one
         row = evidence[pair]
         row[Shared.REPLACED] = count_replaced(one, other)

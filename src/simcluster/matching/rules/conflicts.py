@@ -6,6 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import step
+from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import EQUAL, LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.replacement import names_alternative, replaces_only_word
@@ -35,7 +36,7 @@ _FINISHES = np.array(list(colours().values()))
 
 
 @step
-def note_conflicts(one: Any, other: Any, row: Array) -> None:
+def note_conflicts(one: Title, other: Title, row: Array) -> None:
     """Fill in OTHER_SIZE, OTHER_CODE and CONFLICT. The counts of differences must be there."""
     _note_sizes(one, other, row)
     _note_pack(one, other, row)
@@ -56,32 +57,32 @@ def note_conflicts(one: Any, other: Any, row: Array) -> None:
         row[Pair.CONFLICT] = 1
     # Among many differences, a colour may be a part's, or a word of a name.
     if row[Pair.EXTRA_ATTRIBUTES] > 1 and row[Pair.EXTRA_WORDS] <= 1:
-        here, there = _finishes(one[0]), _finishes(other[0])
+        here, there = _finishes(one.tokens), _finishes(other.tokens)
         if here and there and not here & there:
             row[Pair.CONFLICT] = 1
 
 
 @step
-def _is_accessory(one: Any, other: Any) -> bool:
+def _is_accessory(one: Title, other: Title) -> bool:
     """Whether `one` is only something for the other: "Ear Pads for Norvix H5" and "Norvix H5 Headphones"."""
-    tokens, _, marks, partners = one
+    tokens, marks, partners = one.tokens, one.marks, one.partners
     for at in range(1, len(tokens) - 1):
         if marks[at - 1] >= EQUAL:
             break
         if tokens[at].stem == _FOR:
             for after in range(at + 1, len(tokens)):
                 if partners[after] >= 0:
-                    return not other[0][partners[after]].flags & DESCRIBES
+                    return not other.tokens[partners[after]].flags & DESCRIBES
     return False
 
 
 @step
-def _has_other_large_size(one: Any, other: Any) -> bool:
+def _has_other_large_size(one: Title, other: Title) -> bool:
     """Whether "3XL" stands against another garment size. Only then is it one: "Pixel 3XL" is a phone."""
-    tokens, _, marks, _ = one
+    tokens, marks = one.tokens, one.marks
     for at in range(1, len(tokens)):
         if tokens[at].stem == _XL and tokens[at].gap == NOTHING and marks[at - 1] == LACKED:
-            for rival in other[0]:
+            for rival in other.tokens:
                 spelt_out = rival.role == GARMENT_SIZE and rival.length == tokens[at - 1].value + 1  # "XXXL"
                 if (rival.role == GARMENT_SIZE or rival.stem == _XL) and not spelt_out:
                     return tokens[at - 1].value < 10
@@ -99,11 +100,11 @@ def _finishes(tokens: Any) -> int:
 
 
 @step
-def _count_editions(title: Any, coded: bool) -> int:
+def _count_editions(title: Title, coded: bool) -> int:
     """How many editions and negated words the other title lacks. Beside a model code, "frost free" only
     describes the model.
     """
-    tokens, _, marks, _ = title
+    tokens, marks = title.tokens, title.marks
     count = 0
     for at in range(len(tokens)):
         token = tokens[at]
@@ -119,12 +120,12 @@ def _is_amount(token: Any) -> bool:
 
 
 @step
-def _note_replacements(one: Any, other: Any, row: Array) -> None:
+def _note_replacements(one: Title, other: Title, row: Array) -> None:
     """Find where the titles go on differently after a shared token: another number, "M" and "XL",
     "34B" and "34C".
     """
-    tokens, _, marks, partners = one
-    others, _, other_marks, _ = other
+    tokens, marks, partners = one.tokens, one.marks, one.partners
+    others, other_marks = other.tokens, other.marks
     for at in range(1, len(tokens)):
         there = partners[at - 1] + 1
         if marks[at] != LACKED or not 0 < there < len(others) or other_marks[there] != LACKED:
@@ -152,10 +153,10 @@ def _note_number(before: Any, token: Any, rival: Any, glued: bool, row: Array) -
 
 
 @step
-def _note_prefixes(one: Any, other: Any, row: Array) -> None:
+def _note_prefixes(one: Title, other: Title, row: Array) -> None:
     """Find codes that end alike but begin differently: "E5520" and "L5520", "32LV541" and "49LV541"."""
-    tokens, _, marks, partners = one
-    others, _, other_marks, _ = other
+    tokens, marks, partners = one.tokens, one.marks, one.partners
+    others, other_marks = other.tokens, other.marks
     for at in range(1, len(tokens)):
         token, there = tokens[at], partners[at]
         if there < 1 or token.gap != NOTHING or others[there].gap != NOTHING:
@@ -170,10 +171,10 @@ def _note_prefixes(one: Any, other: Any, row: Array) -> None:
 
 
 @step
-def _note_sizes(one: Any, other: Any, row: Array) -> None:
+def _note_sizes(one: Title, other: Title, row: Array) -> None:
     """Two offers may state a fridge's height and its width, or its gross and its net volume."""
-    tokens, _, marks, _ = one
-    others, _, other_marks, _ = other
+    tokens, marks = one.tokens, one.marks
+    others, other_marks = other.tokens, other.marks
     for at in range(len(tokens)):
         token = tokens[at]
         for there in range(len(others) if _is_amount(token) and marks[at] == LACKED else 0):
@@ -191,10 +192,10 @@ def _note_sizes(one: Any, other: Any, row: Array) -> None:
 
 
 @step
-def _note_pack(one: Any, other: Any, row: Array) -> None:
+def _note_pack(one: Title, other: Title, row: Array) -> None:
     """Find a count that only `one` states, beside contents that agree: a six-pack and one can."""
-    tokens, _, marks, _ = one
-    others, _, other_marks, _ = other
+    tokens, marks = one.tokens, one.marks
+    others, other_marks = other.tokens, other.marks
     same_contents = False
     for there in range(len(others)):
         if others[there].role == QUANTITY:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from simcluster.kernels import step
+from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import ENDING
 from simcluster.text.hashing import AND, stem_of
 from simcluster.text.tokens import BREAK, HYPHEN, SPACE
@@ -14,9 +15,9 @@ _REVERSIBLE = np.array([stem_of(one) ^ stem_of(other) for one, other in reversib
 
 
 @step
-def reverses_known_phrase(one: Any, others: Any) -> bool:
+def reverses_known_phrase(one: Title, others: Any) -> bool:
     """Whether a phrase from the vocabulary stands the other way round. "Cheese, Cream" does not."""
-    tokens, _, _, partners = one
+    tokens, partners = one.tokens, one.partners
     for at in range(1, len(tokens)):
         turned = partners[at] >= 0 and partners[at - 1] == partners[at] + 1
         if turned and tokens[at].gap != BREAK and others[partners[at - 1]].gap != BREAK:
@@ -27,11 +28,11 @@ def reverses_known_phrase(one: Any, others: Any) -> bool:
 
 
 @step
-def reverses_direction(one: Any, others: Any) -> bool:
+def reverses_direction(one: Title, others: Any) -> bool:
     """Whether two words turn about a hyphen, or about what may be "to" in any language: "UK-EU", "DP auf
     HDMI". Two flavours have no direction.
     """
-    tokens, _, _, partners = one
+    tokens, partners = one.tokens, one.partners
     for at in range(1, len(tokens)):
         token, there = tokens[at], partners[at]
         if there < 0 or token.role != WORD or token.value < 0 or partners[at - 1] != there + 1:
@@ -45,9 +46,9 @@ def reverses_direction(one: Any, others: Any) -> bool:
 
 
 @step
-def changes_head(one: Any, others: Any) -> bool:
+def changes_head(one: Title, others: Any) -> bool:
     """Whether the last two words change places or are parted, in a way that likely names another thing."""
-    tokens, _, marks, partners = one
+    tokens, marks, partners = one.tokens, one.marks, one.partners
     head = -1
     for at in range(len(tokens)):
         if partners[at] >= 0 and _may_name(tokens[at]) and not tokens[at].flags & DESCRIBES:
@@ -79,9 +80,9 @@ def _ends_name(tokens: Any, at: int) -> bool:
 
 
 @step
-def _names_two_things(one: Any, head: int, others: Any) -> bool:
+def _names_two_things(one: Title, head: int, others: Any) -> bool:
     """Whether only an "and" parts them: "Desk & Chair" and "Desk Chair", but not "Chips, Salt & Vinegar"."""
-    tokens, _, _, partners = one
+    tokens, partners = one.tokens, one.partners
     there = partners[head]
     for at in range(head):
         if tokens[at].gap == BREAK:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from simcluster.kernels import step
+from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import CUT_SHORT, are_alternatives
 from simcluster.matching.rules.head import changes_head, reverses_direction, reverses_known_phrase
 from simcluster.text.hashing import AND, WITH
@@ -22,9 +23,9 @@ HARMLESS, LIKELY, CERTAIN = range(3)
 
 
 @step
-def judge_order(one: Any, other: Any) -> int:
+def judge_order(one: Title, other: Title) -> int:
     """How surely `other` has the words of `one` in an order that means something else."""
-    others = other[0]
+    others = other.tokens
     if _moves_numbers(one, other) or reverses_known_phrase(one, others):
         return CERTAIN
     if _moves_links(one, other) or _trades_across_link(one, others):
@@ -35,9 +36,9 @@ def judge_order(one: Any, other: Any) -> int:
 
 
 @step
-def _moves_numbers(one: Any, other: Any) -> bool:
-    tokens, _, marks, partners = one
-    others, _, _, other_partners = other
+def _moves_numbers(one: Title, other: Title) -> bool:
+    tokens, marks, partners = one.tokens, one.marks, one.partners
+    others, other_partners = other.tokens, other.partners
     for at in range(len(tokens)):
         token, there = tokens[at], partners[at]
         if there < 0:
@@ -57,11 +58,11 @@ def _moves_numbers(one: Any, other: Any) -> bool:
 
 
 @step
-def _takes_place(one: Any, at: int, rival: int, others: Any) -> bool:
+def _takes_place(one: Title, at: int, rival: int, others: Any) -> bool:
     """Whether the other title has the rival in this token's place: "10 x 20" and "20 x 10", or
     "2 Bed 3 Bath" and "2 Bath 3 Bed". Numbers that move with their neighbours change nothing.
     """
-    tokens, _, _, partners = one
+    tokens, partners = one.tokens, one.partners
     there, rival_there = partners[at], partners[rival]
     if rival_there < 0:
         return False
@@ -88,15 +89,15 @@ def _after(tokens: Any, at: int) -> int:
 
 
 @step
-def _strands_number(one: Any, other: Any) -> bool:
+def _strands_number(one: Title, other: Title) -> bool:
     """Whether a small number moves past the word that it counts: "2 Step Stool" and "Step Stool 2"."""
-    tokens, _, _, partners = one
+    tokens, partners = one.tokens, one.partners
     for at in range(len(tokens) - 1):
         counts = (tokens[at].role == NUMBER or tokens[at].role == EDITION) and 0 < tokens[at].value < 100
         if (
             counts
             and 0 <= partners[at + 1] < partners[at]
-            and not _agree(tokens, at - 1, other[0], partners[at] - 1)
+            and not _agree(tokens, at - 1, other.tokens, partners[at] - 1)
         ):
             return True
     return False
@@ -108,9 +109,9 @@ def _agree(tokens: Any, at: int, others: Any, there: int) -> bool:
 
 
 @step
-def _moves_links(one: Any, other: Any) -> bool:
-    tokens, _, _, partners = one
-    others, only_here, only_there = other[0], False, False
+def _moves_links(one: Title, other: Title) -> bool:
+    tokens, partners = one.tokens, one.partners
+    others, only_here, only_there = other.tokens, False, False
     for at in range(len(tokens)):
         there = partners[at]
         if there < 0:
@@ -129,9 +130,9 @@ def _moves_links(one: Any, other: Any) -> bool:
 
 
 @step
-def _trades_across_link(one: Any, others: Any) -> bool:
+def _trades_across_link(one: Title, others: Any) -> bool:
     """Whether only two words move, over a link: "HDMI Male to DVI Female", "HDMI Female to DVI Male"."""
-    tokens, _, _, partners = one
+    tokens, partners = one.tokens, one.partners
     moved, last = 0, 0
     for at in range(len(tokens)):
         if 0 <= partners[at] != at:
@@ -145,9 +146,9 @@ def _trades_across_link(one: Any, others: Any) -> bool:
 
 
 @step
-def _drops_with(one: Any, others: Any) -> bool:
+def _drops_with(one: Title, others: Any) -> bool:
     """Whether the words run on without a "with": "Drill with Battery 18V" and "Drill Battery 18V"."""
-    tokens, _, _, partners = one
+    tokens, partners = one.tokens, one.partners
     for at in range(1, len(tokens) - 1):
         there = partners[at + 1]
         if tokens[at].stem == WITH and there > 0 and partners[at - 1] == there - 1:

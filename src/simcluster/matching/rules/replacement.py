@@ -4,6 +4,7 @@ from typing import Any
 
 from simcluster.arrays import Array
 from simcluster.kernels import step
+from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import (
     CUT_SHORT,
     EQUAL,
@@ -22,27 +23,27 @@ _MOST_SHARED = 6  # words; a longer title has room for some that say nothing
 
 
 @step
-def replaces_only_word(one: Any, other: Any, row: Array) -> bool:
+def replaces_only_word(one: Title, other: Title, row: Array) -> bool:
     """Whether that is all in which two short titles differ, with no code to show that they are one."""
     if row[Pair.EXTRA_WORDS] > 2 or row[Pair.SHARED_CODE] or row[Pair.REORDERED]:
         return False
-    tokens, letters, marks, partners = one
+    tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
     shared, altered = 0, False
     for at in range(len(tokens)):
         token = tokens[at]
         if marks[at] == EQUAL and token.role == NUMBER and token.length >= _ARTICLE_DIGITS:
             return False
         if marks[at] == CUT_SHORT and row[Pair.EXTRA_WORDS] == 0:
-            altered |= _are_two_words(token, letters, other[0][partners[at]], other[1])
+            altered |= _are_two_words(token, letters, other.tokens[partners[at]], other.letters)
         shared += marks[at] >= EQUAL
     return shared <= _MOST_SHARED and (altered or count_replaced(one, other) > 0)
 
 
 @step
-def names_alternative(one: Any, other: Any) -> bool:
+def names_alternative(one: Title, other: Title) -> bool:
     """Whether each title has its own word of one list: "Tomato Soup" and "Soup, Cream of Mushroom"."""
-    tokens, _, marks, _ = one
-    others, _, other_marks, _ = other
+    tokens, marks = one.tokens, one.marks
+    others, other_marks = other.tokens, other.marks
     for at in range(len(tokens)):
         token = tokens[at]
         for there in range(len(others) if token.value < 0 and marks[at] == LACKED else 0):
@@ -57,10 +58,10 @@ def names_alternative(one: Any, other: Any) -> bool:
 
 
 @step
-def count_replaced(one: Any, other: Any) -> int:
+def count_replaced(one: Title, other: Title) -> int:
     """How often both titles go on from a shared word, or begin, with a word that the other lacks."""
-    tokens, letters, marks, partners = one
-    others, other_letters, other_marks, _ = other
+    tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
+    others, other_letters, other_marks = other.tokens, other.letters, other.marks
     there, count = 0, 0
     for at in range(len(tokens)):
         while there < len(others) and other_marks[there] == IGNORED:
