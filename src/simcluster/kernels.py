@@ -4,8 +4,9 @@ With NUMBA_DISABLE_JIT=1 they run as plain Python, so that a debugger and covera
 """
 
 import hashlib
+import inspect
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from enum import EnumType
 from functools import cache, wraps
@@ -39,6 +40,19 @@ _is_cached: dict[Any, bool] = {}  # for each of our compiled kernels
 def step(function: F) -> F:
     """Mark a function that only kernels call. It is compiled into each of them."""
     return register_jitable(**_OPTIONS, forceinline=True)(function)
+
+
+def switch(steps: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
+    """A step `(number, ...)` that calls `steps[number](...)`.
+
+    numba cannot index a list of functions, so this writes out an `if` for each of them.
+    """
+    parameters = ", ".join(inspect.signature(steps[0]).parameters)
+    lines = [f"    if number == {at}: return step_{at}({parameters})" for at in range(len(steps))]
+    lines[-1] = f"    return step_{len(steps) - 1}({parameters})"
+    names: dict[str, Any] = {"__name__": __name__} | {f"step_{at}": each for at, each in enumerate(steps)}
+    exec("\n".join([f"def call_step(number, {parameters}):", *lines]), names)
+    return step(names["call_step"])
 
 
 def kernel(function: F) -> F:

@@ -10,6 +10,7 @@ from simcluster.text.hashing import DENIAL, PLUS_SIGN, WITH, hash_letters, stem_
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import (
     COLOUR,
+    CONTINUES_CODE,
     COUNT,
     DENIED,
     DENIES_LAST,
@@ -36,7 +37,9 @@ _IMITATED = np.array([stem_of(word) for word in imitated()])
 
 @step
 def mark_codes(title: Any, letters: Array) -> None:
-    """Mark unspaced runs that hold a digit. Their letters are not words: "KT410S" has no plural."""
+    """Mark the model codes. A code is an unspaced run that holds a number, with any short ending after a
+    slash: "KT-410S/B". Its letters are not words, so "KT410S" is no plural.
+    """
     first = 0
     while first < len(title):
         stop, numbered = first + 1, title[first].role == NUMBER
@@ -54,8 +57,13 @@ def mark_codes(title: Any, letters: Array) -> None:
             if touches and not (is_amount or is_unit or is_word or is_sign):
                 start = as_int(token.start)
                 token.role, token.stem = WORD, hash_letters(letters, start, start + token.length)
-                token.flags &= 255 - DENIED
+                token.flags &= ~DENIED
         first = stop
+    for at in range(1, len(title)):
+        token = title[at]
+        joined = token.gap == NOTHING or token.gap == HYPHEN or (token.gap == SLASH and token.length <= 2)
+        if joined and title[at - 1].flags & IN_CODE:
+            token.flags |= CONTINUES_CODE
 
 
 @step

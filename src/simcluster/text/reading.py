@@ -26,6 +26,7 @@ from simcluster.text.vocabulary import (
     SILENT,
     WORD,
     Meaning,
+    hash_word,
     meaning,
     phrases,
 )
@@ -36,13 +37,14 @@ TOKEN = np.dtype(
         ("value", "<f4"),  # of a quantity, in its dimension's base unit
         ("weight", "<f4"),  # inverse document frequency, from 0 to 1
         ("start", "<u4"),  # in `Reading.letters`
-        ("length", "<u4"),
         ("titles", "<u2"),  # how many titles hold the stem
         ("pair_titles", "<u2"),  # how many hold this token straight after the previous one
+        ("flags", "<u2"),
+        ("length", "u1"),
         ("role", "u1"),
         ("dimension", "u1"),
-        ("flags", "u1"),
-        ("gap", "u1"),
+        ("alternatives", "u1"),
+        ("gap", "u1"),  # what stands before it, as in `tokens`
     ],
     align=True,
 )
@@ -60,7 +62,8 @@ SUMMARY = np.dtype(
 
 # A word's `Meaning`, then its length and its place in the letters of all words.
 _WORD = np.dtype([(name, TOKEN[name]) for name in (*Meaning._fields, "length", "start")])
-_PACKED_WORD = struct.Struct("<QfBBBII")
+_PACKED_WORD = struct.Struct("<QfBBHBBI")
+_MOST_LETTERS = 120  # of a token; its length must fit a byte, also in UTF-16
 
 
 class Reading(NamedTuple):
@@ -87,13 +90,18 @@ def _phrases() -> Array:
 
 @lru_cache(maxsize=1 << 14)
 def _packed(word: str) -> bytes:
-    return _PACKED_WORD.pack(*meaning(word), len(word.encode("utf-16-le")) // 2, 0)
+    return _PACKED_WORD.pack(*meaning(word), len(_spelling(word).encode("utf-16-le")) // 2, 0)
+
+
+def _spelling(word: str) -> str:
+    """The letters that are kept of a word. A hash stands for the end of a very long one."""
+    return word if len(word) <= _MOST_LETTERS else f"{word[: _MOST_LETTERS - 16]}{hash_word(word):016x}"
 
 
 def read(tokens: Tokens, english: Array) -> Reading:
     """Read tokenised titles. `english` marks the dictionary words among `tokens.words`."""
     words = np.frombuffer(bytearray().join(map(_packed, tokens.words)), _WORD)
-    word_letters = np.frombuffer(bytearray("".join(tokens.words), "utf-16-le"), np.uint16)
+    word_letters = np.frombuffer(bytearray("".join(map(_spelling, tokens.words)), "utf-16-le"), np.uint16)
     title_starts = np.empty(tokens.size, np.int64)
     letters = np.empty(_lay_out(words, tokens.ids, tokens.offsets, title_starts), np.uint16)
     reading = Reading(
@@ -129,7 +137,7 @@ def _read(reading: Any, start: int, stop: int, source: Any, phrases: Array) -> N
         token, word = reading.tokens[at], ids[at]
         known = words[word]
         token.stem, token.value = known.stem, known.value
-        token.role, token.dimension = known.role, known.dimension
+        token.role, token.dimension, token.alternatives = known.role, known.dimension, known.alternatives
         token.flags = known.flags | ENGLISH * english[word] | ACCENTED * (reading.accents[at] > 0)
         token.gap = gaps[at]
         token.start, token.length = written, known.length

@@ -10,11 +10,29 @@ from simcluster.text.folding import fold
 from simcluster.text.tokens import PICTOGRAPHS
 
 # A token's role. Those from SILENT on are left out when titles are compared.
-WORD, EDITION, FILLER, COLOUR, GARMENT_SIZE, NUMBER, QUANTITY, SILENT, LINK, DENIES_NEXT, DENIES_LAST = range(
-    11
-)
-# A token's flags.
-ENGLISH, DENIED, IN_CODE, DESCRIBES, IMPERIAL, FOOD, OPENS_PHRASE, ACCENTED = (1 << bit for bit in range(8))
+WORD = 0
+EDITION = 1  # a word that makes another product of the same line: "Pro", "Organic"
+FILLER = 2  # a word that seldom matters if only one title has it: "Style"
+COLOUR = 3
+GARMENT_SIZE = 4
+NUMBER = 5
+QUANTITY = 6  # a number with its unit
+SILENT = 7  # a stop word, or a token that another stands for, such as the unit of a quantity
+LINK = 8  # "with", "for"
+DENIES_NEXT = 9  # "no"
+DENIES_LAST = 10  # "free"
+
+# A token's flags. There is room for 16.
+ENGLISH = 1 << 0  # it is in the dictionary
+DENIED = 1 << 1
+IN_CODE = 1 << 2
+CONTINUES_CODE = 1 << 3  # it belongs to the same model code as the token before it
+DESCRIBES = 1 << 4  # it follows a link, so it describes the product rather than names it
+IMPERIAL = 1 << 5
+FOOD = 1 << 6
+OPENS_PHRASE = 1 << 7
+ACCENTED = 1 << 8
+
 # The dimensions that the code knows by name. The file's others follow them.
 MASS, VOLUME, LENGTH, COUNT, STORAGE, PERCENTAGE = range(1, 7)
 FRACTION, LABELLED_SIZE = 30, 31  # "3/4" without a unit, and "size 10"
@@ -28,10 +46,11 @@ _IMPERIAL_UNITS = {"oz", "lb", "pt", "qt", "gal", '"', "'", "yd"}
 
 class Meaning(NamedTuple):
     stem: int  # a hash, equal for a word's plural and its synonyms
-    value: float  # a number's value, a unit's size, or minus the number of a list of alternatives
+    value: float  # the amount that a number or a unit stands for
     role: int
-    dimension: int  # what a unit measures
-    flags: int
+    dimension: int = 0  # what a unit measures
+    flags: int = 0
+    alternatives: int = 0  # the number of the list of alternatives that holds the word
 
 
 class Unit(NamedTuple):
@@ -158,19 +177,21 @@ def meaning(word: str) -> Meaning:
     """A token's meaning on its own. Its neighbours may change that: see `reading`."""
     if word[0].isdecimal():
         plain = word.count(".") <= 1 and len(word) <= 12
-        return Meaning(hash_word(word), float(word) if plain else 0.0, NUMBER, 0, 0)
+        return Meaning(hash_word(word), float(word) if plain else 0.0, NUMBER)
     if _PICTOGRAPH.match(word):  # a decoration, unless the other title has another
-        return Meaning(hash_word(word), 0.0, FILLER, 0, 0)
+        return Meaning(hash_word(word), 0.0, FILLER)
     if value := _file()["numbers"].get(word):
-        return Meaning(hash_word(str(value)), value, EDITION, 0, 0)
+        return Meaning(hash_word(str(value)), value, EDITION)
     if len(denied := _denied_word(word)) >= 3:
-        return Meaning(meaning(denied).stem ^ DENIAL, 0.0, WORD, 0, DENIED)
+        return Meaning(meaning(denied).stem ^ DENIAL, 0.0, WORD, flags=DENIED)
     stem = singular(word)
     flags = OPENS_PHRASE * (stem in _phrase_openers())
     stem = _synonyms().get(stem, stem)
-    dimension, size, imperial = units().get(word, (0, -_alternatives().get(stem, 0), False))
+    dimension, size, imperial = units().get(word, (0, 0.0, False))
     flags |= FOOD * (stem in _foods()) | IMPERIAL * imperial
-    return Meaning(hash_word(stem), size, _roles().get(stem, WORD), dimension, flags)
+    return Meaning(
+        hash_word(stem), size, _roles().get(stem, WORD), dimension, flags, _alternatives().get(stem, 0)
+    )
 
 
 def imitated() -> list[str]:

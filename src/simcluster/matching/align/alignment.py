@@ -82,6 +82,14 @@ def sides(left: Any, right: Any, alignment: Any, pair: int) -> tuple[Title, Titl
     )
 
 
+@step
+def rival_of(one: Title, other: Title, at: int) -> int:
+    """The token that stands in the place of token `at`, or -1. The two are lacked and follow one token."""
+    there = one.partners[at - 1] + 1
+    stands = one.marks[at] == LACKED and 0 < there < len(other.tokens) and other.marks[there] == LACKED
+    return there if stands else -1
+
+
 @kernel
 def _align(left: Any, right: Any, alignment: Any) -> None:
     for pair in range(len(alignment.left)):
@@ -130,7 +138,7 @@ def _match_equals(one: Title, other: Title) -> None:
         marks[at], partners[at] = IGNORED if tokens[at].role >= SILENT else LACKED, -1
         for there in range(len(others) if marks[at] == LACKED else 0):
             if tokens[at].stem == others[there].stem and other_marks[there] == LACKED:
-                _pair_up(one, at, other, there, as_int(EQUAL))
+                _pair_up(one, at, other, there, EQUAL)
                 break
 
 
@@ -158,7 +166,7 @@ def _match_compounds(one: Title, other: Title) -> None:
                 len(longer) - plural, min(length, len(word))
             ):
                 for part in range(last, first - 1, -1):
-                    _pair_up(one, at, other, part, as_int(RESPELT))
+                    _pair_up(one, at, other, part, RESPELT)
                 break
 
 
@@ -193,7 +201,7 @@ def _match_unit(one: Title, at: int, other: Title, there: int) -> int:
         token.length, rival.length
     ):
         return CUT_SHORT
-    _pair_up(one, at, other, there, as_int(RESPELT))
+    _pair_up(one, at, other, there, RESPELT)
     return RESPELT
 
 

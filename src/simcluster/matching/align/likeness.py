@@ -66,7 +66,7 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
 @step
 def are_alternatives(one: Any, other: Any) -> bool:
     """Whether two words are on one of the vocabulary's lists of alternatives, such as that of flavours."""
-    return one.value == other.value < 0
+    return one.alternatives == other.alternatives > 0
 
 
 @step

@@ -9,9 +9,8 @@ from simcluster.kernels import kernel, step
 from simcluster.matching.align.alignment import Alignment, Title, sides
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT, are_alternatives
 from simcluster.matching.features.table import Pair
-from simcluster.matching.rules.conflicts import note_conflicts
-from simcluster.matching.rules.order import CERTAIN, HARMLESS, judge_order
-from simcluster.text.hashing import AND, DENIAL, SIZE
+from simcluster.matching.rules.table import apply_rules
+from simcluster.text.hashing import AND, SIZE
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import NOTHING
 from simcluster.text.vocabulary import (
@@ -32,12 +31,22 @@ def count_differences(left: Reading, right: Reading, alignment: Alignment, evide
     catalogue about: the two rarest shared words, and the extra word. Elsewhere they are 0.
     """
     doubts = np.zeros((len(evidence), 3), np.uint64)
-    _count_differences(left, right, alignment, evidence, doubts)
+    _count_differences(left, right, alignment, evidence, doubts, np.empty(len(evidence), np.uint8))
     return doubts
 
 
+def find_rules(reading: Reading, alignment: Alignment) -> Array:
+    """For each pair, the number of the rule that best explains why its titles differ, or 0."""
+    count = len(alignment.left)
+    evidence, fired = np.zeros((count, max(Pair) + 1), np.float32), np.empty(count, np.uint8)
+    _count_differences(reading, reading, alignment, evidence, np.zeros((count, 3), np.uint64), fired)
+    return fired
+
+
 @kernel
-def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, doubts: Array) -> None:
+def _count_differences(
+    left: Any, right: Any, alignment: Any, evidence: Array, doubts: Array, fired: Array
+) -> None:
     for pair in range(len(evidence)):
         one, other = sides(left, right, alignment, pair)
         row, a, b = evidence[pair], alignment.left[pair], alignment.right[pair]
@@ -48,11 +57,7 @@ def _count_differences(left: Any, right: Any, alignment: Any, evidence: Array, d
         tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
         if tokens > len(one.tokens) + len(other.tokens) and not row[Pair.IDENTICAL]:
             row[Pair.EXTRA_WORDS] += 2  # the unread rest of two documents differs
-        if row[Pair.EXTRA_WORDS] <= 1:
-            change = max(judge_order(one, other), judge_order(other, one))
-            row[Pair.SWAPPED] = change != HARMLESS
-            row[Pair.CONFLICT] = change == CERTAIN and row[Pair.EXTRA_WORDS] == 0
-        note_conflicts(one, other, row)
+        fired[pair] = apply_rules(one, other, row)
         if row[Pair.EXTRA_WORDS] == 1 and not row[Pair.FILLERS]:
             if a_extra >= 0:
                 _note_doubt(one, other.tokens, a_extra, row, doubts[pair])
@@ -83,13 +88,9 @@ def _count_side(one: Title, other: Title, row: Array) -> tuple[float, float, int
             if mark > EQUAL:  # each is seen from both sides
                 row[Pair.RESPELT + mark - RESPELT] += 0.5
         elif mark == LACKED:
-            rival, opposed = False, False
-            for there in range(len(others)):
-                if other_marks[there] == LACKED:
-                    rival |= others[there].role == token.role
-                    opposed |= others[there].stem == token.stem ^ DENIAL
-            if opposed:
-                row[Pair.OPPOSITE] = 1
+            rival = False
+            for there in range(len(others) if token.role == FILLER or token.role == GARMENT_SIZE else 0):
+                rival |= other_marks[there] == LACKED and others[there].role == token.role
             if token.role == FILLER and not rival and len(others) > 1:
                 row[Pair.FILLERS] += 1
             elif (

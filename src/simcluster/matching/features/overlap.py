@@ -11,8 +11,8 @@ from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED
 from simcluster.matching.features.table import HEAVIER, LIGHTER, Shared, Side
 from simcluster.matching.rules.replacement import count_replaced
 from simcluster.text.reading import Reading
-from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
-from simcluster.text.vocabulary import COLOUR, EDITION, ENGLISH, IN_CODE, NUMBER, QUANTITY
+from simcluster.text.tokens import BREAK
+from simcluster.text.vocabulary import COLOUR, CONTINUES_CODE, EDITION, ENGLISH, IN_CODE, NUMBER, QUANTITY
 
 _MOST_LETTERS = 400
 _SHORTEST_CODE = 3
@@ -61,17 +61,13 @@ def _longest_piece(code: Array, letters: Array) -> tuple[int, int]:
 
 @step
 def _measure_codes(one: Title, other_letters: Array, row: Array) -> None:
-    """A code is an unspaced run with a digit. The main one has the rarest parts."""
+    """Look for each code of `one` in the other title. The main code is the one with the rarest parts."""
     tokens, letters = one.tokens, one.letters
     first, heaviest = 0, 0.0
     while first < len(tokens):
         stop, weight, numbered = first + 1, np.float64(tokens[first].weight), tokens[first].role == NUMBER
-        while stop < len(tokens) and tokens[stop - 1].flags & IN_CODE:
+        while stop < len(tokens) and tokens[stop].flags & CONTINUES_CODE:
             token = tokens[stop]
-            if not (
-                token.gap == NOTHING or token.gap == HYPHEN or (token.gap == SLASH and token.length <= 2)
-            ):
-                break
             stop, weight, numbered = stop + 1, weight + token.weight, numbered or token.role == NUMBER
         begin = as_int(tokens[first].start) - tokens[0].start
         code = letters[begin : as_int(tokens[stop - 1].start) + tokens[stop - 1].length - tokens[0].start]

@@ -35,7 +35,7 @@ def reverses_direction(one: Title, others: Any) -> bool:
     tokens, partners = one.tokens, one.partners
     for at in range(1, len(tokens)):
         token, there = tokens[at], partners[at]
-        if there < 0 or token.role != WORD or token.value < 0 or partners[at - 1] != there + 1:
+        if there < 0 or token.role != WORD or token.alternatives or partners[at - 1] != there + 1:
             continue
         if token.gap == HYPHEN and others[there + 1].gap == HYPHEN:
             return True
@@ -47,14 +47,9 @@ def reverses_direction(one: Title, others: Any) -> bool:
 
 @step
 def changes_head(one: Title, others: Any) -> bool:
-    """Whether the last two words change places or are parted, in a way that likely names another thing."""
+    """Whether the last two words change places in a way that likely names another thing."""
     tokens, marks, partners = one.tokens, one.marks, one.partners
-    head = -1
-    for at in range(len(tokens)):
-        if partners[at] >= 0 and _may_name(tokens[at]) and not tokens[at].flags & DESCRIBES:
-            head = at
-    if head >= 2 and _names_two_things(one, head, others):
-        return True
+    head = _last_name(one)
     if head < 1 or partners[head - 1] != partners[head] + 1:
         return False
     if marks[head] == ENDING:
@@ -69,6 +64,16 @@ def changes_head(one: Title, others: Any) -> bool:
 
 
 @step
+def _last_name(title: Title) -> int:
+    """The last shared word that may name the thing, or -1."""
+    last = -1
+    for at in range(len(title.tokens)):
+        if title.partners[at] >= 0 and _may_name(title.tokens[at]) and not title.tokens[at].flags & DESCRIBES:
+            last = at
+    return last
+
+
+@step
 def _may_name(token: Any) -> bool:
     """Colours, sizes and numbers follow the word that names the thing."""
     return token.role < COLOUR
@@ -80,9 +85,12 @@ def _ends_name(tokens: Any, at: int) -> bool:
 
 
 @step
-def _names_two_things(one: Title, head: int, others: Any) -> bool:
+def names_two_things(one: Title, others: Any) -> bool:
     """Whether only an "and" parts them: "Desk & Chair" and "Desk Chair", but not "Chips, Salt & Vinegar"."""
     tokens, partners = one.tokens, one.partners
+    head = _last_name(one)
+    if head < 2:
+        return False
     there = partners[head]
     for at in range(head):
         if tokens[at].gap == BREAK:

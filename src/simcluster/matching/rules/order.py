@@ -1,11 +1,19 @@
-"""The few changes of word order that change the product. Most do not."""
+"""Rules about word order. Most changes of order leave the product the same."""
 
 from typing import Any
 
+from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import CUT_SHORT, are_alternatives
-from simcluster.matching.rules.head import changes_head, reverses_direction, reverses_known_phrase
+from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
+from simcluster.matching.rules.head import (
+    changes_head,
+    names_two_things,
+    reverses_direction,
+    reverses_known_phrase,
+)
 from simcluster.text.hashing import AND, WITH
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING
 from simcluster.text.vocabulary import (
@@ -19,20 +27,39 @@ from simcluster.text.vocabulary import (
     WORD,
 )
 
-HARMLESS, LIKELY, CERTAIN = range(3)
+
+@step
+def moves_numbers(one: Title, other: Title, row: Array) -> int:
+    """Numbers or colours change places: "10 x 15" and "15 x 10"."""
+    if row[Pair.EXTRA_WORDS] > 1:
+        return NO
+    return _certain_alone(row) if _moves_numbers(one, other) else LIKELY * _strands_number(one, other)
 
 
 @step
-def judge_order(one: Title, other: Title) -> int:
-    """How surely `other` has the words of `one` in an order that means something else."""
-    others = other.tokens
-    if _moves_numbers(one, other) or reverses_known_phrase(one, others):
-        return CERTAIN
-    if _moves_links(one, other) or _trades_across_link(one, others):
-        return CERTAIN
-    if _strands_number(one, other) or _drops_with(one, others):
-        return LIKELY
-    return LIKELY * (changes_head(one, others) or reverses_direction(one, others))
+def moves_links(one: Title, other: Title, row: Array) -> int:
+    """A word such as "to", "with" or "and" links other words: "USB to HDMI" and "HDMI to USB"."""
+    if row[Pair.EXTRA_WORDS] > 1:
+        return NO
+    if _moves_links(one, other) or _trades_across_link(one, other.tokens):
+        return _certain_alone(row)
+    return LIKELY * (_drops_with(one, other.tokens) or names_two_things(one, other.tokens))
+
+
+@step
+def reverses_words(one: Title, other: Title, row: Array) -> int:
+    """Two words name another thing in the other order: "Milk Chocolate" and "Chocolate Milk"."""
+    if row[Pair.EXTRA_WORDS] > 1:
+        return NO
+    if reverses_known_phrase(one, other.tokens):
+        return _certain_alone(row)
+    return LIKELY * (changes_head(one, other.tokens) or reverses_direction(one, other.tokens))
+
+
+@step
+def _certain_alone(row: Array) -> int:
+    """A change of order is certain to matter only if the words are otherwise the same."""
+    return CERTAIN if row[Pair.EXTRA_WORDS] == 0 else LIKELY
 
 
 @step

@@ -1,19 +1,21 @@
 """Why two titles are or are not the same, in a few words."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from simcluster.arrays import Array
 from simcluster.matching.align.alignment import align
 from simcluster.matching.align.likeness import CUT_SHORT, ENDING, EQUAL, LACKED, RESPELT, TYPO
+from simcluster.matching.features.differences import find_rules
 from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.table import RULES
 from simcluster.text.reading import Reading
-from simcluster.text.tokens import HYPHEN, NOTHING
 from simcluster.text.vocabulary import (
     COLOUR,
+    CONTINUES_CODE,
     DENIED,
     FILLER,
     GARMENT_SIZE,
-    IN_CODE,
     NUMBER,
     QUANTITY,
     SILENT,
@@ -29,7 +31,6 @@ class _Token(NamedTuple):
     weight: float
     role: int
     flags: int
-    gap: int
     mark: int
     partner: int
 
@@ -42,6 +43,10 @@ class _Title(list[_Token]):
             for at, token in enumerate(self)
             if token.mark == LACKED and (not roles or token.role in roles)
         ]
+
+    def altered(self) -> list[str]:
+        """The words of which the other title has only a look-alike."""
+        return [token.text for token in self if token.mark == CUT_SHORT]
 
     def name(self, at: int) -> str:
         """A token with the silent ones that belong to it: its unit, or its negation."""
@@ -58,10 +63,10 @@ class _Title(list[_Token]):
         return " ".join(parts)
 
     def codes(self) -> list[str]:
-        """The unspaced runs that hold a number."""
+        """The title's model codes."""
         runs: list[list[_Token]] = []
         for token in self:
-            if runs and token.flags & IN_CODE and token.gap in (NOTHING, HYPHEN):
+            if runs and token.flags & CONTINUES_CODE:
                 runs[-1].append(token)
             else:
                 runs.append([token])
@@ -78,8 +83,13 @@ def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_o
     share, and a small difference too. Any other gets how they differ.
     """
     alignment = align(reading, reading, lefts, rights)
-    offsets, marks, partners = (array.tolist() for array in alignment[2:])
-    tokens = reading.tokens[["start", "length", "weight", "role", "flags", "gap"]]
+    offsets, marks, partners = (
+        alignment.offsets.tolist(),
+        alignment.marks.tolist(),
+        alignment.partners.tolist(),
+    )
+    fired = find_rules(reading, alignment).tolist()
+    tokens = reading.tokens[["start", "length", "weight", "role", "flags"]]
 
     def title(number: int, side: int) -> _Title:
         start, stop, first = offsets[side], offsets[side + 1], reading.offsets[number]
@@ -90,8 +100,8 @@ def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_o
             strict=True,
         )
         return _Title(
-            _Token(reading.spell(begin, length), weight, role, flags, gap, mark, partner)
-            for (begin, length, weight, role, flags, gap), mark, partner in own
+            _Token(reading.spell(begin, length), weight, role, flags, mark, partner)
+            for (begin, length, weight, role, flags), mark, partner in own
         )
 
     reasons = []
@@ -104,7 +114,8 @@ def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_o
             one, other = title(left, 2 * pair), title(right, 2 * pair + 1)
             parts = [_shared(one, other)] if as_offers[pair] else []
             if not parts or 0 < len(one.lacked() + other.lacked()) <= _MOST_NAMED:
-                parts.append(_difference(one, other, row))
+                rule = fired[pair]
+                parts.append(_reason_of(rule, one, other) if rule else _difference(one, other, row))
             reasons.append("; ".join(parts))
     return reasons
 
@@ -124,24 +135,37 @@ def _shared(left: _Title, right: _Title) -> str:
     return f"shared words: {_listed([left.name(at) for at in rarest]) or 'none'}"
 
 
-def _difference(left: _Title, right: _Title, row: list[float]) -> str:
-    def lacked(what: str, *roles: int) -> str:
-        return _differs(what, left.lacked(*roles), right.lacked(*roles))
+# What a rule's reason may quote. Each gives the words of one title that the other lacks.
+QUOTES: dict[str, Callable[[_Title, _Title], list[str]]] = {
+    "sizes": lambda one, other: one.lacked(QUANTITY, GARMENT_SIZE, FILLER),
+    "colours": lambda one, other: one.lacked(COLOUR),
+    "codes": lambda one, other: [code.upper() for code in one.codes() if code not in other.codes()],
+    "words": lambda one, other: one.lacked() or one.altered(),
+}
 
-    if row[Pair.OTHER_SIZE]:
-        return lacked("size", QUANTITY, GARMENT_SIZE, FILLER)
-    if row[Pair.OTHER_CODE]:
-        return _differs("code", _codes_lacked(left, right), _codes_lacked(right, left))
-    if row[Pair.OPPOSITE]:
-        return lacked("negation")
+
+def _reason_of(rule: int, left: _Title, right: _Title) -> str:
+    if left.lacked() and left.lacked() == right.lacked():
+        return f"accents differ: {_listed(left.lacked())}"
+    reason = RULES[rule - 1].reason
+    for name, quote in QUOTES.items():
+        if f"{{{name}}}" in reason:
+            return reason.format_map({name: _both(quote(left, right), quote(right, left))})
+    return reason
+
+
+def _difference(left: _Title, right: _Title, row: list[float]) -> str:
+    """How two titles differ where no rule parts them."""
+
+    def lacked(what: str, *roles: int) -> str:
+        return f"{what} differs: {_both(left.lacked(*roles), right.lacked(*roles))}"
+
     if row[Pair.EXTRA_WORDS]:
         if left.lacked() and left.lacked() == right.lacked():
             return f"accents differ: {_listed(left.lacked())}"
         if left.lacked() and right.lacked():
             return lacked("wording")
         return f"one adds: {_listed(left.lacked() + right.lacked()) or 'text near the end'}"
-    if row[Pair.SWAPPED]:
-        return f"{'word order' if row[Pair.REORDERED] else 'a linking word'} changes the meaning"
     if row[Pair.EXTRA_ATTRIBUTES]:
         sized = left.lacked(QUANTITY, GARMENT_SIZE) or right.lacked(QUANTITY, GARMENT_SIZE)
         return lacked("size" if sized else "colour", QUANTITY, GARMENT_SIZE, COLOUR)
@@ -172,13 +196,9 @@ def _harmless(left: _Title, right: _Title, row: list[float]) -> str:
     return "; ".join(parts[:2]) or ("same words, reordered" if row[Pair.REORDERED] else "same words")
 
 
-def _codes_lacked(one: _Title, other: _Title) -> list[str]:
-    return [code.upper() for code in one.codes() if code not in other.codes()]
-
-
 def _listed(words: list[str]) -> str:
     return " ".join(words[:_MOST_NAMED]) + " …" * (len(words) > _MOST_NAMED)
 
 
-def _differs(what: str, left: list[str], right: list[str]) -> str:
-    return f"{what} differs: {_listed(left) or 'none'}, {_listed(right) or 'none'}"
+def _both(left: list[str], right: list[str]) -> str:
+    return f"{_listed(left) or 'none'}, {_listed(right) or 'none'}"

@@ -15,6 +15,7 @@ from simcluster.matching.align.likeness import (
     span,
 )
 from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.certainty import CERTAIN, NO
 from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
 
 _ARTICLE_DIGITS = 5  # a shared number this long names the product
@@ -23,38 +24,40 @@ _MOST_SHARED = 6  # words; a longer title has room for some that say nothing
 
 
 @step
-def replaces_only_word(one: Title, other: Title, row: Array) -> bool:
-    """Whether that is all in which two short titles differ, with no code to show that they are one."""
+def replaces_only_word(one: Title, other: Title, row: Array) -> int:
+    """Two short titles differ in nothing else, and no code shows that they are one."""
     if row[Pair.EXTRA_WORDS] > 2 or row[Pair.SHARED_CODE] or row[Pair.REORDERED]:
-        return False
+        return NO
     tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
     shared, altered = 0, False
     for at in range(len(tokens)):
         token = tokens[at]
         if marks[at] == EQUAL and token.role == NUMBER and token.length >= _ARTICLE_DIGITS:
-            return False
+            return NO
         if marks[at] == CUT_SHORT and row[Pair.EXTRA_WORDS] == 0:
             altered |= _are_two_words(token, letters, other.tokens[partners[at]], other.letters)
         shared += marks[at] >= EQUAL
-    return shared <= _MOST_SHARED and (altered or count_replaced(one, other) > 0)
+    return CERTAIN * (shared <= _MOST_SHARED and (altered or count_replaced(one, other) > 0))
 
 
 @step
-def names_alternative(one: Title, other: Title) -> bool:
-    """Whether each title has its own word of one list: "Tomato Soup" and "Soup, Cream of Mushroom"."""
+def names_alternative(one: Title, other: Title, row: Array) -> int:
+    """Each title has its own word of one list: "Tomato Soup" and "Soup, Cream of Mushroom"."""
+    if row[Pair.SHARED_CODE]:
+        return NO
     tokens, marks = one.tokens, one.marks
     others, other_marks = other.tokens, other.marks
     for at in range(len(tokens)):
         token = tokens[at]
-        for there in range(len(others) if token.value < 0 and marks[at] == LACKED else 0):
+        for there in range(len(others) if token.alternatives and marks[at] == LACKED else 0):
             rival = others[there]
             if (
                 are_alternatives(token, rival)
                 and other_marks[there] == LACKED
                 and max(token.role, rival.role) <= EDITION
             ):
-                return True
-    return False
+                return CERTAIN
+    return NO
 
 
 @step

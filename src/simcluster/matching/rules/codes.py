@@ -1,0 +1,52 @@
+"""Rules about model codes and numbers."""
+
+from simcluster.arrays import Array
+from simcluster.kernels import step
+from simcluster.matching.align.alignment import Title, rival_of
+from simcluster.matching.align.likeness import LACKED
+from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
+from simcluster.text.tokens import BREAK, NOTHING
+from simcluster.text.vocabulary import NUMBER, WORD
+
+
+@step
+def other_number(one: Title, other: Title, row: Array) -> int:
+    """After a shared token comes another number, or another end of a code: "KT-410" and "KT-710",
+    "Phone 12" and "Phone 13", "34B" and "34C".
+    """
+    found = NO
+    for at in range(1, len(one.tokens)):
+        there = rival_of(one, other, at)
+        if there < 0:
+            continue
+        before, token, rival = one.tokens[at - 1], one.tokens[at], other.tokens[there]
+        glued = token.gap == NOTHING and rival.gap == NOTHING
+        if token.role == NUMBER and rival.role == NUMBER and token.gap != BREAK:
+            named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
+            whole = token.value % 1 == rival.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
+            in_codes = glued and token.length > 2
+            if named and whole and token.length == rival.length and (in_codes or not row[Pair.SHARED_CODE]):
+                return CERTAIN
+            found = LIKELY
+        elif glued and token.role == WORD and before.role == NUMBER:
+            found = LIKELY
+    return CERTAIN if found and row[Pair.EXTRA_WORDS] <= 2 else found
+
+
+@step
+def other_code_prefix(one: Title, other: Title, row: Array) -> int:
+    """Two codes end alike but begin differently: "E5520" and "L5520", "32LV541" and "49LV541"."""
+    tokens, others, partners = one.tokens, other.tokens, one.partners
+    for at in range(1, len(tokens)):
+        token, there = tokens[at], partners[at]
+        if there < 1 or token.gap != NOTHING or others[there].gap != NOTHING:
+            continue
+        before, rival = tokens[at - 1], others[there - 1]
+        if one.marks[at - 1] != LACKED or other.marks[there - 1] != LACKED or before.length != rival.length:
+            continue
+        goes_on = at + 1 < len(tokens) and tokens[at + 1].gap == NOTHING and partners[at + 1] == there + 1
+        numbered = before.role == NUMBER and rival.role == NUMBER and goes_on and before.length > 1
+        if numbered or (token.role == NUMBER and token.length >= 3):
+            return CERTAIN
+    return NO

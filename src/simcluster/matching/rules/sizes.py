@@ -1,0 +1,111 @@
+"""Rules about sizes and packs."""
+
+from typing import Any
+
+from simcluster.arrays import Array
+from simcluster.kernels import step
+from simcluster.matching.align.alignment import Title, rival_of
+from simcluster.matching.align.likeness import LACKED
+from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
+from simcluster.text.hashing import stem_of
+from simcluster.text.tokens import NOTHING
+from simcluster.text.vocabulary import (
+    COUNT,
+    FILLER,
+    GARMENT_SIZE,
+    LENGTH,
+    PERCENTAGE,
+    QUANTITY,
+    SILENT,
+    VOLUME,
+)
+
+_XL = stem_of("xl")
+
+
+@step
+def other_amount(one: Title, other: Title, row: Array) -> int:
+    """Both state an amount of one kind, and the amounts differ. That is not always certain: two offers may
+    state a fridge's height and its width, or its gross and its net volume.
+    """
+    found = NO
+    for at in range(len(one.tokens)):
+        token = one.tokens[at]
+        if one.marks[at] != LACKED or not _is_amount(token):
+            continue
+        for there in range(len(other.tokens)):
+            rival = other.tokens[there]
+            if other.marks[there] != LACKED or not _is_amount(rival) or rival.dimension != token.dimension:
+                continue
+            ratio = max(token.value, rival.value) / min(token.value, rival.value)
+            comparable = ratio < 200
+            if token.dimension == LENGTH:
+                comparable = _unit(one.tokens, at) == _unit(other.tokens, there) and 1.03 < ratio < 4
+            excuses = row[Pair.SHARED_CODE] + (token.dimension > PERCENTAGE) + (ratio < 1.15)
+            if (comparable and excuses < 2) or row[Pair.EXTRA_WORDS] == 0:
+                return CERTAIN
+            found = LIKELY
+    return found
+
+
+@step
+def only_one_is_a_pack(one: Title, other: Title, row: Array) -> int:
+    """Only `one` states a count, and the contents agree: a six-pack and one can."""
+    tokens, same_contents, found = one.tokens, False, NO
+    for there in range(len(other.tokens)):
+        rival = other.tokens[there]
+        if rival.role == QUANTITY:
+            if rival.dimension == COUNT:
+                return NO
+            same_contents |= rival.dimension <= VOLUME and other.marks[there] != LACKED
+    for at in range(len(tokens) if same_contents else 0):
+        token = tokens[at]
+        if (
+            token.role == QUANTITY
+            and token.dimension == COUNT
+            and one.marks[at] == LACKED
+            and token.value > 1
+        ):
+            # "6 x 330ml" is a pack, but "200g, 20 pieces" may only describe a box.
+            if at + 1 == len(tokens) or tokens[at + 1].dimension != COUNT or row[Pair.EXTRA_WORDS] == 0:
+                return CERTAIN
+            found = LIKELY
+    return found
+
+
+@step
+def other_garment_size(one: Title, other: Title, row: Array) -> int:
+    """One garment size stands in the place of another: "Shirt M" and "Shirt XL"."""
+    for at in range(1, len(one.tokens)):
+        there = rival_of(one, other, at) if one.tokens[at].role == GARMENT_SIZE else -1
+        if there >= 0 and other.tokens[there].role == GARMENT_SIZE:
+            return CERTAIN if row[Pair.EXTRA_WORDS] == 0 else LIKELY
+    return NO
+
+
+@step
+def other_large_size(one: Title, other: Title, row: Array) -> int:
+    """A "3XL" stands against another garment size. Only then is it one: "Pixel 3XL" is a phone."""
+    tokens = one.tokens
+    for at in range(1, len(tokens)):
+        if tokens[at].stem == _XL and tokens[at].gap == NOTHING and one.marks[at - 1] == LACKED:
+            for rival in other.tokens:
+                spelt_out = rival.role == GARMENT_SIZE and rival.length == tokens[at - 1].value + 1  # "XXXL"
+                if (rival.role == GARMENT_SIZE or rival.stem == _XL) and not spelt_out:
+                    return CERTAIN * (tokens[at - 1].value < 10)
+    return NO
+
+
+@step
+def _is_amount(token: Any) -> bool:
+    """A "100%" or a "1 ct" adds nothing, until the other title states another."""
+    return token.role == QUANTITY or (token.role == FILLER and token.dimension > 0)
+
+
+@step
+def _unit(tokens: Any, at: int) -> float:
+    """The size of the unit in which a quantity is written."""
+    while at + 1 < len(tokens) and tokens[at + 1].role == SILENT and tokens[at + 1].dimension == 0:
+        at += 1
+    return tokens[min(at + 1, len(tokens) - 1)].value

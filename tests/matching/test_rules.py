@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from simcluster import Index
+from simcluster.matching.align.alignment import align
+from simcluster.matching.features.differences import count_differences, find_rules
+from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.reasons import explain
+from simcluster.matching.rules.table import RULES, is_soft
+from simcluster.search import postings
+from simcluster.text.reading import read
+from simcluster.text.tokens import tokenize
+from simcluster.vectors.starter import is_english
+
+# For each rule: two titles that it parts for certain, and its reason.
+EXAMPLES = {
+    "other_amount": ("Olive Oil 500ml", "Olive Oil 1L", "size differs: 500 ml, 1 l"),
+    "only_one_is_a_pack": ("Cola 330ml", "Cola 330ml, 6 pack", "size differs: none, 6 pack"),
+    "other_garment_size": ("Polo Shirt M", "Polo Shirt XL", "size differs: m, xl"),
+    "other_large_size": ("Hoodie M", "Hoodie 3XL", "size differs: m, 3 xl"),
+    "other_number": ("Kettle KT-410", "Kettle KT-710", "code differs: KT410, KT710"),
+    "other_code_prefix": ("Chip E5520", "Chip L5520", "code differs: E5520, L5520"),
+    "negated_word": ("Salted Butter", "Unsalted Butter", "negation differs: salted, unsalted"),
+    "moves_numbers": ("Frame 10 x 15", "Frame 15 x 10", "numbers or colours change places"),
+    "moves_links": ("Adapter USB to HDMI", "Adapter HDMI to USB", "a linking word changes the meaning"),
+    "reverses_words": ("Milk Chocolate", "Chocolate Milk", "word order changes the meaning"),
+    "is_for_the_other": ("Pads for Norvix Sonic", "Norvix Sonic", "one is made for the other: pads, none"),
+    "other_edition": ("Phone 14", "Phone 14 Plus", "edition differs: none, plus"),
+    "replaces_only_word": ("Norvix Bath Towel", "Norvix Hand Towel", "wording differs: bath, hand"),
+    "names_alternative": ("Tomato Soup", "Soup Tin Mushroom", "wording differs: tomato, tin mushroom"),
+    "other_colour": ("Steel Kettle Red", "Steel Kettle Blue", "colour differs: red, blue"),
+}
+
+
+def judge(one, other):
+    """The name of the first rule that is certain, or None, and the reason."""
+    tokens, titles = tokenize([one, other]), np.arange(2, dtype=np.int32)
+    reading = read(tokens, is_english(tokens.words))
+    postings.weigh(reading, postings.build(reading, titles, np.zeros_like(titles)), included=True)
+    alignment, evidence = (
+        align(reading, reading, titles[:1], titles[1:]),
+        np.zeros((1, len(Pair)), np.float32),
+    )
+    count_differences(reading, reading, alignment, evidence)
+    number = int(evidence[0, Pair.CONFLICT])
+    assert number in (0, find_rules(reading, alignment)[0])
+    (reason,) = explain(reading, titles[:1], titles[1:], evidence, np.zeros(1, bool))
+    return RULES[number - 1].finds.__name__ if number else None, reason
+
+
+@pytest.mark.parametrize("name", [rule.finds.__name__ for rule in RULES])
+def test_each_rule_fires_both_ways_and_gives_its_reason(name):
+    one, other, reason = EXAMPLES[name]
+    assert judge(one, other) == (name, reason)
+    assert judge(other, one)[0] == name
+
+
+def test_a_hard_rule_is_recorded_before_a_soft_one():
+    assert judge("Bath Towel 50 cm", "Hand Towel 70 cm")[0] == "other_amount"
+    numbers = {rule.finds.__name__: number for number, rule in enumerate(RULES, 1)}
+    asked = np.array([0, numbers["other_amount"], numbers["other_colour"]], np.float32)
+    assert is_soft(asked).tolist() == [False, False, True]
+
+
+def test_a_rule_that_is_only_likely_gives_the_reason_and_parts_one_catalogue():
+    titles = ["Norvix Desk Chair", "Norvix Desk & Chair"]
+    assert judge(*titles) == (None, "a linking word changes the meaning")
+    assert Index.build(titles).dedupe().group.tolist() == [0, 1]
