@@ -20,15 +20,27 @@ def examples():
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium, from the PATH. Playwright runs an event loop, so it ends with each test file."""
+def playwright():
+    """Playwright runs an event loop, so it ends with each test file."""
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    """Headless Chromium, from the PATH."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+    offline = [
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-pings",
+    ]
+    return playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", *offline])
 
 
 @pytest.fixture

@@ -14,13 +14,9 @@ from simcluster.matching.candidates.join import list_candidates
 from simcluster.matching.features import neighbourhood
 from simcluster.matching.features.pairs import measure
 from simcluster.matching.features.table import (
-    HEAVIER,
-    LIGHTER,
-    OFFERS_WIDTH,
+    OFFERS_FEATURES,
     STRICT_WIDTH,
     Pair,
-    Shared,
-    Side,
 )
 from simcluster.matching.graph import ends_of, pair_keys
 from simcluster.matching.judges.hybrid import Hybrid
@@ -107,39 +103,7 @@ def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
 
 
 def fit_pair_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> Forest:
-    """More in common never lowers a score, which keeps the trees from learning one set's quirks."""
-    direction = np.zeros(OFFERS_WIDTH, int)
-    direction[
-        [
-            Pair.COSINE,
-            Pair.GLOVE,
-            Shared.LONGEST_RUN,
-            Shared.LONGEST_NUMBER,
-            Shared.OPENING,
-            Shared.QUANTITIES,
-        ]
-    ] = 1
-    direction[
-        [
-            Pair.OTHER_SIZE,
-            Pair.OTHER_CODE,
-            Pair.OPPOSITE,
-            Shared.OTHER_NUMBERS,
-            Shared.OTHER_QUANTITIES,
-            Shared.REPLACED,
-        ]
-    ] = -1
-    direction[[Shared.RAREST_WORD, Shared.RAREST_PHRASE, Shared.RAREST_NUMBERED_PHRASE]] = -1
-    for side in (LIGHTER, HEAVIER):
-        direction[
-            [
-                side + column
-                for column in Side
-                if "COVERED" in column.name or "SHARE" in column.name or "FOUND" in column.name
-            ]
-        ] = 1
-        direction[[side + column for column in Side if "LACKED" in column.name]] = -1
-    return _fit_trees(examples, direction, trees=160, blind_to=blind_to)
+    return _fit_trees(examples, np.array([*OFFERS_FEATURES.values()]), trees=160, blind_to=blind_to)
 
 
 def fit_neighbourhood_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> Forest:

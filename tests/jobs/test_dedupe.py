@@ -24,7 +24,7 @@ def together(titles, **options):
 
 def judged_pairs(cases, names):
     pairs = pd.concat([pd.read_csv(cases / f"{name}.csv") for name in names])
-    return [tuple(pair) for pair in pairs.itertuples(index=False) if pair.title_a != "Milk Chocolate"]
+    return [tuple(pair) for pair in pairs.itertuples(index=False)]
 
 
 @pytest.fixture(scope="module")
@@ -368,6 +368,20 @@ def test_decisions_always_win(cases):
 def test_impossible_decisions_are_reported(decisions, message):
     with pytest.raises(InputError, match=message):
         Index.build(["a", "b", "c"]).dedupe(decisions=decisions)
+
+
+@pytest.mark.parametrize("offers", [False, True])
+def test_joining_a_row_to_another_does_not_push_its_duplicate_away(offers):
+    titles = ["Sharp Cheddar 8 oz", "Sharp Chedddar 8 oz", "Sharp Cheddar 227 g Block 2 pack", "Dish Soap"]
+    result = Index.build(titles).dedupe(offers=offers, decisions=[("1", "3", True)])
+    assert result.group.tolist() == [0, 0, 0, 3]
+
+
+def test_a_joined_row_leaves_its_duplicate_if_that_was_judged_different():
+    titles = ["Sharp Cheddar", "Sharp Chedddar", "Aged Cheese", "Aged Cheeses, The"]
+    group = Index.build(titles).dedupe(decisions=[("1", "3", True), ("2", "4", False)]).group
+    assert group[0] == group[2]
+    assert group[1] != group[3]
 
 
 def test_variants_group_a_product_line_but_not_kinds_of_food():

@@ -55,6 +55,8 @@ class Decisions:
 
     def verdicts_on(self, left: Array, right: Array) -> Array:
         """1 for each pair that was judged the same, -1 if different, and else 0."""
+        if not len(self):
+            return np.zeros(len(left), np.int8)
         places = self._edges.find(pair_keys(left, right))
         return np.append(np.where(self._edges.conflicts, -1, 1), 0).astype(np.int8)[places]
 

@@ -68,7 +68,10 @@ def _group_by_scores(
     nodes, edges, floors = comparison.nodes, graph.edges, graph.floors.copy()
     kinds = comparison.judge.kinds(nodes.titles)
     for attempt in count():
-        groups = merge_groups(Graph(edges, floors), nodes, together, threshold)
+        # A pair that was judged the same waits until each of its rows has met its own duplicates.
+        judged = comparison.decided.verdicts_on(edges.left, edges.right) > 0
+        waiting = edges._replace(scores=np.where(judged, np.float32(threshold), edges.scores))
+        groups = merge_groups(Graph(waiting, floors), nodes, together, threshold)
         keys = _pairs_to_check(groups, kinds)
         new = comparison.score(*ends_of(keys[edges.find(keys) < 0]))
         edges = edges.plus(new) if len(new.left) else edges
