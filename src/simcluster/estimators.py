@@ -48,12 +48,25 @@ class TitleVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             vectors=self.vectors, fit=self.fit_vectors, seed=self.seed, cleaning=self.cleaning
         )
         self.encoder_ = Catalogue(read_rows(_listed(texts)), settings).encoder
-        self._n_features_out = self.transform([""]).shape[1]
+        self._n_features_out = self._encode([""]).shape[1]
         return self
+
+    def fit_transform(self, texts: Iterable[str], y: Any = None) -> Array:
+        texts = _listed(texts)  # a generator can be read only once
+        return self.fit(texts)._encode(texts)
 
     def transform(self, texts: Iterable[str]) -> Array:
         check_is_fitted(self)
-        return self.encoder_.encode(tokenize(clean(_listed(texts), self.cleaning)))
+        return self._encode(_listed(texts))
+
+    def _encode(self, texts: list[str]) -> Array:
+        return self.encoder_.encode(tokenize(clean(texts, self.cleaning)))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
@@ -95,7 +108,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
             raise InputError("Every row is zero, so none has a direction. Use the euclidean metric.")
         first, of_row = _distinct(vectors)
         radius = chord(1 - self.radius) if spherical and self.radius is not None else self.radius
-        points = Points(vectors[first], np.bincount(of_row), self.seed, spherical)
+        points = Points(vectors[first], np.bincount(of_row), Settings(seed=self.seed).seed, spherical)
         found = partition(points, self.k, self.algorithm, radius)
         self.rule_, self.notes_, self.n_clusters_ = found.rule, found.notes, found.k
         self.cluster_centers_ = found.rule.centres + self.origin_
@@ -120,6 +133,8 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
 
 def _listed(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, pd.DataFrame) and texts.shape[1] == 1:  # as a ColumnTransformer may give it
+        texts = texts.iloc[:, 0]
     if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
         raise InputError(f"Give a list or one column of texts, not a {type(texts).__name__}.")
     return pd.Series(list(texts), dtype=object).fillna("").map(str).tolist()
