@@ -60,7 +60,7 @@ def test_the_other_side_of_a_match_may_be_an_index(index, tmp_path):
         lambda index: index.diversify(["tea", None]),
         lambda index: index.query("tea", where="id=p1"),
         lambda index: index.query("tea", where={"id": 1}),
-        lambda index: index.dedupe(within=["id"]),
+        lambda index: index.dedupe(within=["idea"]),
         lambda index: index.dedupe(decisions=("p1", "p2", True)),
         lambda index: index.dedupe(decisions=[{"left_id": "p1", "right_id": "p2", "verdict": True}]),
         lambda index: Index("base.csv"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,10 +26,11 @@ if TYPE_CHECKING:
     from simcluster.store.items import Items
     from simcluster.tables.rows import Rows
 
+    Id = str | int
     File = str | PathLike[str]
     Table = File | DataFrame | Sequence[str]
     Columns = str | Sequence[str] | None
-    Verdicts = File | DataFrame | Iterable[tuple[str, str, bool]]
+    Verdicts = File | DataFrame | Iterable[tuple[Id, Id, bool]]
 
 log = logging.getLogger("simcluster")
 
@@ -72,21 +74,21 @@ class EditableIndex:
             rows = read_incoming(source, self._items, text, id, encoding, delimiter, sheet)
         return self._store.write(lambda snapshot: edits.upsert(snapshot, rows))
 
-    def remove(self, ids: str | Iterable[str]) -> int:
+    def remove(self, ids: Id | Iterable[Id]) -> int:
         """Remove items and return how many. If any id is unknown, nothing is removed."""
-        listed = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        listed = list(map(as_id, ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]))
         return self._store.write(lambda snapshot: edits.remove(snapshot, listed))
 
-    def get(self, id: str) -> Item:
+    def get(self, id: Id) -> Item:
         """The item with this id, or an `UnknownIdError`."""
-        return self._items.item(id)
+        return self._items.item(as_id(id))
 
     def decide(self, decisions: Verdicts) -> int:
         """Keep (id, id, same) verdicts, which `dedupe` then always follows. Returns how many."""
         verdicts = read_verdicts(decisions)
         return self._store.write(lambda snapshot: edits.decide(snapshot, verdicts))
 
-    def undecide(self, left_id: str, right_id: str) -> None:
+    def undecide(self, left_id: Id, right_id: Id) -> None:
         """Take back the verdict on two items, if there is one."""
         self._store.write(lambda snapshot: edits.undecide(snapshot, str(left_id), str(right_id)))
 
@@ -152,8 +154,8 @@ class EditableIndex:
     def __len__(self) -> int:
         return self._items.size
 
-    def __contains__(self, id: str) -> bool:
-        return self._items.titles([id]) != [None]
+    def __contains__(self, id: Id) -> bool:
+        return self._items.titles([as_id(id)]) != [None]
 
     def __repr__(self) -> str:
         return f"<Index of {len(self):,} items in {self._store.path or 'memory'}>"
@@ -173,6 +175,11 @@ def read_source(
     from simcluster.tables.read import read_rows
 
     return read_rows(source, text=text, id=id, encoding=encoding, delimiter=delimiter, sheet=sheet)
+
+
+def as_id(id: Any) -> str:
+    """Ids are text, but a DataFrame's whole numbers come back as numbers."""
+    return str(id) if isinstance(id, Integral) else id
 
 
 def read_verdicts(source: Verdicts | None) -> list[tuple[str, str, bool]]:

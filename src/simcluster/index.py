@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from simcluster import options
 from simcluster.catalogue import Segment
-from simcluster.editable import EditableIndex, read_source, read_verdicts
+from simcluster.editable import EditableIndex, as_id, read_source, read_verdicts
 from simcluster.errors import InputError
-from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, Roles, Settings, Task
+from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, RolePairs, Roles, Settings, Task
 from simcluster.store import edits
 from simcluster.store.base import Base
 from simcluster.store.folder import Folder
+from simcluster.store.manifest import is_index
 from simcluster.store.memory import Memory
 
 if TYPE_CHECKING:
-    from simcluster.editable import Columns, File, Table, Verdicts
+    from simcluster.editable import Columns, File, Id, Table, Verdicts
     from simcluster.jobs.cluster import Clusters
     from simcluster.jobs.compare import ClusterComparison
     from simcluster.jobs.compare_duplicates import DuplicateComparison
     from simcluster.jobs.diversify import Diversified
     from simcluster.jobs.duplicates import Duplicates
+    from simcluster.jobs.match import Matches
     from simcluster.jobs.pairs import Pairs
     from simcluster.jobs.query import Hits
     from simcluster.jobs.result import Result
+    from simcluster.tables.rows import Rows
 
 
 class Index(EditableIndex):
@@ -80,7 +84,7 @@ class Index(EditableIndex):
         self,
         texts: Table | None = None,
         *,
-        item: str | None = None,
+        item: Id | None = None,
         k: int = options.HITS,
         method: Method = options.METHOD,
         threshold: float | None = None,
@@ -102,7 +106,8 @@ class Index(EditableIndex):
         """
         from simcluster.jobs.query import query
 
-        items, where = self._items, where or {}
+        items, where, item = self._items, where or {}, None if item is None else as_id(item)
+        origins = {"id": items.base.rows} | ({} if item is None else {"query_id": items.base.rows})
         if not isinstance(where, Mapping) or not all(isinstance(value, str) for value in where.values()):
             raise InputError(f"where takes one text for a column, as in {{'aisle': '7'}}, not {where!r}.")
         if item is not None and texts is None:
@@ -114,9 +119,9 @@ class Index(EditableIndex):
         elif isinstance(texts, list | tuple) and all(isinstance(each, str) for each in texts):
             queries, ids = list(texts), [str(number + 1) for number in range(len(texts))]
         else:
-            rows = read_source(texts, text, id, encoding, delimiter, sheet)
+            rows = origins["query_id"] = read_source(texts, text, id, encoding, delimiter, sheet)
             queries, ids = rows.titles.to_list(), rows.ids.to_list()
-        return query(
+        hits = query(
             [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments_for(where),
             queries,
             ids,
@@ -129,6 +134,7 @@ class Index(EditableIndex):
             where=where,
             exclude=item,
         )
+        return hits.with_origins(ids=origins)
 
     def diversify(
         self, titles: Sequence[str], *, level: Level = options.DIVERSE_LEVEL, threshold: float | None = None
@@ -150,7 +156,7 @@ class Index(EditableIndex):
         offers: bool = False,
         source: str | None = None,
         level: Level = options.LEVEL,
-        within: str | None = None,
+        within: Columns = None,
         threshold: float | None = None,
         decisions: Verdicts | None = None,
         prefer: str | None = None,
@@ -160,7 +166,7 @@ class Index(EditableIndex):
         """Group the rows that are one product or, at the level "variant", one product line.
 
         `offers` is for rows pooled from many shops, and `source` names the shop's column. Only rows that
-        agree on the column `within` are compared. `prefer`, such as "price:min", picks representatives.
+        agree on the columns `within` are compared. `prefer`, such as "price:min", picks representatives.
         `decisions` count for this call, on top of those that `decide` has kept. `scheduler` is a Dask
         address, whose workers can all reach `workdir`.
         """
@@ -189,6 +195,9 @@ class Index(EditableIndex):
         one_to_one: bool = False,
         strict: bool = False,
         threshold: float | None = None,
+        within: Columns = None,
+        k: int | None = None,
+        right_roles: Roles | None = None,
         scheduler: str | None = None,
         workdir: File | None = None,
         text: Columns = None,
@@ -196,21 +205,55 @@ class Index(EditableIndex):
         encoding: str | None = None,
         delimiter: str | None = None,
         sheet: str | None = None,
-    ) -> Pairs:
-        """The best row of `right` for each item, or none. `strict` is for two tables worded alike."""
+    ) -> Matches:
+        """The best row of `right` for each item, or none. With `k`, the runners-up follow it.
+
+        `strict` is for two tables worded alike. `text`, `id` and the rest say how to read `right`.
+        """
         from simcluster.jobs.match import match
 
+        rows, roles = _read_right(right, right_roles, text, id, encoding, delimiter, sheet)
         return match(
             self._items.whole,
-            right._items.whole.rows
-            if isinstance(right, Index)
-            else read_source(right, text, id, encoding, delimiter, sheet),
+            rows,
             method=method,
             one_to_one=one_to_one,
             strict=strict,
             threshold=threshold,
+            within=within,
+            k=k,
+            right_roles=roles,
             scheduler=scheduler,
             workdir=None if workdir is None else Path(workdir),
+        )
+
+    def score(
+        self,
+        right: Table | Index,
+        pairs: Table | Iterable[tuple[Id, Id]],
+        *,
+        method: Method = options.METHOD,
+        strict: bool = False,
+        threshold: float | None = None,
+        right_roles: Roles | None = None,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        sheet: str | None = None,
+    ) -> Pairs:
+        """Judge given pairs of an item and a row of `right`. A table of `pairs` has left_id and right_id."""
+        from simcluster.jobs.score import score
+
+        rows, roles = _read_right(right, right_roles, text, id, encoding, delimiter, sheet)
+        return score(
+            self._items.whole,
+            rows,
+            pairs,
+            method=method,
+            strict=strict,
+            threshold=threshold,
+            right_roles=roles,
         )
 
     def cluster(
@@ -225,10 +268,11 @@ class Index(EditableIndex):
         """Sort the rows into `k` labelled clusters. With `save`, the index keeps them for `assign`."""
         from simcluster.jobs.cluster import cluster
 
-        clusters = cluster(self._items.whole, k, algorithm=algorithm, method=method, threshold=threshold)
+        catalogue = self._items.whole
+        clusters = cluster(catalogue, k, algorithm=algorithm, method=method, threshold=threshold)
         if save:
             self._store.keep_clustering(clusters.model)
-        return clusters
+        return clusters.with_origins(catalogue.rows)
 
     def assign(
         self,
@@ -245,8 +289,9 @@ class Index(EditableIndex):
 
         model = self._clustering()
         if model is None:
-            raise InputError("This index has no saved clustering. Run cluster with --save (save=True) first.")
-        return assign(self._items.base, model, read_source(source, text, id, encoding, delimiter, sheet))
+            raise InputError("This index has no saved clustering. Run cluster with --save first.")
+        rows = read_source(source, text, id, encoding, delimiter, sheet)
+        return assign(self._items.base, model, rows).with_origins(rows)
 
     def compare(
         self,
@@ -272,3 +317,13 @@ class Index(EditableIndex):
 
         pairs = None if labels is None else read_verdicts(labels)
         return compare_duplicates(self._items.whole, truth=truth, labels=pairs, offers=offers)
+
+
+def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[Rows, RolePairs]:
+    """The rows of the right table, and the roles that were given for it, now or when it was indexed."""
+    given = options.role_pairs(roles)
+    if isinstance(right, str | PathLike) and is_index(Path(right)):
+        right = Index.open(right)
+    if not isinstance(right, Index):
+        return read_source(right, *how), given
+    return right._items.whole.rows, options.overruled(right.settings.roles, given)

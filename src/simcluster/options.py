@@ -19,6 +19,7 @@ Droppable = Literal["numbers", "units", "colours", "brands", "stopwords", "links
 Role = Literal["barcode", "code", "brand", "option", "price", "description", "category"]
 # {"barcode": "EAN", "option": ["Size", "Colour"], "price": None}, or the same as (role, column) pairs.
 Roles = Mapping[str, str | Sequence[str] | None] | Iterable[tuple[str, str]]
+RolePairs = tuple[tuple[str, str], ...]
 
 NO_COLUMN = "none"  # as a role's column: the role is switched off
 METHOD: Method = "hybrid"
@@ -38,7 +39,6 @@ THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.999, "tfidf": 0.98}
 OFFERS_THRESHOLDS: dict[Method, float] = {"hybrid": 0.2, "glove": 0.96, "tfidf": 0.5}
 
 MAX_HITS = 10_000
-MAX_FULLY_PAIRED = 50  # a larger group lists only its representative's pairs
 WORKDIR = "simcluster-work"
 DIVERSE_LEVEL: Level = "variant"
 MAX_CELL_BYTES = 1_000_000
@@ -107,7 +107,7 @@ class Settings:
     seed: int = SEED
     cleaning: Cleaning = Cleaning()
     baseline: Baseline = Baseline()
-    roles: tuple[tuple[str, str], ...] = ()  # the user's own (role, column) pairs; other roles are found
+    roles: RolePairs = ()  # the user's own (role, column) pairs; other roles are found
     titles_only: bool = False
     reserved: tuple[str, ...] = ()  # columns that the user named for another use, and that get no role
 
@@ -138,7 +138,7 @@ def spell(name: str, value: Any) -> str:
     return f"--{flag} {text!r}"
 
 
-def role_pairs(roles: Roles | None) -> tuple[tuple[str, str], ...]:
+def role_pairs(roles: Roles | None) -> RolePairs:
     """A user's roles as (role, column) pairs. Only "option" may have several columns."""
     given: Any = roles.items() if isinstance(roles, Mapping) else roles or ()
     given = list(given) if isinstance(given, Iterable) else [given]
@@ -155,6 +155,12 @@ def role_pairs(roles: Roles | None) -> tuple[tuple[str, str], ...]:
         if len(columns) > 1 and (role != "option" or NO_COLUMN in columns):
             raise InputError(f"The role {role} is given both {columns[0]!r} and {columns[1]!r}. Give one.")
     return tuple(pairs)
+
+
+def overruled(roles: RolePairs, by: RolePairs) -> RolePairs:
+    """Both sets of roles. Where both name a role or a column, `by` stands."""
+    named, used = {role for role, _ in by}, {column for _, column in by} - {NO_COLUMN}
+    return (*((role, column) for role, column in roles if role not in named and column not in used), *by)
 
 
 def check_choice(name: str, value: str, choices: Any) -> None:

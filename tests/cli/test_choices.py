@@ -76,3 +76,24 @@ def test_saving_over_an_index_with_other_titles_warns(caplog):
     with caplog.at_level(logging.WARNING):
         Index.build("t.csv", text="name").save("t.simidx")
     assert "'blurb'" in caplog.text
+
+
+def test_every_within_counts(run):
+    rows = run("dedupe t.csv --text name --within shelf --within aisle").rows
+    assert [row["group_id"] for row in rows] == ["a", "b", "c", "a"]
+
+
+def test_a_table_to_import_back_and_the_map_of_its_ids(run, folder):
+    (folder / "shop.csv").write_text("sku,title,stock\na,Fig Jam,1\nb,Dish Soap,2\nc,FIG JAM,30\n")
+    result = run("dedupe shop.csv --prefer stock:max --original-columns --id-map ids.csv")
+    assert result.stdout == "sku,title,stock\nb,Dish Soap,2\nc,FIG JAM,30\n"
+    assert (
+        folder / "ids.csv"
+    ).read_text() == "dropped_id,kept_id,dropped_title,kept_title\na,c,Fig Jam,FIG JAM\n"
+
+
+def test_score_reads_each_table_its_own_way(run, folder):
+    (folder / "other.csv").write_text("nr,what,note\n7,GREEN TEA,Sold out for now\n")
+    (folder / "links.csv").write_text("left_id,right_id\nb,7\n")
+    (row,) = run("score t.csv other.csv links.csv --text name --right-text what --right-id nr").rows
+    assert (row["relation"], row["left_aisle"], row["right_note"]) == ("same", "y", "Sold out for now")

@@ -158,9 +158,9 @@ def test_degenerate_tables(run, command, name):
     [
         ("--no-fit", "built with --fit, which --no-fit contradicts"),
         ("--seed 0", "built with --seed 3, which --seed 0"),
-        ("--text id", "built with --text title"),
+        ("--text id", "built with --text 'title'"),
         ("--stem english", "built with no --stem"),
-        ("--ngrams 1-3", "built with --ngrams 1,2"),
+        ("--ngrams 1-3", "built with --ngrams '1,2'"),
     ],
 )
 def test_an_option_that_contradicts_the_index_is_an_error(run, option, message):

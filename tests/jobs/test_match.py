@@ -1,6 +1,6 @@
 import pytest
 
-from simcluster import Index
+from simcluster import Index, InputError
 
 
 def links(pairs):
@@ -36,3 +36,47 @@ def test_codes_decide_between_look_alikes_and_strict_wants_the_same_words():
     right = ["Norvix Cordless Kettle KT-710B Steel", "NORVIX KT410B jug kettle", "Norvix Oat Drink 250ml"]
     assert links(left.match(right)) == [("1", "2"), ("2", "")]
     assert links(left.match(right, strict=True)) == [("1", ""), ("2", "")]
+
+
+def test_both_sides_bring_their_other_columns():
+    left = {
+        "sku": ["a", "b"],
+        "name": ["Fig Jam", "Dish Soap"],
+        "price": ["3.50", "2"],
+        "Title": ["Mr", "Ms"],
+    }
+    right = {"id": ["x"], "title": ["FIG JAM"], "cost": ["2.20"]}
+    frame = Index.build(left, text="name").match(right).to_frame()
+    assert frame.iloc[:, 7:].to_dict("list") == {
+        "left_price": ["3.50", "2"],
+        "left_Title_2": ["Mr", "Ms"],
+        "right_cost": ["2.20", ""],
+    }
+
+
+def test_within_needs_every_column_to_agree():
+    left = Index.build({"title": ["Fig Jam"] * 3, "land": ["de", "de", "fr"], "depot": ["1", "2", "2"]})
+    right = {"title": ["Fig Jam"] * 2, "land": ["FR", "DE"], "store": ["2", "1"]}
+    assert links(left.match(right, within=["land", "depot=store"])) == [("1", "2"), ("2", ""), ("3", "1")]
+    with pytest.raises(InputError, match=r"right table too.*'depot=NAME'"):
+        left.match(right, within="depot")
+
+
+@pytest.mark.parametrize("one_to_one", [False, True])
+def test_rank_one_is_the_answer_and_runners_up_are_never_the_same(one_to_one):
+    left = Index.build(["Fig Jam 340 g", "Dunmoor Oat Drink 1 l", "Fig Jam 340 g"])
+    right = ["Fig Jam 200 g", "Fig Jam 340 g", "Dunmoor Oat Drink 250 ml", "FIG JAM 340 G", "Fig Jam 1 kg"]
+    frame = left.match(right, k=3, one_to_one=one_to_one).to_frame()
+    answers = frame[frame["rank"] == 1].drop(columns="rank").reset_index(drop=True)
+    assert answers.equals(left.match(right, one_to_one=one_to_one).to_frame())
+    assert "same" not in set(frame.relation[frame["rank"] > 1])
+    assert frame.right_id[frame.left_id == "1"].tolist()[:2] == ["2", "4"]
+    assert frame["rank"][frame.left_id == "3"].tolist() == [1, 2, 3]
+    assert frame.right_id[frame.left_id == "2"].tolist()[:2] == ["", "3"]
+
+
+def test_a_pair_is_found_by_its_position():
+    pairs = Index.build(["Fig Jam", "Dish Soap"]).match(["FIG JAM"])
+    assert [pairs[0], pairs[-1]] == list(pairs)
+    with pytest.raises(IndexError):
+        pairs[2]

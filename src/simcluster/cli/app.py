@@ -10,12 +10,13 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from simcluster import spelling
 from simcluster.cli import messages
 from simcluster.cli.shared import Running, option
 from simcluster.errors import SimclusterError
 
 COMMANDS = (
-    *("query", "dedupe", "match", "cluster", "compare"),
+    *("query", "dedupe", "match", "score", "cluster", "compare"),
     *("build-index", "add", "remove", "assign", "info", "export-vectors", "serve"),
 )
 _HELP = """Search, deduplicate, match and cluster product titles with GloVe and FAISS.
@@ -98,7 +99,8 @@ def _command(function: Callable[..., None]) -> Callable[..., None]:
             return group(**{field.name: values.pop(field.name) for field in dataclasses.fields(group)})
 
         running, collected = collect(Running), {name: collect(group) for name, group in groups.items()}
-        _run(lambda: function(**values, **collected), running)
+        with spelling.command_line():
+            _run(lambda: function(**values, **collected), running)
 
     parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -1,14 +1,23 @@
 """From a CATALOG argument and its options to an `Index`."""
 
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from simcluster.cli.messages import log
-from simcluster.cli.shared import Building, Reading
+from simcluster.cli.shared import Building, Reading, RightTable
 from simcluster.errors import InputError
-from simcluster.options import Baseline, Cleaning, Droppable, Method, check_choice, role_pairs, spell
+from simcluster.options import (
+    Baseline,
+    Cleaning,
+    Droppable,
+    Method,
+    RolePairs,
+    check_choice,
+    role_pairs,
+    spell,
+)
 
 if TYPE_CHECKING:
     from simcluster.index import Index
@@ -41,6 +50,23 @@ def open_catalog(path: Path, reading: Reading, building: Building) -> "Index":
         if not _agrees(name, value, built[name]):
             raise _contradiction(path, name, value, built[name])
     return index
+
+
+def open_right(path: Path, reading: Reading, own: RightTable) -> dict[str, Any]:
+    """The arguments that give `match` or `score` its right table."""
+    reading = replace(
+        reading,
+        text=own.right_text or reading.text,
+        id=own.right_id or reading.id,
+        sheet=own.right_sheet or reading.sheet,
+    )
+    right = open_catalog(path, reading, Building()) if is_index(path) else path
+    return {"right": right, "right_roles": parse_roles("--right-role", own.right_role), **vars(reading)}
+
+
+def check_questions(doubtful: Path | None) -> None:
+    if doubtful and doubtful.exists():
+        raise InputError(f"{doubtful} exists, and may hold your verdicts. Give --doubtful a new file.")
 
 
 def warn_of_unused(building: Building, method: Method) -> None:
@@ -89,7 +115,7 @@ def _given(building: Building) -> dict[str, Any]:
     return given
 
 
-def parse_roles(flag: str, given: list[str] | None) -> tuple[tuple[str, str], ...]:
+def parse_roles(flag: str, given: list[str] | None) -> RolePairs:
     pairs = []
     for each in given or ():
         role, _, column = each.partition("=")

@@ -10,7 +10,7 @@ from simcluster import options
 from simcluster.options import Baseline, Droppable, Method, Role, Settings
 
 _READING, _VECTORS, _CLEANING = "Reading tables", "Word vectors", "Cleaning"
-_COLUMNS = "Other columns"
+_COLUMNS, _RIGHT = "Other columns", "The right table"
 _BASELINE, _DASK, _RUNNING = "TF-IDF baseline", "Several machines", "Running"
 _THRESHOLDS = ", ".join(
     f"{value} for {method} ({options.OFFERS_THRESHOLDS[method]})"
@@ -55,6 +55,9 @@ Threshold = Annotated[
 Offers = Annotated[
     bool, option("--offers", help="The titles come from many shops, each with its own wording.")
 ]
+Strict = Annotated[
+    bool, option("--strict", help="The tables are worded alike, so an extra word means another product.")
+]
 Scheduler = Annotated[
     str | None, option(value="ADDRESS", help="Run the blocks on this Dask cluster.", panel=_DASK)
 ]
@@ -97,6 +100,25 @@ class Reading:
     ] = None
     sheet: Annotated[
         str | None, option(value="NAME", help="The sheet of a workbook. Found if left out.", panel=_READING)
+    ] = None
+
+
+@dataclass
+class RightTable:
+    """How the right table is read, where that differs from the left one."""
+
+    right_text: Annotated[
+        list[str] | None, option(value="COLUMN", help="Its titles, if not those of --text.", panel=_RIGHT)
+    ] = None
+    right_id: Annotated[
+        str | None, option(value="COLUMN", help="Its ids, if not those of --id.", panel=_RIGHT)
+    ] = None
+    right_sheet: Annotated[
+        str | None, option(value="NAME", help="Its sheet, if not that of --sheet.", panel=_RIGHT)
+    ] = None
+    right_role: Annotated[
+        list[str] | None,
+        option(value="ROLE=COLUMN", help="Its roles, if not those of --role. Repeatable.", panel=_RIGHT),
     ] = None
 
 

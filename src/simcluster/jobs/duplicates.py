@@ -1,29 +1,30 @@
 """The result of `dedupe`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from simcluster import options
-from simcluster.arrays import Array, Strings, gather, offsets_of
+from simcluster.arrays import Array, offsets_of
 from simcluster.catalogue import Catalogue
-from simcluster.jobs.pairs import Pairs
+from simcluster.jobs.pairs import Pairs, Sides, cells_of
 from simcluster.jobs.representatives import choose_representatives
-from simcluster.jobs.result import Listing, Result
+from simcluster.jobs.result import Listing, Origin, Origins, Result
 from simcluster.matching.graph import Edges, first_of_each, pair_keys, pairs_with_first
 from simcluster.matching.grouping.groups import Grouping
 from simcluster.matching.grouping.linkage import TOLERANCE
+from simcluster.tables.arrow import to_arrow
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
 
+_MAX_FULLY_PAIRED = 50  # a larger group lists only its representative's pairs
 # A doubtful pair scores from this share of the threshold to this much above it.
 _DOUBT_BELOW, _DOUBT_ABOVE = 0.15, 0.35
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, eq=False)
 class Duplicates(Result):
     """Every row with its group. The arrays have one value for each row."""
 
@@ -32,6 +33,7 @@ class Duplicates(Result):
     threshold: float
     _preferred: Array | None
     notes: list[str]
+    _chosen: Array | None = None  # rows that a person chose as representatives
 
     @property
     def rows(self) -> Rows:
@@ -57,7 +59,16 @@ class Duplicates(Result):
         for one, other in (inside[:2], inside[1::-1]):
             support += np.bincount(one, inside.scores * repeats[other], len(groups))
         centrality = support[node_of_row] / np.maximum(self.group_size - 1, 1)
-        return choose_representatives(self._catalogue, self.group, centrality, self._preferred)
+        found = choose_representatives(self._catalogue, self.group, centrality, self._preferred)
+        if self._chosen is None:
+            return found
+        found = found.copy()
+        found[self.group[self._chosen]] = self._chosen
+        return found[self.group]
+
+    def keeping(self, rows: Array) -> "Duplicates":
+        """The same groups, with each of these rows as the representative of its group."""
+        return replace(self, _chosen=np.asarray(rows, np.int64))
 
     @property
     def is_representative(self) -> Array:
@@ -69,31 +80,42 @@ class Duplicates(Result):
         return self._grouping.scores(np.arange(len(self.group)), self.representative)
 
     def columns(self) -> Columns:
-        ids = self.rows.ids
-        positions, offsets = gather(ids.offsets, self.group)
         ours = {
-            "group_id": Strings(ids.data[positions], offsets),
+            "group_id": cells_of(self.rows.ids, self.group),
             "group_size": self.group_size,
             "is_representative": self.is_representative,
             "score": self.score,
         }
         return beside(self.rows.table, ours)
 
+    @cached_property
+    def origins(self) -> Origins:  # type: ignore[override]
+        return self._origins(np.arange(len(self)))
+
     def __len__(self) -> int:
         return len(self.rows)
 
-    def keep_one(self) -> Result:
-        """The representatives alone."""
-        from simcluster.tables.arrow import to_arrow
-
-        kept = to_arrow(self.is_representative)
+    def keep_one(self, *, original_columns: bool = False) -> Result:
+        """The representatives alone. With `original_columns`, none of our columns is added."""
+        kept = self.is_representative.nonzero()[0]
+        every = beside(self.rows.table, {}) if original_columns else self.columns()
         columns = {
-            name: column[self.is_representative]
-            if isinstance(column, np.ndarray)
-            else to_arrow(column).filter(kept)
-            for name, column in self.columns().items()
+            name: column[kept] if isinstance(column, np.ndarray) else column.take(to_arrow(kept))
+            for name, column in every.items()
         }
-        return Listing(columns, self.notes)
+        return Listing(columns, self.notes, self._origins(kept))
+
+    def id_map(self) -> Result:
+        """Each row that `keep_one` drops, beside the row that takes its place."""
+        dropped = (~self.is_representative).nonzero()[0]
+        rows = {"dropped": dropped, "kept": self.representative[dropped]}
+        columns = {
+            f"{side}_{name}": cells_of(cells, rows[side])
+            for name, cells in (("id", self.rows.ids), ("title", self.rows.titles))
+            for side in rows
+        }
+        ids = {f"{side}_id": Origin(self.rows, rows[side]) for side in rows}
+        return Listing(columns, origins=Origins(columns=ids))
 
     def pairs(self) -> Pairs:
         """The pairs inside each group, of a large group only its representative's. Then those that reach
@@ -102,7 +124,7 @@ class Duplicates(Result):
         rows = (self.group_size > 1).nonzero()[0]
         rows = rows[np.lexsort((~self.is_representative[rows], self.group[rows]))]
         sizes = np.unique(self.group[rows], return_counts=True)[1]
-        large = sizes > options.MAX_FULLY_PAIRED
+        large = sizes > _MAX_FULLY_PAIRED
         later, earlier = pairs_with_first(offsets_of(sizes), np.where(large, 1, sizes))
         _, groups, edges = self._grouping
         reached = (edges.scores >= self.threshold - TOLERANCE) & ~edges.conflicts
@@ -110,7 +132,7 @@ class Duplicates(Result):
         pairs = self._pairs(np.append(rows[earlier], left), np.append(rows[later], right))
         if large.any():
             pairs.notes.append(
-                f"{large.sum():,} groups have over {options.MAX_FULLY_PAIRED} rows, "
+                f"{large.sum():,} groups have over {_MAX_FULLY_PAIRED} rows, "
                 "and list only their representative's pairs."
             )
         return pairs
@@ -139,10 +161,14 @@ class Duplicates(Result):
 
         write_duplicates_report(self, Path(path))
 
+    def _origins(self, rows: Array) -> Origins:
+        *_, group_id = beside(self.rows.table, {"group_id": None})
+        return Origins(Origin(self.rows, rows), {group_id: Origin(self.rows, self.group[rows])})
+
     def _rows_of(self, edges: Edges) -> Array:
         """The first rows of the edges' nodes, the earlier above the later."""
         return np.sort(self._grouping.comparison.rows[np.stack(edges[:2])], axis=0)
 
     def _pairs(self, left: Array, right: Array) -> Pairs:
         scores, together = self._grouping.scores(left, right), self.group[left] == self.group[right]
-        return Pairs(self._catalogue, self._grouping.comparison, left, right, scores, together)
+        return Pairs(Sides(self.rows, self.rows), self._grouping.comparison, left, right, scores, together)

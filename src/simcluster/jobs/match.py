@@ -1,18 +1,45 @@
 """Finding each left row's product in a second table."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from simcluster import options
-from simcluster.arrays import Strings, offsets_of
+from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
+from simcluster.errors import InputError
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import compare_tables
-from simcluster.jobs.pairs import Pairs
-from simcluster.matching.grouping.partners import choose_partners
-from simcluster.options import Method
+from simcluster.jobs.pairs import Pairs, Sides
+from simcluster.jobs.shortlist import in_doubt, places_in_runs, shortlist
+from simcluster.jobs.two_tables import blocks_across, pool
+from simcluster.matching.evidence.decisions import Decisions
+from simcluster.matching.graph import Edges
+from simcluster.matching.grouping.partners import choose_partners, left_and_right
+from simcluster.options import Method, RolePairs
 from simcluster.tables.rows import Rows
+
+MAX_RANKS = 100
+
+
+@dataclass(repr=False, eq=False)
+class Matches(Pairs):
+    """The result of `match`: each left row with its partner, or with none."""
+
+    threshold: float = field(kw_only=True)
+    _edges: Edges = field(kw_only=True)
+    _refused: Array = field(kw_only=True)  # the left rows of which a person said "none of these"
+
+    def doubtful(self) -> Pairs:
+        """The left rows that a person should look at, the most useful first, each with its candidates."""
+        left, right, scores = in_doubt(self.comparison, self._edges, self.threshold, self._refused)
+        partners = np.full(self.sides.offset, -1)
+        chosen = self.accepted & (self.left >= 0)
+        partners[self.left[chosen]] = self.right[chosen]
+        notes = [f"Left rows in doubt: {len(np.unique(left)):,}."]
+        return Pairs(self.sides, self.comparison, left, right, scores, partners[left] == right, notes)
 
 
 def match(
@@ -23,34 +50,82 @@ def match(
     one_to_one: bool = False,
     strict: bool = False,
     threshold: float | None = None,
+    within: str | Sequence[str] | None = None,
+    k: int | None = None,
+    decisions: Sequence[tuple[int, int, bool]] = (),
+    right_roles: RolePairs = (),
     scheduler: str | None = None,
     workdir: Path | None = None,
-) -> Pairs:
+) -> Matches:
+    """`decisions` are (left row, right row, same), by position in each table. Right row -1 says "none"."""
     threshold, count = choose_threshold(threshold, method, offers=not strict), len(left.rows)
+    k = None if k is None else options.whole_number("k", k, 1, MAX_RANKS)
+    sides, blocks = Sides(left.rows, right, count), blocks_across(left.rows, right, within)
+    decided, refused = _decided(sides, decisions)
     both = pool(left, right)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
-    comparison = compare_tables(both, judge, count, one_to_one=one_to_one)
+    comparison = compare_tables(both, judge, count, one_to_one=one_to_one, blocks=blocks, decisions=decided)
     edges = comparison.graph(threshold).edges
-    partners, scores = choose_partners(comparison, edges, threshold, one_to_one=one_to_one)
-    classes = judge.classes()[both.distinct.of_row]
+    allowed = ~np.isin(left_and_right(comparison, edges)[0], comparison.node_of_row[refused])
+    partners, scores = choose_partners(comparison, edges.take(allowed), threshold, one_to_one=one_to_one)
 
     lefts, rights, scores = np.arange(count), partners[:count], scores[:count]
     notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}."]
-    if wordless := int((classes < 0).sum()):
+    if wordless := int((judge.classes()[both.distinct.of_row] < 0).sum()):
         notes.append(f"{wordless:,} of the rows have no text.")
+    if outbid := len(np.unique(decided.left[decided.same & (rights[decided.left] < 0)])):
+        notes.append(
+            f"{outbid:,} of the left rows have no match, though a verdict gave them one: "
+            "another verdict took the same right row, and --one-to-one uses it once."
+        )
+    ranks = np.ones(count, np.int64)
+    if k is not None:
+        lefts, rights, scores, ranks = _with_runners_up(shortlist(comparison, edges, k), rights, scores, k)
     if one_to_one:
-        spare = np.setdiff1d(np.arange(count, len(classes)), rights)
+        spare = np.setdiff1d(np.arange(count, len(partners)), partners[:count])
         lefts, rights = np.append(lefts, np.full(len(spare), -1)), np.append(rights, spare)
         scores = np.append(scores, np.full(len(spare), np.nan, np.float32))
-    return Pairs(both, comparison, lefts, rights, scores, np.ones(len(lefts), bool), notes=notes)
+        ranks = np.append(ranks, np.ones(len(spare), np.int64))
+    return Matches(
+        *(sides, comparison, lefts, rights, scores, ranks == 1, notes),
+        extra={} if k is None else {"rank": ranks},
+        threshold=threshold,
+        _edges=edges,
+        _refused=refused,
+    )
 
 
-def pool(left: Catalogue, right: Rows) -> Catalogue:
-    """Both tables as one catalogue, so that rarity and word vectors mean the same on each side."""
-    return left.with_titles(_chain(left.rows.ids, right.ids), _chain(left.rows.titles, right.titles))
+def _decided(sides: Sides, verdicts: Sequence[tuple[int, int, bool]]) -> tuple[Decisions, Array]:
+    """The verdicts on pairs, and the left rows that are to have no match. A later choice outranks "none"."""
+    given = set(verdicts)
+    if both_ways := sorted(
+        (left, right) for left, right, same in given if same and (left, right, 0) in given
+    ):
+        left, right = both_ways[0]
+        raise InputError(
+            f"The decisions call {sides.left.ids.at(left)!r} and {sides.right.ids.at(right)!r} both the same "
+            f"and different ({len(both_ways):,} such in all). Remove one verdict of each."
+        )
+    lefts, rights, answers = np.array(sorted(given), np.int32).reshape(-1, 3).T
+    on_pair, same = rights >= 0, answers > 0
+    # A verdict is on two rows, and not on their repeats. So each judged row is kept apart from those.
+    judged = np.union1d(lefts, rights[on_pair] + sides.offset)
+    keys = np.full(sides.offset + len(sides.right), -1)
+    keys[judged] = np.arange(len(judged))
+    decided = Decisions(lefts[on_pair], rights[on_pair] + sides.offset, same[on_pair], keys)
+    return decided, np.setdiff1d(lefts[~on_pair], lefts[on_pair & same])
 
 
-def _chain(one: Strings, other: Strings) -> Strings:
-    lengths = np.concatenate([np.diff(one.offsets), np.diff(other.offsets)])
-    data = [strings.data[strings.offsets[0] : strings.offsets[-1]] for strings in (one, other)]
-    return Strings(np.concatenate(data), offsets_of(lengths))
+def _with_runners_up(
+    candidates: tuple[Array, Array, Array], partners: Array, scores: Array, k: int
+) -> tuple[Array, Array, Array, Array]:
+    """Left rows, right rows, scores and ranks. Rank 1 is the answer, also where that is "no match"."""
+    others = candidates[1] != partners[candidates[0]]
+    answers = np.arange(len(partners)), partners, scores
+    lefts, rights, scores = (
+        np.append(first, rest[others]) for first, rest in zip(answers, candidates, strict=True)
+    )
+    order = lefts.argsort(kind="stable")
+    ranks = places_in_runs(lefts[order]) + 1
+    order = order[ranks <= k]
+    return lefts[order], rights[order], scores[order], ranks[ranks <= k]

@@ -3,12 +3,12 @@
 import html
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-import numpy as np
-
-from simcluster.tables.write import Columns, row_count, rows_of, text_of, values_of, write_table
+from simcluster.arrays import Array
+from simcluster.tables.rows import Rows
+from simcluster.tables.write import Columns, row_count, rows_of, text_of, write_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,22 +17,40 @@ _SHOWN_ROWS = 10
 _SHOWN_CHARACTERS = 60
 
 
+class Origin(NamedTuple):
+    """The input rows that a result's rows or cells stand for."""
+
+    rows: Rows
+    positions: Array | None = None  # -1 for no row. None: every row in order or, for ids, the rows they name
+    column: str | None = None  # None: the ids
+
+
+class Origins(NamedTuple):
+    """What in a result comes from the input, so that `to_frame` can give a DataFrame back as it was."""
+
+    rows: Origin | None = None  # the result starts with all the columns of these rows
+    columns: Mapping[str, Origin] = {}
+
+
 class Result(ABC):
+    origins: Origins = Origins()
     notes: list[str]  # what a user should know, such as rows that had no text
 
     @abstractmethod
     def columns(self) -> Columns:
         """The result as a table."""
 
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
+    def with_origins(self, rows: Rows | None = None, ids: Mapping[str, Rows] | None = None) -> Self:
+        """Note that the result starts with all of `rows`, and which of its columns hold whose `ids`."""
+        named = {name: Origin(table) for name, table in (ids or {}).items()}
+        self.origins = Origins(None if rows is None else Origin(rows), named)
+        return self
 
-        return pd.DataFrame(
-            {
-                name: column if isinstance(column, np.ndarray) else _series(column)
-                for name, column in self.columns().items()
-            }
-        )
+    def to_frame(self) -> "pd.DataFrame":
+        """The result as a DataFrame. One that was given as input keeps its index and its types."""
+        from simcluster.jobs.frames import to_frame
+
+        return to_frame(self.columns(), self.origins)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write .csv, .tsv, .jsonl, .parquet or .xlsx, atomically."""
@@ -68,7 +86,8 @@ class Result(ABC):
 class Listing(Result):
     """A result that is only a table."""
 
-    def __init__(self, columns: Columns, notes: Iterable[str] = ()) -> None:
+    def __init__(self, columns: Columns, notes: Iterable[str] = (), origins: Origins | None = None) -> None:
+        self.origins = origins or Origins()
         self._columns = columns
         self.notes = list(notes)
 
@@ -81,10 +100,3 @@ def shorten(text: str, length: int) -> str:
     line = " ".join(text[: 4 * length].split())
     line = "".join(character if character.isprintable() else "\ufffd" for character in line)
     return line if len(line) <= length else line[: length - 1] + "…"
-
-
-def _series(column: object) -> "pd.Series":
-    import pandas as pd
-
-    cells = values_of(column, 0, row_count({"": column}))
-    return pd.Series(cells, dtype=None if cells else "str")

@@ -11,7 +11,7 @@ from simcluster.cli.shared import (
     option,
 )
 from simcluster.errors import InputError, StoreError
-from simcluster.options import NO_COLUMN, spell
+from simcluster.options import NO_COLUMN, overruled, spell
 
 
 def build_index(
@@ -75,9 +75,8 @@ def _with_earlier_columns(
     id_was_named = id in earlier.settings.reserved  # one that was found is found again
     if not reading.id and (id_was_named and key(id) in free if id else earlier.columns == cells.column_names):
         kept["id"], reading = id or NO_COLUMN, changed(reading, id=id or NO_COLUMN)
-    named = {part for role, column in parse_roles("--role", building.roles) for part in (role, key(column))}
-    named.discard(NO_COLUMN)
-    roles = tuple(pair for pair in roles if key(pair[1]) in free - named and pair[0] not in named)
+    given = parse_roles("--role", building.roles)
+    roles = tuple(pair for pair in overruled(roles, given) if pair not in given and key(pair[1]) in free)
     if roles and not building.titles_only:
         kept["roles"] = roles
         building = changed(building, roles=[*map("=".join, roles), *(building.roles or ())])

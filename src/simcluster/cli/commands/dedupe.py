@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import is_index, open_catalog, warn_of_unused
+from simcluster.cli.inputs import check_questions, is_index, open_catalog, warn_of_unused
 from simcluster.cli.messages import counted, log
 from simcluster.cli.outputs import check_outputs, deliver, note, write, write_report
 from simcluster.cli.shared import (
@@ -19,7 +19,6 @@ from simcluster.cli.shared import (
     Workdir,
     option,
 )
-from simcluster.errors import InputError
 
 if TYPE_CHECKING:
     from simcluster.jobs.duplicates import Duplicates
@@ -42,7 +41,9 @@ def dedupe(
             value="LEVEL", help="same, or variant to group a product line across sizes, packs and colours."
         ),
     ] = options.LEVEL,
-    within: Annotated[str | None, option(value="COLUMN", help="Compare only rows that agree on it.")] = None,
+    within: Annotated[
+        list[str] | None, option(value="COLUMN", help="Compare only rows that agree on it. Repeatable.")
+    ] = None,
     method: MethodOption = options.METHOD,
     threshold: Threshold = None,
     decisions: Annotated[
@@ -53,7 +54,14 @@ def dedupe(
         str | None, option(value="COLUMN", help="Pick representatives by it, as in price:min or stock:max.")
     ] = None,
     keep_one: Annotated[bool, option("--keep-one", help="Write only each group's representative.")] = False,
+    original_columns: Annotated[
+        bool,
+        option("--original-columns", help="As --keep-one, but add no columns, so that a shop can import it."),
+    ] = False,
     output: Output = None,
+    id_map: Annotated[
+        Path | None, option(value="FILE", help="Also write each dropped id beside the id that is kept.")
+    ] = None,
     pairs: Annotated[Path | None, option(value="FILE", help="Also write each pair, with its reason.")] = None,
     doubtful: Annotated[
         Path | None,
@@ -71,9 +79,8 @@ def dedupe(
 
     Example: `simcluster dedupe products.csv --keep-one --prefer price:min -o clean.csv`
     """
-    check_outputs([catalog, decisions, building.brands], output, pairs, doubtful, report=report)
-    if doubtful and doubtful.exists():
-        raise InputError(f"{doubtful} exists, and may hold your verdicts. Give --doubtful a new file.")
+    check_outputs([catalog, decisions, building.brands], output, id_map, pairs, doubtful, report=report)
+    check_questions(doubtful)
     warn_of_unused(building, method)
     index = open_catalog(catalog, reading, building)
     if decisions and is_index(catalog):
@@ -96,9 +103,16 @@ def dedupe(
         write(found, pairs)
         note(found.notes)
     if doubtful:
-        write(duplicates.doubtful().questionnaire(), doubtful)
+        questions = duplicates.doubtful().questionnaire()
+        write(questions, doubtful)
+        note(questions.notes)
+    if id_map:
+        write(duplicates.id_map(), id_map)
     write_report(duplicates, report)
-    deliver(duplicates.keep_one() if keep_one else duplicates, output, lambda: _summarise(duplicates))
+    table = (
+        duplicates.keep_one(original_columns=original_columns) if keep_one or original_columns else duplicates
+    )
+    deliver(table, output, lambda: _summarise(duplicates))
     kept = duplicates.is_representative
     groups = counted((kept & (duplicates.group_size > 1)).sum(), "group")
     distinct = "1 is" if kept.sum() == 1 else f"{kept.sum():,} are"

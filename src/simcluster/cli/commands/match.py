@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,14 +6,16 @@ from typer import Argument
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import is_index, open_catalog, warn_of_unused
-from simcluster.cli.outputs import check_outputs, deliver
+from simcluster.cli.inputs import check_questions, open_catalog, open_right, warn_of_unused
+from simcluster.cli.outputs import check_outputs, deliver, note, write
 from simcluster.cli.shared import (
     Building,
     MethodOption,
     Output,
     Reading,
+    RightTable,
     Scheduler,
+    Strict,
     Threshold,
     Workdir,
     option,
@@ -29,19 +30,31 @@ def match(
     right: Annotated[Path, Argument(metavar="RIGHT", help="A table or an index, in which to look.")],
     *,
     one_to_one: Annotated[bool, option("--one-to-one", help="Use each right row at most once.")] = False,
-    strict: Annotated[
-        bool, option("--strict", help="The tables are worded alike, so an extra word means another product.")
-    ] = False,
+    k: Annotated[
+        int | None,
+        option("-k", value="N", help="Up to N rows for each left row: its answer, then the runners-up."),
+    ] = None,
+    within: Annotated[
+        list[str] | None,
+        option(
+            value="COLUMN",
+            help="Compare only rows that agree on it. Repeatable. If its names differ, give LEFT=RIGHT.",
+        ),
+    ] = None,
+    strict: Strict = False,
     method: MethodOption = options.METHOD,
     threshold: Threshold = None,
-    right_text: Annotated[
-        list[str] | None, option(value="COLUMN", help="The right table's titles, if not those of --text.")
-    ] = None,
-    right_id: Annotated[
-        str | None, option(value="COLUMN", help="The right table's ids, if not those of --id.")
-    ] = None,
     output: Output = None,
+    doubtful: Annotated[
+        Path | None,
+        option(
+            value="FILE",
+            help="Also write the doubtful rows with their candidates. Put 1, 0 or none in `same`, "
+            "and pass it to --decisions.",
+        ),
+    ] = None,
     reading: Reading,
+    right_table: RightTable,
     building: Building,
     scheduler: Scheduler = None,
     workdir: Workdir = None,
@@ -50,24 +63,30 @@ def match(
 
     Example: `simcluster match ours.csv theirs.xlsx --one-to-one -o matches.csv`
     """
-    check_outputs([left, right, building.brands], output)
+    check_outputs([left, right, building.brands], output, doubtful)
+    check_questions(doubtful)
     warn_of_unused(building, method)
-    right_reading = replace(reading, text=right_text or reading.text, id=right_id or reading.id)
-    pairs = open_catalog(left, reading, building).match(
-        open_catalog(right, right_reading, Building()) if is_index(right) else right,
+    matches = open_catalog(left, reading, building).match(
+        **open_right(right, reading, right_table),
         method=method,
         one_to_one=one_to_one,
         strict=strict,
         threshold=threshold,
+        within=within,
+        k=k,
         scheduler=scheduler,
         workdir=workdir,
-        **vars(right_reading),
     )
-    deliver(pairs, output, lambda: _summarise(pairs))
+    if doubtful:
+        questions = matches.doubtful().questionnaire()
+        write(questions, doubtful)
+        note(questions.notes)
+    deliver(matches, output, lambda: summarise(matches))
 
 
-def _summarise(pairs: "Pairs") -> None:
+def summarise(pairs: "Pairs") -> None:
     rows = [
-        (pair.left_title, pair.right_title, pair.score, pair.reason) for pair in islice(pairs, screen.ROWS)
+        (pair.left_title, pair.right_title, pair.score, pair.relation, pair.reason)
+        for pair in islice(pairs, screen.ROWS)
     ]
-    screen.show_rows(["left", "right", "score", "reason"], rows, hidden=len(pairs) - len(rows))
+    screen.show_rows(["left", "right", "score", "relation", "reason"], rows, hidden=len(pairs) - len(rows))

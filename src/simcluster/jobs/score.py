@@ -1,0 +1,106 @@
+"""Judging given pairs of rows, such as the links that a shop already has."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simcluster import options
+from simcluster.arrays import Array
+from simcluster.catalogue import Catalogue
+from simcluster.errors import InputError, UnknownIdError
+from simcluster.jobs.judging import choose_judge, choose_threshold
+from simcluster.jobs.nodes import compare_pooled, compare_tables
+from simcluster.jobs.pairs import Pair, Pairs, Sides
+from simcluster.jobs.two_tables import pool
+from simcluster.matching.grouping.linkage import TOLERANCE
+from simcluster.options import Method, RolePairs
+from simcluster.tables import arrow, names
+from simcluster.tables.read import name_of, read_table
+from simcluster.tables.rows import Rows
+
+_IDS = ("left_id", "right_id")
+
+
+def score(
+    left: Catalogue,
+    right: Rows,
+    pairs: Any,
+    *,
+    method: Method = options.METHOD,
+    strict: bool = False,
+    threshold: float | None = None,
+    right_roles: RolePairs = (),
+) -> Pairs:
+    """One row for each given pair, in order. The tables' other rows count as rivals, as in `match`."""
+    threshold, given = choose_threshold(threshold, method, offers=not strict), _read_pairs(pairs)
+    # Links inside one table: pooled with itself, each row would have its own copy as its best rival.
+    one_table = left.rows.table.equals(right.table) and left.rows.text_columns == right.text_columns
+    sides = Sides(left.rows, right, 0 if one_table else len(left.rows))
+    lefts, rights = _rows_named(left.rows, given, "left"), _rows_named(right, given, "right")
+    known = (lefts >= 0) & (rights >= 0)
+    rights = np.where(rights < 0, -1, rights + sides.offset)
+
+    both = left if one_table else pool(left, right)
+    judge = choose_judge(both, method, offers=not strict)
+    comparison = compare_pooled(both, judge)[0] if one_table else compare_tables(both, judge, sides.offset)
+    asked = lefts[known], rights[known]
+    scores = np.full(len(known), np.nan, np.float32)
+    scores[known] = comparison.scores_of_rows(comparison.graph(threshold, asked).edges, *asked)
+    accepted = scores >= threshold - TOLERANCE
+
+    notes = [f"Pairs that are one product: {accepted.sum():,} of {len(known):,}."]
+    extra = _other_columns(given)
+    if not known.all():
+        notes.append(f"Pairs with an id that its table lacks, which have no score: {(~known).sum():,}.")
+        extra["reason"] = np.where(lefts < 0, "unknown left_id", "unknown right_id")
+        missing = [name for name, rows in zip(_IDS, (lefts, rights), strict=True) if (rows < 0).any()]
+        extra |= {name: np.array(given[name].to_pylist(), object) for name in missing}
+    return Pairs(sides, comparison, lefts, rights, scores, accepted, notes, extra)
+
+
+def _read_pairs(source: Any) -> pa.Table:
+    """A table with the columns left_id and right_id, from a table or from (left_id, right_id) tuples."""
+    is_table = isinstance(source, str | os.PathLike | Mapping) or hasattr(source, "columns")
+    if not is_table and isinstance(source, Iterable):
+        source = [_record(pair) for pair in source] or {name: [] for name in _IDS}
+    table = read_table(source, expected=_IDS)
+    try:
+        renamed = {names.resolve(name, table.column_names): name for name in _IDS}
+    except InputError as error:
+        raise InputError(f"The pairs in {name_of(source)} need left_id and right_id. {error}") from error
+    return table.rename_columns(renamed)
+
+
+def _record(pair: Any) -> Mapping[str, Any]:
+    if isinstance(pair, Mapping):
+        return pair
+    if not isinstance(pair, tuple | list | np.ndarray) or len(pair) < len(_IDS):
+        raise InputError(f"Give a list of pairs. A pair must be (left_id, right_id), not {pair!r}.")
+    return dict(zip(_IDS, pair, strict=False))
+
+
+def _rows_named(rows: Rows, given: pa.Table, side: str) -> Array:
+    """The row of each id on one side of the pairs, or -1."""
+    ids = given[f"{side}_id"]
+    found = pc.index_in(ids, rows.ids.to_arrow()).to_pylist()
+    positions = np.array([-1 if row is None else row for row in found], np.int64)
+    if (positions < 0).all() and not (blank := arrow.is_blank(ids)).all():
+        ours = f"the column {rows.id_column!r}" if rows.id_column else "its row numbers"
+        raise UnknownIdError(
+            f"The {side} table has no {side}_id of the pairs, such as {ids[int(blank.argmin())].as_py()!r}. "
+            f"Its ids are {ours}. Name the right column with {'--id' if side == 'left' else '--right-id'}."
+        )
+    return positions
+
+
+def _other_columns(given: pa.Table) -> dict[str, Array]:
+    """The pairs' own columns, such as a link's number. Those of the two sides are written afresh."""
+    return {
+        "given_" * (name.casefold() in Pair._fields) + name: np.array(given[name].to_pylist(), object)
+        for name in given.column_names
+        if not name.startswith(("left_", "right_"))
+    }
