@@ -96,7 +96,9 @@ def load_arrays(kind: type[T], path: Path, *, mapped: bool = True) -> T:
             np.load(path.with_name(f"{path.name}.npy"), mmap_mode="c" if mapped else None)
         )
         # The file forgets that records are aligned, which to numba makes them another type.
-        return array.view(np.dtype(array.dtype.descr, align=True)) if array.dtype.names else array
+        if names := array.dtype.names:
+            return array.view(np.dtype([(name, array.dtype[name]) for name in names], align=True))
+        return array
     fields = get_type_hints(kind).items()
     return kind(
         *(load_arrays(field, path.with_name(f"{path.name}.{name}"), mapped=mapped) for name, field in fields)

@@ -1,17 +1,19 @@
 """A fixed set of rows and everything that is derived from them, each stage on first use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from simcluster.arrays import Array, Strings, offsets_of, stable_order
 from simcluster.options import Settings
+from simcluster.tables.id_lookup import IdLookup
 from simcluster.tables.rows import Rows
 from simcluster.text.cleaning import clean, clean_keeping_sizes
 from simcluster.text.tokens import Tokens, tokenize
 from simcluster.vectors.encoder import Encoder, fit_encoder
+from simcluster.vectors.pretrained import Pretrained
 from simcluster.vectors.starter import is_english
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
     from simcluster.matching.features.pairs import Corpus
     from simcluster.search.dense import DenseIndex
+    from simcluster.search.postings import Postings
     from simcluster.text.reading import Reading
     from simcluster.vectors.tfidf import Tfidf
 
@@ -51,16 +54,34 @@ class Distinct(NamedTuple):
         return np.diff(self.offsets)
 
 
+class Fitted(NamedTuple):
+    """What has been learnt from a catalogue's titles. Any other text can be read with it."""
+
+    encoder: Encoder
+    word_counts: "Postings"
+
+
 @dataclass
 class Catalogue:
     """Stages after `distinct` have one entry for each distinct title, not for each row."""
 
     rows: Rows
     settings: Settings
-    # Rows added since an index was built are read with that index's word vectors and word counts.
+    # The word vectors that a fit starts from. Catalogues share them, so that their file is needed only once.
+    pretrained: Pretrained = field(default_factory=Pretrained)
+    # Another catalogue's fit, to use in place of its own, as rows that were added to an index do.
+    borrowed: Fitted | None = None
     parent: "Catalogue | None" = None
-    # Holds the pretrained table, so that a stored index can be refitted when their file is gone.
-    earlier: Encoder | None = None
+
+    @stage
+    def fitted(self) -> Fitted:
+        if self.parent:
+            return self.parent.fitted
+        return self.borrowed or Fitted(self.encoder, self.corpus.postings)
+
+    @stage
+    def id_lookup(self) -> IdLookup:
+        return IdLookup.of(self.rows.ids)
 
     @stage
     def distinct(self) -> Distinct:
@@ -96,7 +117,9 @@ class Catalogue:
 
     @stage
     def encoder(self) -> Encoder:
-        return self.parent.encoder if self.parent else fit_encoder(self.tokens, self.settings, self.earlier)
+        if self.borrowed or self.parent:
+            return self.fitted.encoder
+        return fit_encoder(self.tokens, self.settings, self.pretrained)
 
     @stage
     def vectors(self) -> Array:
@@ -121,28 +144,34 @@ class Catalogue:
 
     @stage
     def reading(self) -> "Reading":
-        """The titles as the pair scorer reads them. `corpus` fills in how rare each token is."""
-        return self._read(self.titles, self.tokens if self.cleaned is self.titles else None)
+        """The titles' words, sizes and codes. Only `corpus.reading` also says how rare each one is."""
+        return self._read(self.titles, self.cleaned, self.tokens)
+
+    @stage
+    def counted(self) -> "tuple[Reading, Postings]":
+        """The part of `corpus` that needs no vectors: a reading with rarities, and its postings."""
+        from simcluster.search import postings
+
+        reading = self._read(self.titles, self.cleaned, self.tokens)
+        own = postings.build(
+            reading, np.arange(reading.size, dtype=np.int32), np.zeros(reading.size, np.int32)
+        )
+        borrows = bool(self.borrowed or self.parent)
+        postings.weigh(reading, self.fitted.word_counts if borrows else own, included=not borrows)
+        return reading, own
 
     @stage
     def corpus(self) -> "Corpus":
         """What the pair scorer knows of each title."""
         from simcluster.matching.features.pairs import Corpus, sketch
-        from simcluster.search import postings
 
-        reading = self.reading
-        own = postings.build(
-            reading, np.arange(reading.size, dtype=np.int32), np.zeros(reading.size, np.int32)
-        )
-        postings.weigh(reading, self.parent.corpus.postings if self.parent else own, included=not self.parent)
-        return Corpus(reading, sketch(self.vectors), own)
+        reading, postings = self.counted
+        return Corpus(reading, sketch(self.vectors), postings)
 
-    def with_titles(self, ids: Strings, titles: Strings) -> "Catalogue":
-        """A catalogue of other titles, with the same settings and the same word vectors to start from."""
-        earlier = self.earlier or vars(self).get("encoder")
-        return Catalogue(
-            replace(self.rows, ids=ids, titles=titles, source=None), self.settings, earlier=earlier
-        )
+    def with_titles(self, ids: Strings, titles: Strings, *, refit: bool = True) -> "Catalogue":
+        """A catalogue of other titles, with the same settings. Without `refit` it borrows this one's fit."""
+        rows = replace(self.rows, ids=ids, titles=titles, source=None)
+        return Catalogue(rows, self.settings, self.pretrained, None if refit else self.fitted)
 
     def read_others(self, texts: list[str]) -> "tuple[Reading, Array]":
         """Read texts from outside, such as queries, as the titles were read. Also gives their vectors."""
@@ -150,15 +179,29 @@ class Catalogue:
 
         cleaned = clean(texts, self.settings.cleaning)
         tokens = tokenize(cleaned)
-        reading = self._read(texts, tokens if cleaned is texts else None)
-        postings.weigh(reading, (self.parent or self).corpus.postings, included=False)
-        return reading, self.encoder.encode(tokens)
+        reading = self._read(texts, cleaned, tokens)
+        postings.weigh(reading, self.fitted.word_counts, included=False)
+        return reading, self.fitted.encoder.encode(tokens)
 
-    def _read(self, texts: list[str], tokens: Tokens | None) -> "Reading":
-        from simcluster.text.reading import read
+    def _read(self, texts: list[str], cleaned: list[str], tokens: Tokens) -> "Reading":
+        if cleaned is texts:
+            return _read_tokens(tokens)
+        return read_titles(clean_keeping_sizes(texts, self.settings.cleaning))
 
-        tokens = tokens or tokenize(clean_keeping_sizes(texts, self.settings.cleaning))
-        return read(tokens, is_english(tokens.words))
+    def __getstate__(self) -> dict[str, Any]:
+        """The stages are left out, and are computed again when they are needed."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+def read_titles(titles: list[str]) -> "Reading":
+    """The words, sizes and codes of titles as they are written."""
+    return _read_tokens(tokenize(titles))
+
+
+def _read_tokens(tokens: Tokens) -> "Reading":
+    from simcluster.text.reading import read
+
+    return read(tokens, is_english(tokens.words))
 
 
 class Segment(NamedTuple):

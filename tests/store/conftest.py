@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from simcluster import Index
+from simcluster.store import journal
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +28,12 @@ def contents():
         return list(zip(rows.ids.to_list(), rows.titles.to_list(), strict=True))
 
     return listed
+
+
+@pytest.fixture
+def read_only(monkeypatch):
+    """Open every journal as SQLite does on a read-only disk. Permissions would not stop root."""
+    connect = journal.connect
+    return lambda: monkeypatch.setattr(
+        journal, "connect", lambda file, _, timeout: connect(file, "ro", timeout)
+    )

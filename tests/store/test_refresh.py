@@ -7,21 +7,12 @@ from pathlib import Path
 import pytest
 
 from simcluster import Index, Item
-from simcluster.store import base, fingerprint, journal
+from simcluster.store import base, fingerprint
 
 
 @pytest.fixture
 def upgrade(monkeypatch):
     return lambda: monkeypatch.setattr(base, "fingerprint", lambda: "a later version")
-
-
-@pytest.fixture
-def read_only(monkeypatch):
-    """Open every journal as SQLite does on a read-only disk. Permissions would not stop root."""
-    connect = journal.connect
-    return lambda: monkeypatch.setattr(
-        journal, "connect", lambda file, _, timeout: connect(file, "ro", timeout)
-    )
 
 
 def arrays_of(folder):

@@ -14,7 +14,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from simcluster import Index, InputError, Item, UnknownIdError, options
+from simcluster import Index, InputError, Item, UnknownIdError
 from simcluster.store import items
 
 
@@ -109,7 +109,7 @@ def test_a_contradiction_is_refused_but_a_change_of_mind_is_not(folder):
         (lambda index: index.add(Item("a", "Tea \ud800")), "half a Unicode"),
         (lambda index: index.add(Item("a", "Tea", {"price": 3})), "must be text"),
         (lambda index: index.add(Item("a", "Tea", dict.fromkeys(map(str, range(300)), ""))), "302 columns"),
-        (lambda index: index.add([{"title": "Tea", "number": "x"}]), "--id"),
+        (lambda index: index.add([{"title": "Tea", "number": "x"}]), "takes its ids from"),
     ],
 )
 def test_a_bad_write_changes_nothing(folder, write, message):
@@ -156,7 +156,7 @@ def test_fresh_ids_are_never_given_twice(folder, tmp_path):
 def test_compaction_comes_when_due_and_spares_a_reader(folder, contents):
     reader = Index.open(folder)._items
     writer = Index.open(folder)
-    writer.add([Item(f"n{number}", f"Widget {number}") for number in range(options.COMPACTION_WRITES[0])])
+    writer.add([Item(f"n{number}", f"Widget {number}") for number in range(items.COMPACTION_WRITES[0])])
     assert writer.info().pending_writes == 100
     writer.remove("p1")
     assert writer.info().pending_writes == 0

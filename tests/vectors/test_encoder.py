@@ -15,6 +15,7 @@ from simcluster.text.tokens import tokenize
 from simcluster.vectors import fit
 from simcluster.vectors.encoder import Encoder, describe_source, fit_encoder
 from simcluster.vectors.geometry import unit
+from simcluster.vectors.pretrained import Pretrained
 
 SHOP = [
     *("Cola 330ml", "Orange Juice 1 l", "Green Tea 20 Bags", "Ground Coffee", "Whole Milk 2 l", "Red Wine"),
@@ -137,12 +138,13 @@ def test_no_vectors_and_no_fit_is_refused():
         fitted(SHOP, vectors="none", fit=False)
 
 
-def test_an_earlier_encoder_stands_in_for_a_file_that_is_gone(tmp_path):
+def test_vectors_that_were_loaded_outlast_their_file(tmp_path):
     (tmp_path / "v.txt").write_text("green 3 0 0\ntea 0 1 0\nsoda 0 1 2\n")
     settings = Settings(vectors=str(tmp_path / "v.txt"))
-    first = fit_encoder(tokenize(SHOP), settings)
+    start = Pretrained()
+    first = fit_encoder(tokenize(SHOP), settings, start)
     (tmp_path / "v.txt").unlink()
-    again = fit_encoder(tokenize(SHOP), settings, first)
+    again = fit_encoder(tokenize(SHOP), settings, start)
     np.testing.assert_array_equal(encode(again, "soda", *SHOP), encode(first, "soda", *SHOP))
 
 

@@ -72,7 +72,7 @@ def test_a_name_is_downloaded_once_with_progress_then_mapped(hub, tmp_path, caps
 
 def test_offline_the_error_says_how_to_use_a_file(hub):
     stop(hub)
-    with pytest.raises(InputError, match=r"Could not download .* --vectors glove\.6B\.50d\.txt"):
+    with pytest.raises(InputError, match=r"Could not download .*vectors.*glove\.6B\.50d\.txt"):
         load_table(NAME)
 
 

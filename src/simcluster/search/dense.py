@@ -92,12 +92,18 @@ class DenseIndex:
         return f"approximate: {self._index.nprobe:,} of {self._index.nlist:,} FAISS lists"
 
     def search(
-        self, queries: Array, k: int, allowed: Array | None = None, *, effort: float = 1.0
+        self,
+        queries: Array,
+        k: int,
+        allowed: Array | None = None,
+        *,
+        effort: float = 1.0,
+        depth: int | None = None,
     ) -> tuple[Array, Array]:
         """The positions and cosines of each query's k best, ties by position, padded with -1 and 0.
 
         A zero vector finds nothing. `allowed` has a flag for each position. An `effort` below 1 trades
-        recall for speed.
+        recall for speed. Lists are read as for `depth` hits, by default k.
         """
         copies, candidates, selector = self._copies, self._index.ntotal, None
         if allowed is not None:
@@ -111,7 +117,9 @@ class DenseIndex:
             return np.full((len(queries), k), -1), np.zeros((len(queries), k), np.float32)
 
         # More hits, or fewer candidates, lie further out.
-        reach = effort * math.sqrt(max(wanted / _NEIGHBOURS, 1)) * (self._index.ntotal / candidates)
+        reach = (
+            effort * math.sqrt(max((depth or wanted) / _NEIGHBOURS, 1)) * (self._index.ntotal / candidates)
+        )
         probes = min(math.ceil(self._index.nprobe * reach), self._index.nlist)
 
         def search_block(start: int, stop: int) -> tuple[Array, Array]:
@@ -145,7 +153,10 @@ class DenseIndex:
     @classmethod
     def open(cls, folder: Path) -> "DenseIndex":
         """Map what `save` wrote."""
-        index = faiss.read_index(str(folder / "dense.faiss"), faiss.IO_FLAG_MMAP_IFC)
+        # Mapped by Python, because FAISS opens no path with letters outside ASCII on Windows.
+        file = np.memmap(folder / "dense.faiss", np.uint8, "c")
+        index = faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(file), len(file)))  # type: ignore[attr-defined]
+        index.referenced_objects = [file]  # type: ignore[attr-defined]
         return cls(cast(faiss.IndexIVFFlat, index), load_arrays(Copies, folder / "dense"))
 
 

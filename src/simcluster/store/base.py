@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from simcluster import parallel, progress
-from simcluster.arrays import Strings, load_arrays, save_arrays
+from simcluster.arrays import Strings, save_arrays
 from simcluster.catalogue import Catalogue, Distinct, stage
 from simcluster.options import Baseline, Cleaning, Settings
+from simcluster.store.faults import reading_from
 from simcluster.store.files import Draft, Sealed
 from simcluster.store.fingerprint import fingerprint
-from simcluster.store.ids import IdLookup
+from simcluster.tables.id_lookup import IdLookup
 from simcluster.tables.rows import Rows
 from simcluster.vectors.encoder import Encoder
+from simcluster.vectors.pretrained import BUILT_IN, Pretrained
+from simcluster.vectors.words import WordTable
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -23,21 +28,15 @@ if TYPE_CHECKING:
     from simcluster.search.dense import DenseIndex
     from simcluster.text.reading import Reading
 
-T = TypeVar("T")
-
 _TABLE = "table.arrow"
 
 
 @dataclass
 class Base(Catalogue):
-    @stage
-    def id_lookup(self) -> IdLookup:
-        return IdLookup.of(self.rows.ids)
-
     def prepare(self) -> None:
         """Compute every stage that is stored, two at a time where neither needs the other."""
         _ = self.tokens
-        for stages in ("vectors", "reading", "id_lookup"), ("dense", "corpus"):
+        for stages in ("vectors", "counted", "id_lookup"), ("dense", "corpus"):
             parallel.map_blocks(partial(self._compute, stages), len(stages), 1)
 
     def _compute(self, stages: tuple[str, ...], start: int, stop: int) -> None:
@@ -50,20 +49,17 @@ class StoredBase(Base):
 
     files: Sealed = field(kw_only=True)
 
-    def _load(self, kind: type[T], name: str) -> T:
-        return load_arrays(kind, self.files.check(name))
-
     @stage
     def id_lookup(self) -> IdLookup:
-        return self._load(IdLookup, "id_lookup")
+        return self.files.load(IdLookup, "id_lookup")
 
     @stage
     def distinct(self) -> Distinct:
-        return self._load(Distinct, "distinct")
+        return self.files.load(Distinct, "distinct")
 
     @stage
     def encoder(self) -> Encoder:
-        return cast(Encoder, self.earlier)
+        return self.files.load(Encoder, "encoder")
 
     @stage
     def reading(self) -> Reading:
@@ -73,35 +69,40 @@ class StoredBase(Base):
     def corpus(self) -> Corpus:
         from simcluster.matching.features.pairs import Corpus
 
-        return self._load(Corpus, "corpus")
+        return self.files.load(Corpus, "corpus")
 
     @stage
     def dense(self) -> DenseIndex:
         from simcluster.search.dense import DenseIndex
 
-        return DenseIndex.open(self.files.check("dense").parent)
+        with reading_from(self.files.path.parent):
+            return DenseIndex.open(self.files.check("dense").parent)
 
     def prepare(self) -> None:
         self.files.check(fully=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Base, (self.rows, self.settings, self.pretrained)
 
 
 def open_base(files: Sealed) -> Base:
     """The stored rows. Arrays that other code derived are left aside, and are made again on first use."""
     about = files.about
-    ids, titles = (load_arrays(Strings, files.check(name)) for name in ("ids", "titles"))
+    ids, titles = (files.load(Strings, name) for name in ("ids", "titles"))
     rows = Rows(ids, titles, tuple(about["text_columns"]), about["id_column"], partial(_load_table, files))
     settings = settings_of(**about["settings"])
+    own_vectors = settings.vectors not in BUILT_IN
+    pretrained = Pretrained(files.load(WordTable, "encoder.pretrained") if own_vectors else None)
     if about.get("fingerprint") == fingerprint():
-        return StoredBase(rows, settings, earlier=load_arrays(Encoder, files.check("encoder")), files=files)
-    if settings.vectors in ("starter", "none"):
-        return Base(rows, settings)
-    return Base(rows, settings, earlier=load_arrays(Encoder, files.check("encoder")))
+        return StoredBase(rows, settings, pretrained, files=files)
+    return Base(rows, settings, pretrained)
 
 
 def _load_table(files: Sealed) -> pa.Table:
     import pyarrow as pa
 
-    return pa.ipc.open_file(pa.memory_map(str(files.check(_TABLE)))).read_all()
+    with reading_from(files.path.parent):
+        return pa.ipc.open_file(pa.py_buffer(np.memmap(files.check(_TABLE), mode="r"))).read_all()
 
 
 def write_base(draft: Draft, base: Base) -> None:

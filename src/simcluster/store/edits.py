@@ -1,20 +1,25 @@
 """Turning a request to write into an edit, checked against the state that it will be applied to."""
 
+import json
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from simcluster import options
 from simcluster.errors import InputError
+from simcluster.store.following import follow
 from simcluster.store.items import Items
 from simcluster.store.records import Added, Change, Decision, Edit, Item, Verdict
 from simcluster.store.snapshot import Snapshot
+from simcluster.tables.pairs import Judged, Seen, only_pairs
 
 T = TypeVar("T")
 Plan = Callable[[Snapshot], tuple[Edit, T]]  # the edit, and what to tell the caller
 
 log = logging.getLogger("simcluster")
+
+MAX_ADDED_COLUMNS = 256  # adding rows cannot widen an index past this
 
 
 class Incoming(NamedTuple):
@@ -31,8 +36,8 @@ def upsert(snapshot: Snapshot, rows: Sequence[Item | Incoming]) -> tuple[Edit, A
     _check_ids(given)
     known, blank = items.cells(given), dict.fromkeys(items.columns, "")
     width = len(set(blank).union(*(row[2] for row in rows)))
-    if width > max(len(blank), options.MAX_ADDED_COLUMNS):
-        raise InputError(f"That would make {width:,} columns. The limit is {options.MAX_ADDED_COLUMNS}.")
+    if width > max(len(blank), MAX_ADDED_COLUMNS):
+        raise InputError(f"That would make {width:,} columns. The limit is {MAX_ADDED_COLUMNS}.")
     text_columns = items.base.rows.text_columns
     fresh = _fresh_ids(items, last_number)
     changes, added = [], Added([], [], [])
@@ -116,10 +121,15 @@ def remove(snapshot: Snapshot, ids: Sequence[str]) -> tuple[Edit, int]:
     return Edit([Change(id, "", None) for id in distinct]), len(distinct)
 
 
-def decide(snapshot: Snapshot, verdicts: Sequence[Verdict]) -> tuple[Edit, int]:
+def keep(snapshot: Snapshot, values: Mapping[str, Any]) -> tuple[Edit, None]:
+    """Keep small JSON values by key. None deletes one."""
+    return Edit(values=json.loads(json.dumps(dict(values)))), None  # as a folder would give them back
+
+
+def decide(snapshot: Snapshot, verdicts: Sequence[Verdict | Judged]) -> tuple[Edit, int]:
     from simcluster.matching.evidence.decisions import check
 
-    ordered = list(dict.fromkeys(map(_in_order, verdicts)))
+    ordered = list(dict.fromkeys(map(_in_order, _followed(snapshot, verdicts))))
     if selves := [left for left, right, _ in ordered if left == right]:
         raise InputError(f"A decision needs two items, but one names {selves[0]!r} twice.")
     titles = snapshot.items.known_titles([id for verdict in ordered for id in verdict[:2]])
@@ -138,17 +148,28 @@ def undecide(snapshot: Snapshot, left_id: str, right_id: str) -> tuple[Edit, Non
     return Edit(decisions=[decision._replace(same=None)] if decision else []), None
 
 
-def verdicts_in_force(snapshot: Snapshot, given: Sequence[Verdict]) -> list[Verdict]:
+def _followed(snapshot: Snapshot, given: Sequence[Verdict | Judged]) -> list[Verdict]:
+    judged = [
+        each if isinstance(each, Judged) else Judged(Seen(each[0]), Seen(each[1]), each[2]) for each in given
+    ]
+    judged = only_pairs(judged)
+    if all(left.title is None and right.title is None for left, right, _ in judged):
+        return [(left.id, right.id, same) for left, right, same in judged]
+    return follow(judged, snapshot.catalogue.rows)
+
+
+def verdicts_in_force(snapshot: Snapshot, given: Sequence[Verdict | Judged]) -> list[Verdict]:
     """The kept verdicts that still hold, overruled by those given. Stale ones are reported."""
     holding, stale = snapshot.sort_decisions()
     if stale:
         log.warning(
-            "Kept decisions that are not applied, because a title has changed or an item is gone: %s (%s%s).",
+            "Kept decisions that are not applied, because an item has changed or is gone, or other "
+            "decisions overrule them: %s (%s%s).",
             f"{len(stale):,}",
             "; ".join(f"{each.left_id} and {each.right_id}" for each in stale[:5]),
             "; ..." * (len(stale) > 5),
         )
-    return _overrule(holding, given)
+    return _overrule(holding, _followed(snapshot, given))
 
 
 def _in_order(verdict: Verdict) -> Verdict:

@@ -6,16 +6,20 @@ import re
 import secrets
 import shutil
 import sqlite3
+import sys
 import weakref
 from collections.abc import Container
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
-from simcluster.store.faults import damaged
+from simcluster.arrays import load_arrays
+from simcluster.store.faults import damaged, reading_from, unreadable
 from simcluster.store.journal import connect
+
+T = TypeVar("T")
 
 _NAME = re.compile(r"arrays-[0-9a-f]{12}")
 _CONTENTS = "contents.json"
@@ -32,6 +36,11 @@ def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # there, fsync stops at the drive's own cache
+            import fcntl
+
+            with suppress(OSError):  # network disks lack it
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 
@@ -61,9 +70,9 @@ class Leased:
 class Draft(Leased):
     """A new folder, to fill and then seal."""
 
-    def __init__(self, index: Path) -> None:
-        path = index / f"arrays-{secrets.token_hex(6)}"
-        path.mkdir()
+    def __init__(self, parent: Path, prefix: str = "arrays-") -> None:
+        path = parent / f"{prefix}{secrets.token_hex(6)}"
+        path.mkdir(parents=True)
         (path / _LEASE).touch()
         super().__init__(path)
 
@@ -88,11 +97,13 @@ class Sealed(Leased):
     def __init__(self, index: Path, name: str) -> None:
         if not _NAME.fullmatch(name):
             raise damaged(index, "it names no arrays, so its build may have been cut short")
+        file = index / name / _LEASE
         try:
             super().__init__(index / name)
-            contents = json.loads((self.path / _CONTENTS).read_bytes())
+            file = self.path / _CONTENTS
+            contents = json.loads(file.read_bytes())
         except (OSError, sqlite3.Error, ValueError, RecursionError) as error:
-            raise damaged(index, f"{name} cannot be read: {error}") from error
+            raise unreadable(file, index, error) from error
         if not isinstance(contents, dict) or contents.pop("xxh3", None) != _sum_json(contents):
             raise damaged(index, f"{name}/{_CONTENTS} has been changed")
         self.about: dict[str, Any] = contents["about"]
@@ -105,27 +116,36 @@ class Sealed(Leased):
     def check(self, part: str = "", *, fully: bool = False) -> Path:
         """Check the files whose names start with `part`, and return that path."""
         for name, sealed in self._files.items():
-            if name.startswith(part) and (fault := _fault(self.path / name, sealed, fully)):
-                raise damaged(self.path.parent, f"{self.path.name}/{name} {fault}")
+            try:
+                if name.startswith(part) and (fault := _fault(self.path / name, sealed, fully)):
+                    raise damaged(self.path.parent, f"{self.path.name}/{name} {fault}")
+            except OSError as error:
+                raise unreadable(self.path / name, self.path.parent, error) from error
         return self.path / part
+
+    def load(self, kind: type[T], part: str) -> T:
+        """Check and map what `save_arrays` wrote."""
+        with reading_from(self.path.parent):
+            return load_arrays(kind, self.check(part))
 
 
 def _fault(path: Path, sealed: dict[str, Any], fully: bool) -> str:
-    try:
-        stat = path.stat()
-        if stat.st_size != sealed["bytes"]:
-            return f"has {stat.st_size:,} bytes, not {sealed['bytes']:,}"
-        trusted = not fully and stat.st_size > _ALWAYS_SUMMED_BYTES and stat.st_mtime_ns == sealed["time"]
-        return "" if trusted or _sum_file(path) == sealed["xxh3"] else "has been changed"
-    except OSError as error:
-        return f"cannot be read: {error.strerror}"
+    stat = path.stat()
+    if stat.st_size != sealed["bytes"]:
+        return f"has {stat.st_size:,} bytes, not {sealed['bytes']:,}"
+    trusted = not fully and stat.st_size > _ALWAYS_SUMMED_BYTES and stat.st_mtime_ns == sealed["time"]
+    return "" if trusted or _sum_file(path) == sealed["xxh3"] else "has been changed"
 
 
 def sweep(index: Path, current: Container[str]) -> None:
     """Delete the folders that are neither current nor leased. Call it inside a write transaction."""
     for path in index.iterdir():
         if _NAME.fullmatch(path.name) and path.name not in current:
-            with suppress(sqlite3.Error):  # leased, so a later write will sweep it
-                with closing(connect(path / _LEASE, "rwc", timeout=0)) as lease:
-                    lease.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-                shutil.rmtree(path, ignore_errors=True)
+            delete_unless_leased(path)
+
+
+def delete_unless_leased(path: Path) -> None:
+    with suppress(sqlite3.Error):
+        with closing(connect(path / _LEASE, "rwc", timeout=0)) as lease:
+            lease.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        shutil.rmtree(path, ignore_errors=True)

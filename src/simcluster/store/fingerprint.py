@@ -16,18 +16,19 @@ DERIVING_CODE = (
     "matching/features",
     "search",
     "store/base.py",
-    "store/ids.py",
+    "tables/id_lookup.py",
     "text",
     "vectors",
 )
+ALL_CODE = (".",)
 _TEXT_SUFFIXES = (".py", ".toml", ".txt")
 
 
 @cache
-def fingerprint() -> str:
+def fingerprint(code: tuple[str, ...] = DERIVING_CODE) -> str:
     """The same for every install of one version, wherever and whenever it was made."""
     checksum = xxh3_64()
-    for root in (*(_PACKAGE / name for name in DERIVING_CODE), starter.FOLDER):
+    for root in (*(_PACKAGE / name for name in code), starter.FOLDER):
         for path in _files_in(root):
             checksum.update(path.name.encode() + b"\0" + _content(path))
     return checksum.hexdigest()

@@ -10,22 +10,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-from simcluster.arrays import load_arrays, save_arrays
+from simcluster.arrays import save_arrays
+from simcluster.catalogue import Catalogue
 from simcluster.errors import SimclusterError, StoreError
 from simcluster.options import Settings
 from simcluster.store import journal, manifest
 from simcluster.store.base import StoredBase, open_base, write_base
-from simcluster.store.edits import Plan, T
+from simcluster.store.edits import Plan
 from simcluster.store.faults import DamageError, writing_to
 from simcluster.store.files import Draft, Sealed, sweep
+from simcluster.store.fingerprint import ALL_CODE, fingerprint
 from simcluster.store.items import Items
 from simcluster.store.journal import Journal, State
 from simcluster.store.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from simcluster.jobs.cluster import ClusterModel
+from simcluster.store.store import Store, T
 
 log = logging.getLogger("simcluster")
 
@@ -36,7 +36,7 @@ class _View(NamedTuple):
     files: Sealed
 
 
-class Folder:
+class Folder(Store):
     """`when_due` replaces the compaction that a write otherwise runs before it returns."""
 
     def __init__(self, path: Path, when_due: Callable[[], None] | None = None) -> None:
@@ -60,12 +60,16 @@ class Folder:
         return bool(self._current().state.clustering)
 
     @property
+    def clustering_name(self) -> str:
+        """Changes whenever a clustering is saved; "" if there is none."""
+        return self._current().state.clustering
+
+    @property
     def bytes(self) -> int:
         """The size of the current arrays."""
         return self._current().files.bytes
 
     def snapshot(self) -> Snapshot:
-        """The state with every write that has been acknowledged, by any process."""
         return self._current().snapshot
 
     def quick_snapshot(self) -> Snapshot | None:
@@ -81,13 +85,13 @@ class Folder:
         """Plan an edit against the latest state and commit it, with no other writer in between."""
         with self._writing, journal.transaction(self.path, write=True) as writer:
             with self._reading:
-                state, snapshot, _ = self._catch_up(writer)
-            sweep(self.path, (state.generation, state.clustering))
+                snapshot = self._catch_up(writer).snapshot
+            sweep(self.path, writer.folders())
             edit, outcome = plan(snapshot)
-            if edit.changes or edit.decisions:
+            if edit.changes or edit.decisions or edit.values:
                 writer.append(edit)
             due = snapshot.items.compaction_is_due(len(edit.changes))
-        del snapshot, _  # they lease the arrays that a compaction retires
+        del snapshot  # it leases the arrays that a compaction retires
         if due:
             try:
                 (self._when_due or self.compact)()
@@ -128,13 +132,38 @@ class Folder:
             if not (name := reader.state().clustering):
                 return None
             files = Sealed(self.path, name)
-        return load_arrays(kind, files.check("model"))
+        return files.load(kind, "model")
 
-    def keep_clustering(self, model: ClusterModel) -> None:
+    def keep_clustering(self, model: object) -> None:
         with writing_to(self.path), drafting(self.path) as draft:
             write_clustering(draft, model, self.snapshot().items.base.settings)
             with journal.transaction(self.path, write=True) as writer:
                 writer.update(clustering=draft.path.name)
+
+    def _derive(self, items: Items, name: str, kind: type[T], make: Callable[[Catalogue], T]) -> T:
+        with suppress(DamageError), journal.transaction(self.path) as reader:
+            if self._holds(items, reader) and (folder := reader.derived().get(name)):
+                files = Sealed(self.path, folder)
+                if files.about["fingerprint"] == fingerprint(ALL_CODE):
+                    return files.load(kind, "arrays")
+        made = make(items.whole)
+        # It is only a cache, so a read-only folder or a full disk costs time and nothing else.
+        with suppress(StoreError), writing_to(self.path), drafting(self.path) as draft:
+            save_arrays(made, draft.path / "arrays")
+            draft.seal(fingerprint=fingerprint(ALL_CODE))
+            with journal.transaction(self.path, write=True) as writer:
+                if self._holds(items, writer):
+                    writer.keep_derived(name, draft.path.name)
+        return made
+
+    def _holds(self, items: Items, reader: Journal) -> bool:
+        """Whether these are the present rows, in arrays that this version made."""
+        state, base = reader.state(), items.base
+        current = isinstance(base, StoredBase) and base.files.path.name == state.generation
+        return current and items.pending == state.pending
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Folder, (self.path,)
 
     def _stamp(self) -> tuple[int, int]:
         try:
@@ -170,7 +199,7 @@ def _is_settled(modified: int, now: int) -> bool:
     return now - modified > (50_000_000 if modified % 1_000_000_000 else 2_000_000_000)
 
 
-def write_clustering(draft: Draft, model: ClusterModel, settings: Settings) -> None:
+def write_clustering(draft: Draft, model: object, settings: Settings) -> None:
     save_arrays(model, draft.path / "model")
     draft.seal(settings=asdict(settings))
 
@@ -185,5 +214,4 @@ def drafting(index: Path) -> Iterator[Draft]:
     finally:
         draft.release()
         with suppress(StoreError), journal.transaction(index, write=True) as writer:
-            state = writer.state()
-            sweep(index, (state.generation, state.clustering))
+            sweep(index, writer.folders())

@@ -13,7 +13,7 @@ def describe(store: Memory | Folder) -> Info:
     holding, stale = snapshot.sort_decisions()
     return Info(
         path=str(store.path) if store.path else None,
-        format=manifest.FORMAT,
+        format=manifest.check(store.path) if store.path else manifest.FORMAT,
         items=items.size,
         columns=items.columns,
         text_columns=list(base.rows.text_columns),

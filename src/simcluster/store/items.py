@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from simcluster import options
 from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue, Segment, stage
 from simcluster.errors import InputError, UnknownIdError
@@ -22,6 +21,9 @@ if TYPE_CHECKING:
 
 # The newest rows are indexed again after every write. Past this many, they join the older additions.
 _RECENT_ROWS = 256
+# An index is refitted once this share of its rows has changed, but within these counts of changes.
+_COMPACTION_SHARE = 0.1
+COMPACTION_WRITES = (100, 20_000)
 
 
 class _Row(NamedTuple):
@@ -31,10 +33,23 @@ class _Row(NamedTuple):
     place: int  # an updated row keeps its place, so that a group's earliest member stays the earliest
 
 
+@dataclass(eq=False)
+class _Batch:
+    """Added rows, read with the base's word vectors and word counts. Nothing is fitted until a search."""
+
+    base: Base
+    rows: Rows
+
+    @stage
+    def catalogue(self) -> Catalogue:
+        base = self.base
+        return Catalogue(self.rows, base.settings, base.pretrained, base.fitted, parent=base)
+
+
 class _Older(NamedTuple):
     """Added rows that stay indexed from one write to the next."""
 
-    catalogue: Catalogue
+    batch: _Batch
     rows: dict[str, int]  # by id
     alive: Array
 
@@ -64,10 +79,15 @@ class Items:
     def columns(self) -> list[str]:
         return list(dict.fromkeys([*self.base.rows.table.column_names, *self.added_columns]))
 
+    @stage
+    def derived(self) -> dict[str, Any]:
+        """What `Store.derived` has made from these rows, by name."""
+        return {}
+
     def compaction_is_due(self, more: int = 0) -> bool:
         """Whether the pending changes, and `more`, are enough to slow queries or outdate the word vectors."""
-        least, most = options.COMPACTION_WRITES
-        return self.pending + more > min(max(len(self.base.rows) * options.COMPACTION_SHARE, least), most)
+        least, most = COMPACTION_WRITES
+        return self.pending + more > min(max(len(self.base.rows) * _COMPACTION_SHARE, least), most)
 
     def titles(self, ids: Sequence[str]) -> list[str | None]:
         """Each id's title, or None if no item has that id."""
@@ -116,9 +136,9 @@ class Items:
         older = self.older.without(changed) if self.older else None
         recent = frozenset(id for id in (*self.recent, *changed) if id in added)
         if len(recent) > _RECENT_ROWS:
-            catalogue = self._catalogue_of(added.values(), tuple(columns))
-            rows = {id: row for row, id in enumerate(catalogue.rows.ids.to_list())}
-            older, recent = _Older(catalogue, rows, np.ones(len(rows), bool)), frozenset()
+            batch = self._batch_of(added.values(), tuple(columns))
+            rows = {id: row for row, id in enumerate(batch.rows.ids.to_list())}
+            older, recent = _Older(batch, rows, np.ones(len(rows), bool)), frozenset()
         return Items(self.base, alive, added, tuple(columns), self.pending + len(changes), older, recent)
 
     @stage
@@ -126,10 +146,10 @@ class Items:
         """What a query searches: the base, then the added rows, read with the base's word vectors."""
         segments = [Segment(self.base, self.alive)]
         if self.older:
-            segments.append(Segment(self.older.catalogue, self.older.alive))
+            segments.append(Segment(self.older.batch.catalogue, self.older.alive))
         if self.recent:
             recent = [self.added[id] for id in self.recent]
-            segments.append(Segment(self._catalogue_of(recent, self.added_columns), None))
+            segments.append(Segment(self._batch_of(recent, self.added_columns).catalogue, None))
         return segments
 
     def segments_for(self, where: Mapping[str, str]) -> list[Segment]:
@@ -159,7 +179,12 @@ class Items:
         table = pa.concat_tables([table, _table_of(added, self.columns)]).take(order)
         ids = pa.chunked_array([to_arrow(base.ids), to_arrow([row.id for row in added])]).take(order)
         rows = Rows.of(table, base.text_columns, base.id_column, to_strings(ids))
-        return Base(rows, self.base.settings, earlier=self.base.earlier or vars(self.base).get("encoder"))
+        return Base(rows, self.base.settings, self.base.pretrained)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The batches of added rows are left out, and are made again from those rows."""
+        state = self.base, self.alive, self.added, self.added_columns, self.pending
+        return Items, (*state, None, frozenset(self.added))
 
     def _base_rows(self, ids: Sequence[str]) -> dict[str, int]:
         if strays := [id for id in ids if not isinstance(id, str)]:
@@ -167,7 +192,7 @@ class Items:
         rows = self.base.id_lookup.find(self.base.rows.ids, ids)
         return rows if self.alive is None else {id: row for id, row in rows.items() if self.alive[row]}
 
-    def _catalogue_of(self, added: Iterable[_Row], added_columns: tuple[str, ...]) -> Catalogue:
+    def _batch_of(self, added: Iterable[_Row], added_columns: tuple[str, ...]) -> _Batch:
         base, ordered = self.base.rows, sorted(added, key=lambda row: row.place)
         rows = Rows(
             Strings.of(row.id for row in ordered),
@@ -176,7 +201,7 @@ class Items:
             base.id_column,
             lambda: _table_of(ordered, list(dict.fromkeys([*base.table.column_names, *added_columns]))),
         )
-        return Catalogue(rows, self.base.settings, parent=self.base)
+        return _Batch(self.base, rows)
 
 
 def _table_of(rows: Sequence[_Row], columns: Sequence[str]) -> pa.Table:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from simcluster.errors import StoreError
 from simcluster.store import journal
-from simcluster.store.faults import damaged
+from simcluster.store.faults import DamageError, damaged, unreadable
 from simcluster.store.files import sync
 
 NAME = "manifest.json"
@@ -17,25 +17,31 @@ _MAX_BYTES = 1024
 
 
 def _read(folder: Path) -> dict[str, object]:
+    """The manifest, or nothing if it is missing or is not ours."""
     try:
         with (folder / NAME).open("rb") as file:
             manifest = json.loads(file.read(_MAX_BYTES))
-    except (OSError, ValueError, RecursionError):
-        return {}
+    except (OSError, ValueError, RecursionError) as error:
+        if isinstance(fault := unreadable(folder / NAME, folder, error), DamageError):
+            return {}
+        raise fault from error
     return manifest if isinstance(manifest, dict) and manifest.get("kind") == _KIND else {}
 
 
 def is_index(path: Path) -> bool:
     """Whether simcluster wrote this folder, be it sound or damaged."""
+    # Unlike those of Path, these tests raise no error for a name that is too long or out of reach.
+    if not os.path.isdir(path):  # noqa: PTH112
+        return False
     return bool(_read(path)) or (os.path.isfile(path / journal.NAME) and any(path.glob("arrays-*/lease")))  # noqa: PTH113
 
 
-def check(folder: Path) -> None:
-    """Refuse anything but an index in the format that this version reads."""
+def check(folder: Path) -> int:
+    """The index's format. Anything but an index that this version reads is refused."""
+    version = _read(folder).get("format")
     if not is_index(folder):
         fault = "is not an index" if folder.exists() else "does not exist"
         raise StoreError(f"{folder} {fault}. Make an index with: simcluster build-index TABLE")
-    version = _read(folder).get("format")
     if type(version) is not int or version < 1:
         raise damaged(folder, f"{NAME} gives no format")
     if version > FORMAT:
@@ -43,6 +49,7 @@ def check(folder: Path) -> None:
             f"The index {folder} has format {version}, and this simcluster reads format {FORMAT}. "
             "Upgrade simcluster."
         )
+    return version
 
 
 def write(folder: Path) -> None:

@@ -1,28 +1,32 @@
 """An index that lives in this process alone."""
 
-from __future__ import annotations
-
 import threading
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import Any, cast
 
 from simcluster.store.base import Base
-from simcluster.store.edits import Plan, T
+from simcluster.store.edits import Plan
 from simcluster.store.items import Items
 from simcluster.store.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from simcluster.jobs.cluster import ClusterModel
+from simcluster.store.store import Store, T
 
 
-class Memory:
+class Memory(Store):
     path = None
     bytes = 0
 
     def __init__(self, base: Base) -> None:
         self._snapshot = Snapshot(Items(base), last_number=0 if base.rows.id_column else len(base.rows))
-        self._clustering: ClusterModel | None = None
+        self._clustering: object = None
         self._lock = threading.RLock()
         self.later_writes = 0
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Memory":
+        """A store that starts from this state. Its writes reach no other."""
+        memory = cls(snapshot.items.base)
+        memory._snapshot = snapshot
+        return memory
 
     @property
     def has_clustering(self) -> bool:
@@ -39,16 +43,22 @@ class Memory:
             edit, outcome = plan(self._snapshot)
             self._snapshot = self._snapshot.after(edit)
             self.later_writes += len(edit.changes)
-            if self._snapshot.items.compaction_is_due():
+            if self.items.compaction_is_due():
                 self.compact()
             return outcome
 
     def compact(self) -> None:
         with self._lock:
-            self._snapshot = self._snapshot._replace(items=Items(self._snapshot.items.whole))
+            self._snapshot = replace(self._snapshot, items=Items(self.catalogue))
 
-    def clustering(self, kind: type[ClusterModel]) -> ClusterModel | None:
-        return self._clustering
+    def clustering(self, kind: type[T]) -> T | None:
+        return cast(T | None, self._clustering)
 
-    def keep_clustering(self, model: ClusterModel) -> None:
+    def keep_clustering(self, model: object) -> None:
         self._clustering = model
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())

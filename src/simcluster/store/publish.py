@@ -2,38 +2,37 @@
 
 from __future__ import annotations
 
+import glob
 import logging
-import secrets
 import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from simcluster.errors import StoreError
 from simcluster.options import Settings
 from simcluster.store import journal, manifest
-from simcluster.store.base import settings_of, write_base
+from simcluster.store.base import open_base, settings_of, write_base
+from simcluster.store.carry import carry
 from simcluster.store.faults import DamageError, writing_to
-from simcluster.store.files import Sealed, sync
+from simcluster.store.files import Draft, Sealed, delete_unless_leased, sync
 from simcluster.store.folder import Folder, drafting, write_clustering
+from simcluster.store.items import Items
 from simcluster.store.journal import State
 from simcluster.store.memory import Memory
-from simcluster.store.records import Edit
+from simcluster.store.records import Decision, Edit
 from simcluster.store.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from simcluster.jobs.cluster import ClusterModel
 
 log = logging.getLogger("simcluster")
 
 
 class _Copy(NamedTuple):
     snapshot: Snapshot
-    clustering: ClusterModel | None
+    clustering: object
     later_writes: int  # in a copy of a folder, they still need protecting from a rebuild
 
 
-def publish(store: Memory | Folder, clustering: ClusterModel | None, path: Path, *, replace: bool) -> None:
+def publish(store: Memory | Folder, clustering: object, path: Path, *, replace: bool) -> None:
     source = _Copy(store.snapshot(), clustering, store.later_writes if store.path else 0)
     with writing_to(path):
         if store.path and path.exists() and path.samefile(store.path):
@@ -49,14 +48,20 @@ def publish(store: Memory | Folder, clustering: ClusterModel | None, path: Path,
 
 
 def _create_beside(source: _Copy, path: Path) -> None:
-    hidden = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    hidden.mkdir(parents=True)
+    """Build in a hidden folder and rename. One that a killed build has left is deleted."""
+    source.snapshot.catalogue.prepare()
+    prefix = f".{path.name}.building-"
+    for left_over in path.parent.glob(glob.escape(prefix) + "[0-9a-f]" * 12):
+        delete_unless_leased(left_over)
+    hidden = Draft(path.parent, prefix)
     try:
-        _create(source, hidden)
-        hidden.rename(path)
+        (built := hidden.path / "index").mkdir()
+        _create(source, built)
+        built.rename(path)
         sync(path.parent)
     finally:
-        shutil.rmtree(hidden, ignore_errors=True)
+        hidden.release()
+        shutil.rmtree(hidden.path, ignore_errors=True)
 
 
 def _create(source: _Copy, path: Path) -> None:
@@ -74,7 +79,7 @@ def _overwrite(source: _Copy, path: Path, replace: bool) -> None:
         if not replace:
             raise
         _check_or_mend_manifest(path, replace)
-        source.snapshot.items.whole.prepare()  # whatever can fail on bad input does so first
+        source.snapshot.catalogue.prepare()  # whatever can fail on bad input does so first
         (path / journal.NAME).touch()
         (path / journal.NAME).replace(path / f"{journal.NAME}.damaged")  # its rows may yet be rescued
         journal.create(path)
@@ -104,10 +109,10 @@ def _protect_later_writes(state: State, path: Path, replace: bool) -> None:
 def _fill(source: _Copy, path: Path, replace: bool) -> None:
     snapshot, clustering, later_writes = source
     settings = snapshot.items.base.settings
-    snapshot.items.whole.prepare()
+    snapshot.catalogue.prepare()
     with ExitStack() as drafts:
         generation = drafts.enter_context(drafting(path))
-        write_base(generation, snapshot.items.whole)
+        write_base(generation, snapshot.catalogue)
         if clustering:
             clustered = drafts.enter_context(drafting(path))
             write_clustering(clustered, clustering, settings)
@@ -115,7 +120,8 @@ def _fill(source: _Copy, path: Path, replace: bool) -> None:
             state = writer.state()
             _protect_later_writes(state, path, replace)  # some may have come in during the build
             manifest.write(path)
-            writer.append(Edit(decisions=list(snapshot.decisions.values())))
+            writer.replace_decisions(_carried(path, state, writer.since(0), snapshot))
+            writer.append(Edit(values=snapshot.values))
             writer.switch(generation.path.name, state.revision)
             writer.update(
                 later_writes=later_writes,
@@ -124,6 +130,14 @@ def _fill(source: _Copy, path: Path, replace: bool) -> None:
                 if clustering
                 else _still_valid(path, state.clustering, settings),
             )
+
+
+def _carried(path: Path, state: State, written: Edit, new: Snapshot) -> list[Decision]:
+    if written.decisions:
+        with suppress(DamageError):
+            old = Items(open_base(Sealed(path, state.generation))).after(written.changes)
+            return carry(written.decisions, old, new)
+    return carry(written.decisions, None, new)
 
 
 def _still_valid(path: Path, clustering: str, settings: Settings) -> str:

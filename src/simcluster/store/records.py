@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Verdict = tuple[str, str, bool]  # two ids, and whether they are the same product
 
@@ -40,6 +40,10 @@ class Decision(NamedTuple):
     right_title: str
     same: bool | None  # None: an earlier verdict is taken back
 
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.left_id, self.right_id
+
 
 class Edit(NamedTuple):
     """Writes that are applied together or not at all."""
@@ -47,6 +51,7 @@ class Edit(NamedTuple):
     changes: Sequence[Change] = ()
     decisions: Sequence[Decision] = ()
     last_number: int = 0  # the highest number given out as an id
+    values: Mapping[str, Any] = MappingProxyType({})  # JSON values by key; None deletes one
 
 
 class Info(NamedTuple):
@@ -64,6 +69,6 @@ class Info(NamedTuple):
     later_writes: int  # rows added, updated or removed since the index was built
     pending_writes: int  # those of them that the next compaction takes in
     decisions: int
-    stale_decisions: int  # not applied, because a title has changed or an item is gone
+    stale_decisions: int  # not applied, because an item has changed or is gone, or others overrule them
     saved_clustering: bool
     bytes: int

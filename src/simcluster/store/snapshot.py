@@ -1,33 +1,91 @@
 """One whole state of an index, as a reader sees it."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
+from simcluster.catalogue import stage
+from simcluster.store.base import Base
 from simcluster.store.items import Items
+from simcluster.store.meaning import same_meaning
 from simcluster.store.records import Decision, Edit, Verdict
 
 
-class Snapshot(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Snapshot:
     items: Items
-    decisions: Mapping[tuple[str, str], Decision] = MappingProxyType({})
     last_number: int = 0
+    decisions: Mapping[tuple[str, str], Decision] = field(default_factory=dict)  # by pair, oldest first
+    # Remembered so that saving over an earlier copy takes them back there too.
+    withdrawn: Mapping[tuple[str, str], Decision] = field(default_factory=dict)
+    values: Mapping[str, Any] = field(default_factory=dict)  # None for a deleted one
+
+    @property
+    def catalogue(self) -> Base:
+        """The present rows."""
+        return self.items.whole
 
     def after(self, edit: Edit) -> "Snapshot":
         """A part that the edit leaves alone stays the same object, and so keeps what it has cached."""
-        decisions = self.decisions
+        decisions, withdrawn = self.decisions, self.withdrawn
         if edit.decisions:
-            latest = {**decisions, **{(each.left_id, each.right_id): each for each in edit.decisions}}
+            latest = {**withdrawn, **decisions}
+            for each in edit.decisions:
+                latest.pop(each.pair, None)
+                latest[each.pair] = each
             decisions = {pair: each for pair, each in latest.items() if each.same is not None}
-        return Snapshot(self.items.after(edit.changes), decisions, max(self.last_number, edit.last_number))
+            withdrawn = {pair: each for pair, each in latest.items() if each.same is None}
+        return Snapshot(
+            self.items.after(edit.changes),
+            max(self.last_number, edit.last_number),
+            decisions,
+            withdrawn,
+            {**self.values, **edit.values} if edit.values else self.values,
+        )
 
     def sort_decisions(self) -> tuple[list[Verdict], list[Decision]]:
-        """The verdicts that hold, and the stale decisions: those whose titles have changed or are gone."""
-        holding, stale = [], []
+        """The verdicts that hold, which never contradict each other, and the stale decisions.
+
+        A decision is stale if a row is gone, a title has changed its meaning, or other decisions overrule it.
+        """
+        return self._sorted
+
+    @stage
+    def _sorted(self) -> tuple[list[Verdict], list[Decision]]:
+        decisions = list(self.decisions.values())
         titles = self.items.titles([id for pair in self.decisions for id in pair])
-        for each, left, right in zip(self.decisions.values(), titles[::2], titles[1::2], strict=True):
-            if (left, right) == (each.left_title, each.right_title):
-                holding.append((each.left_id, each.right_id, bool(each.same)))
-            else:
-                stale.append(each)
-        return holding, stale
+        seen = [title for each in decisions for title in (each.left_title, each.right_title)]
+        present = [at for at, title in enumerate(titles) if title is not None]
+        same = same_meaning([seen[at] for at in present], [titles[at] or "" for at in present])
+        fits = {at for at, unchanged in zip(present, same, strict=True) if unchanged}
+        fitting = [each for at, each in enumerate(decisions) if 2 * at in fits and 2 * at + 1 in fits]
+        holding = set(fitting) - _overruled(fitting)
+        return (
+            [(*each.pair, bool(each.same)) for each in decisions if each in holding],
+            [each for each in decisions if each not in holding],
+        )
+
+
+def _overruled(decisions: list[Decision]) -> set[Decision]:
+    """The oldest "same" decisions that would join two rows which were judged different.
+
+    A new verdict is refused if it contradicts others, but a stale one can come back when its row does.
+    "Different" wins then, because a false merge is worse than a missed one.
+    """
+    groups = {id: {id} for each in decisions for id in each.pair}
+    apart: dict[str, set[str]] = {id: set() for id in groups}
+    for each in decisions:
+        if not each.same:
+            apart[each.left_id].add(each.right_id)
+            apart[each.right_id].add(each.left_id)
+    overruled = set()
+    for each in reversed(decisions):
+        small, large = sorted((groups[each.left_id], groups[each.right_id]), key=len)
+        if not each.same or small is large:
+            continue
+        if any(not apart[id].isdisjoint(large) for id in small):
+            overruled.add(each)
+        else:
+            large |= small
+            groups.update(dict.fromkeys(small, large))
+    return overruled

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -54,6 +54,10 @@ class Rows:
     def column(self, name: str) -> list[str]:
         """A column's cells. The name's case and spacing need not match."""
         return self.table[names.resolve(name, self.table.column_names)].to_pylist()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A stored index's table is loaded first, as its file may be gone by the time it is wanted."""
+        return vars(self) | {"load_table": partial(_loaded, self.table), "table": self.table}
 
     def __len__(self) -> int:
         return self.ids.size

@@ -1,5 +1,6 @@
 """Turning texts into vectors: the average of their words' vectors."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,10 +15,13 @@ from simcluster.text.tokens import Tokens
 from simcluster.vectors import spelling
 from simcluster.vectors.average import average
 from simcluster.vectors.geometry import Projection, squared_lengths
+from simcluster.vectors.pretrained import BUILT_IN, Pretrained
 from simcluster.vectors.words import Lookup, WordTable, keys_of
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+
+log = logging.getLogger("simcluster")
 
 _NO_PROJECTION = Projection(np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
 
@@ -62,14 +66,16 @@ class Encoder(NamedTuple):
         return keyed
 
 
-def fit_encoder(tokens: Tokens, settings: Settings, earlier: Encoder | None = None) -> Encoder:
-    """An encoder for a catalogue's distinct titles. An earlier one lends its pretrained table."""
-    from simcluster.vectors.pretrained import load_table
-
+def fit_encoder(tokens: Tokens, settings: Settings, start: Pretrained | Encoder | None = None) -> Encoder:
+    """An encoder for a catalogue's distinct titles."""
     if settings.vectors == "none" and not settings.fit:
         raise InputError("With --vectors none and --no-fit there are no word vectors. Leave one of them out.")
-    pretrained = earlier.pretrained if earlier else load_table(settings.vectors)
+    pretrained = (
+        start.pretrained if isinstance(start, Encoder) else (start or Pretrained()).load(settings.vectors)
+    )
     keys = keys_of(tokens.words)
+    if settings.vectors not in BUILT_IN:
+        _warn_if_unrelated(pretrained, tokens.words, keys, settings)
     if settings.fit and tokens.words:
         from simcluster.vectors.fit import fit_vectors
 
@@ -83,6 +89,17 @@ def fit_encoder(tokens: Tokens, settings: Settings, earlier: Encoder | None = No
     table = WordTable(Lookup.of(keys[order]), vectors[order])
     spellings = spelling.index_spellings(words if settings.fit else [])
     return Encoder(Strings.of(words), table, spellings, pretrained, projection)
+
+
+def _warn_if_unrelated(table: WordTable, words: list[str], keys: Array, settings: Settings) -> None:
+    spelt = np.fromiter(map(str.isalpha, words), bool, len(words))  # any table may hold numbers and signs
+    if spelt.any() and table.lookup.find(keys[spelt]).max() < 0:
+        log.warning(
+            "The word vectors %s hold no word of these titles, so %s. Check their language, and that they "
+            "list plain words ('tea', not '/c/en/tea').",
+            describe_source(settings),
+            "only the titles themselves are learnt from" if settings.fit else "no title has a vector",
+        )
 
 
 def describe_source(settings: Settings) -> str:

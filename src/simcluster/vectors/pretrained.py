@@ -4,9 +4,9 @@ import hashlib
 import io
 import logging
 import re
-import tempfile
-from collections.abc import Callable
-from contextlib import redirect_stdout
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,8 @@ from simcluster.vectors.words import WordTable
 
 log = logging.getLogger("simcluster")
 
+BUILT_IN = ("starter", "none")
+
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)+")
 _USE_A_FILE = (
     "You can use a file instead: get glove.6B.zip from https://nlp.stanford.edu/projects/glove/ "
@@ -28,6 +30,21 @@ _USE_A_FILE = (
 )
 # A smaller file is read again in less time than is worth a cached copy.
 _WORTH_CACHING = 1 << 20
+_STALL_SECONDS = 60
+
+
+class Pretrained:
+    """The word vectors that a fit starts from. They are loaded at most once, and only if needed."""
+
+    def __init__(self, table: WordTable | None = None) -> None:
+        self._table = table
+
+    def load(self, source: str) -> WordTable:
+        if source in BUILT_IN:
+            return load_table(source)
+        if self._table is None:
+            self._table = load_table(source)
+        return self._table
 
 
 def load_table(source: str) -> WordTable:
@@ -65,6 +82,8 @@ def _convert(path: Path) -> WordTable:
 
 
 def _cached(name: str, make: Callable[[], WordTable]) -> WordTable:
+    import tempfile
+
     import platformdirs
 
     folder = platformdirs.user_cache_path("simcluster") / "vectors" / name
@@ -99,15 +118,31 @@ class _DownloadProgress(io.StringIO):
         return len(text)
 
 
+@contextmanager
+def _giving_up_when_stalled() -> Iterator[None]:
+    """gensim opens its connections with no timeout, and offers no way to give one."""
+    import socket
+
+    before = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(_STALL_SECONDS)
+    try:
+        yield
+    finally:
+        socket.setdefaulttimeout(before)
+
+
 def _download(name: str) -> Path:
     from gensim import downloader
 
     try:
-        models = downloader.info()["models"]
-        if name in models:
-            with redirect_stdout(_DownloadProgress(f"Downloading {name}")):
-                # Without `return_path`, gensim would import code that came with the download.
-                return Path(downloader.load(name, return_path=True))
+        with _giving_up_when_stalled():
+            models = downloader.info()["models"]
+            if name in models:
+                # An interrupted download leaves this folder, and gensim then fails on it each time.
+                shutil.rmtree(Path(downloader.BASE_DIR, f"{name}_tmp"), ignore_errors=True)
+                with redirect_stdout(_DownloadProgress(f"Downloading {name}")):
+                    # Without `return_path`, gensim would import code that came with the download.
+                    return Path(downloader.load(name, return_path=True))
     except Exception as error:  # gensim raises a bare Exception for a wrong checksum
         raise InputError(f"Could not download {name} ({error}). {_USE_A_FILE}") from error
     names = ", ".join(sorted(filter(_NAME.fullmatch, models)))

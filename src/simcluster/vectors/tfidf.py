@@ -10,11 +10,13 @@ from sklearn.preprocessing import normalize
 
 from simcluster.arrays import Array
 from simcluster.errors import InputError
-from simcluster.options import CHAR_NGRAMS, Baseline, Settings
+from simcluster.options import Baseline, Settings
 from simcluster.text.folding import strip_html
 from simcluster.text.tokens import words_of
 
 _DAMPING = 0.1
+
+_CHAR_NGRAMS = (3, 3)  # single characters say nothing, so the char analyzer has its own default
 
 
 @dataclass
@@ -85,7 +87,7 @@ def _vectorizer(settings: Settings, **more: Any) -> TfidfVectorizer:
         more |= {"stop_words": "english"}
     return TfidfVectorizer(
         analyzer="word" if by_word else "char_wb",
-        ngram_range=CHAR_NGRAMS if not by_word and ngrams == Baseline.ngrams else ngrams,
+        ngram_range=_CHAR_NGRAMS if not by_word and ngrams == Baseline.ngrams else ngrams,
         binary=baseline.binary,
         use_idf=not baseline.binary,
         sublinear_tf=True,  # or "the" and "said" outweigh the topic of a long document
