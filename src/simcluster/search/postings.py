@@ -16,7 +16,7 @@ from simcluster.parallel import map_blocks
 from simcluster.text.hashing import FACTOR, START, hash_letters, mix
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import BREAK
-from simcluster.text.vocabulary import DENIED, NUMBER, QUANTITY, SILENT
+from simcluster.text.vocabulary import DENIED, NUMBER, QUANTITY, SILENT, hash_word
 
 TITLE_BITS = 26
 _TITLE = np.uint64((1 << TITLE_BITS) - 1)
@@ -106,13 +106,26 @@ def count_holders(postings: Postings, reading: Reading, stems: Array) -> Array:
     return counts
 
 
+def count_terms(postings: Postings, terms: Array) -> Array:
+    """How many titles hold each term: a stem, or a `phrase_term`."""
+    counts = np.empty(len(terms), np.int32)
+    _count_terms(postings, terms, counts)
+    return counts
+
+
+def phrase_term(first: str, last: str) -> int:
+    """The term of two neighbouring words, as `joined` gives it to kernels."""
+    plural = len(last) > 3 and last[-1] == "s" and last[-2] != "s"
+    return hash_word(first + last[: len(last) - plural])
+
+
 @step
 def _key(term: Any, block: int) -> Any:
     return mix(mix(START, block), term) * _SPREAD & ~_TITLE
 
 
 @step
-def _joined(letters: Array, first: Any, last: Any) -> Any:
+def joined(letters: Array, first: Any, last: Any) -> Any:
     """The stem that two neighbours would have as one word."""
     stop = as_int(last.start) + last.length
     plural = last.length > 3 and letters[stop - 1] == ord("s") and letters[stop - 2] != ord("s")
@@ -130,7 +143,7 @@ def _terms(reading: Any, title: int, most_tokens: int, terms: Array, weights: Ar
             terms[count], weights[count] = token.stem, _STEM
             count += 1
         if at > first and token.gap != BREAK:
-            terms[count], weights[count] = _joined(reading.letters, reading.tokens[at - 1], token), _JOINED
+            terms[count], weights[count] = joined(reading.letters, reading.tokens[at - 1], token), _JOINED
             count += 1
         if token.role == QUANTITY or token.flags & DENIED:  # also as written
             terms[count], weights[count] = hash_letters(reading.letters, start, stop), _END
@@ -228,7 +241,7 @@ def _weigh(reading: Any, start: int, stop: int, postings: Any, own: int) -> None
             token.weight = 1.0 - np.log(max(high - low + own, 1)) / most if token.role < SILENT else 0.0
             if at > reading.offsets[title] and token.gap != BREAK:
                 low, high = _span(
-                    postings, _key(_joined(reading.letters, reading.tokens[at - 1], token), block)
+                    postings, _key(joined(reading.letters, reading.tokens[at - 1], token), block)
                 )
                 token.pair_titles = min(high - low + own, 65535)
 
@@ -324,6 +337,13 @@ def _search(
                     best[at], found[row, at] = best[at - 1], found[row, at - 1]
                     at -= 1
                 best[at], found[row, at] = score, title
+
+
+@kernel
+def _count_terms(postings: Any, terms: Array, counts: Array) -> None:
+    for at in range(len(terms)):
+        low, high = _span(postings, _key(terms[at], as_int(0)))
+        counts[at] = high - low
 
 
 @kernel
