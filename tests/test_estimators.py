@@ -7,6 +7,7 @@ from sklearn.base import clone
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 from simcluster import Index
@@ -60,3 +61,21 @@ def test_pixels_are_reduced_to_their_colours():
 def test_one_string_is_not_taken_for_a_list_of_letters():
     with pytest.raises(InputError, match="not a str"):
         TitleVectorizer().fit("Green Tea")
+
+
+def test_the_vectorizer_gives_frames_reads_generators_and_declares_text():
+    titles = pd.Series(["Green Tea", "Fig Jam", "Dish Soap"], index=[7, 3, 5])
+    frame = TitleVectorizer().set_output(transform="pandas").fit_transform(titles)
+    assert (frame.index.tolist(), frame.columns[0]) == ([7, 3, 5], "titlevectorizer0")
+    assert np.array_equal(TitleVectorizer().fit_transform(title for title in titles), frame)
+    assert np.array_equal(TitleVectorizer().fit_transform(titles.to_frame()), frame)
+    assert get_tags(TitleVectorizer()).input_tags.string
+
+
+@pytest.mark.parametrize("seed", [np.int32(7), np.uint8(7), np.int64(7)])
+def test_a_numpy_integer_is_a_seed(seed):
+    assert np.array_equal(
+        Clusterer(3, seed=seed).fit_predict(GRADES), Clusterer(3, seed=7).fit_predict(GRADES)
+    )
+    one, other = (TitleVectorizer(seed=each).fit_transform(["Fig Jam", "Zorb Tea"]) for each in (seed, 7))
+    assert np.array_equal(one, other)

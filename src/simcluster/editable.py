@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 
     from simcluster.jobs.cluster import ClusterModel
     from simcluster.store.items import Items
+    from simcluster.tables.pairs import Judged
     from simcluster.tables.rows import Rows
 
     Id = str | int
     File = str | PathLike[str]
     Table = File | DataFrame | Sequence[str]
     Columns = str | Sequence[str] | None
-    Verdicts = File | DataFrame | Iterable[tuple[Id, Id, bool]]
+    Verdicts = File | DataFrame | list[Path] | list[str] | list[DataFrame] | Iterable[tuple[Id, Id, bool]]
 
 log = logging.getLogger("simcluster")
 
@@ -182,9 +183,14 @@ def as_id(id: Any) -> str:
     return str(id) if isinstance(id, Integral) else id
 
 
-def read_verdicts(source: Verdicts | None) -> list[tuple[str, str, bool]]:
+def read_verdicts(source: Verdicts | None) -> list[Judged]:
+    """The verdicts of one table, of a list of triples, or of a list of tables."""
     if source is None:
         return []
-    from simcluster.tables.pairs import read_pairs
+    from simcluster.tables.pairs import read_judged
 
-    return read_pairs(source)
+    if isinstance(source, list) and all(
+        isinstance(each, str | PathLike) or hasattr(each, "iloc") for each in source
+    ):
+        return [judged for table in source for judged in read_judged(table)]
+    return read_judged(source)

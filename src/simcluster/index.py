@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from simcluster import options
+from simcluster import options, spelling
 from simcluster.catalogue import Segment
 from simcluster.editable import EditableIndex, as_id, read_source, read_verdicts
 from simcluster.errors import InputError
@@ -80,6 +80,7 @@ class Index(EditableIndex):
         """Map a saved index. Changes go straight to its folder, and other processes' changes are seen."""
         return cls(Folder(Path(path)))
 
+    @spelling.in_notes
     def query(
         self,
         texts: Table | None = None,
@@ -149,6 +150,7 @@ class Index(EditableIndex):
             raise InputError(f"Each title must be text, not {strays[0]!r}.")
         return diversify(self._items.base, titles, level=level, threshold=threshold)
 
+    @spelling.in_notes
     def dedupe(
         self,
         *,
@@ -187,6 +189,7 @@ class Index(EditableIndex):
             workdir=None if workdir is None else Path(workdir),
         )
 
+    @spelling.in_notes
     def match(
         self,
         right: Table | Index,
@@ -197,6 +200,7 @@ class Index(EditableIndex):
         threshold: float | None = None,
         within: Columns = None,
         k: int | None = None,
+        decisions: Verdicts | None = None,
         right_roles: Roles | None = None,
         scheduler: str | None = None,
         workdir: File | None = None,
@@ -208,7 +212,8 @@ class Index(EditableIndex):
     ) -> Matches:
         """The best row of `right` for each item, or none. With `k`, the runners-up follow it.
 
-        `strict` is for two tables worded alike. `text`, `id` and the rest say how to read `right`.
+        `strict` is for two tables worded alike. `decisions` are the filled-in questions of `doubtful()`, and
+        apply to whichever of their rows the tables still have. `text` and the rest say how to read `right`.
         """
         from simcluster.jobs.match import match
 
@@ -222,11 +227,13 @@ class Index(EditableIndex):
             threshold=threshold,
             within=within,
             k=k,
+            decisions=read_verdicts(decisions),
             right_roles=roles,
             scheduler=scheduler,
             workdir=None if workdir is None else Path(workdir),
         )
 
+    @spelling.in_notes
     def score(
         self,
         right: Table | Index,
@@ -256,6 +263,7 @@ class Index(EditableIndex):
             right_roles=roles,
         )
 
+    @spelling.in_notes
     def cluster(
         self,
         k: int | Literal["auto"] = "auto",
@@ -274,6 +282,7 @@ class Index(EditableIndex):
             self._store.keep_clustering(clusters.model)
         return clusters.with_origins(catalogue.rows)
 
+    @spelling.in_notes
     def assign(
         self,
         source: Table,
@@ -293,6 +302,7 @@ class Index(EditableIndex):
         rows = read_source(source, text, id, encoding, delimiter, sheet)
         return assign(self._items.base, model, rows).with_origins(rows)
 
+    @spelling.in_notes
     def compare(
         self,
         k: int | None = None,
@@ -301,14 +311,15 @@ class Index(EditableIndex):
         truth: str | None = None,
         labels: Verdicts | None = None,
         offers: bool = False,
+        source: str | None = None,
     ) -> ClusterComparison | DuplicateComparison:
         """GloVe against TF-IDF. `truth` names a column of right answers; `labels` are judged pairs."""
         options.check_choice("task", task, Task)
         if task == "clusters":
             from simcluster.jobs.compare import compare_clusters
 
-            if labels is not None or offers:
-                raise InputError("Labels and offers are for comparing duplicates. Add --task duplicates.")
+            if labels is not None or offers or source is not None:
+                raise InputError("--labels, --offers and --source are for duplicates. Add --task duplicates.")
             return compare_clusters(self._items.whole, k, truth=truth)
 
         if k is not None:
@@ -316,7 +327,7 @@ class Index(EditableIndex):
         from simcluster.jobs.compare_duplicates import compare_duplicates
 
         pairs = None if labels is None else read_verdicts(labels)
-        return compare_duplicates(self._items.whole, truth=truth, labels=pairs, offers=offers)
+        return compare_duplicates(self._items.whole, truth=truth, labels=pairs, offers=offers, source=source)
 
 
 def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[Rows, RolePairs]:

@@ -1,8 +1,13 @@
 """Options in messages. They are written as on the command line, and respelt here for Python callers."""
 
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+Job = TypeVar("Job", bound=Callable[..., Any])
 
 # Every other option is a keyword argument of its own name.
 _FLAGS = ("baseline", "binary", "diverse", "fit", "offers", "one-to-one", "read-only", "replace", "save")
@@ -23,7 +28,7 @@ _OPTION = re.compile(
     rf"""{_QUOTED} | \bsimcluster\ (?:[a-z-]+\ )[^\n]*?(?:\.\ |$)  # users' text and whole commands stay
     | (?<![^\s(]) --(?P<name>[a-z]+(?:-[a-z]+)*) (?![\w/=-]|\.\w)
       (?:\ (?:(?P<value>{_QUOTED}|\d+(?:\.\d+)?\b|[A-Z]{{2,}}(?:=[A-Z]+)?\b)
-             |(?P<word>(?:{_WORDS}|[\w.]+\.[a-z]+|\w+[=:]\w+)\b)))?""",
+             |(?P<word>(?:[\w.]+\.[a-z]+|{_WORDS}|\w+[=:]\w+)\b)))?""",
     re.VERBOSE,
 )
 
@@ -46,6 +51,18 @@ def for_caller(message: str) -> str:
     return message if _on_command_line or "--" not in message else _OPTION.sub(_in_python, message)
 
 
+def in_notes(job: Job) -> Job:
+    """Respell the notes of a job's result."""
+
+    @wraps(job)
+    def respelling(*arguments: Any, **keywords: Any) -> Any:
+        result = job(*arguments, **keywords)
+        result.notes = list(map(for_caller, result.notes))
+        return result
+
+    return cast(Job, respelling)
+
+
 def _in_python(found: re.Match[str]) -> str:
     name = found["name"]
     if name is None:
@@ -58,3 +75,12 @@ def _in_python(found: re.Match[str]) -> str:
         role, _, column = value.strip("'\"").partition("=")
         value = repr({role: column})
     return spelt + value
+
+
+def _respell(record: logging.LogRecord) -> bool:
+    if (message := for_caller(record.getMessage())) != record.getMessage():
+        record.msg, record.args = message, ()
+    return True
+
+
+logging.getLogger("simcluster").addFilter(_respell)

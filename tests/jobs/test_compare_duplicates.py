@@ -26,7 +26,7 @@ def test_labels_give_curves_a_recommendation_and_a_warning(cases):
     assert summary.loc["hybrid", ["precision", "recall", "f1"]].tolist() == [1, 1, 1]
     assert summary.loc["tfidf", "f1"] < 1
     assert curves.groupby("method")["f1"].max().to_dict() == summary["best_f1"].to_dict()
-    assert result.notes[0].startswith("Recommended: --method hybrid --threshold 0.5")
+    assert result.notes[0].startswith("Recommended: method='hybrid' threshold=0.5")
     assert result.notes[1].startswith("10 labels are few")
 
 

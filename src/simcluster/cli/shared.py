@@ -55,6 +55,9 @@ Threshold = Annotated[
 Offers = Annotated[
     bool, option("--offers", help="The titles come from many shops, each with its own wording.")
 ]
+Source = Annotated[
+    str | None, option(value="COLUMN", help="The shop. Implies --offers, with one offer a shop in a group.")
+]
 Strict = Annotated[
     bool, option("--strict", help="The tables are worded alike, so an extra word means another product.")
 ]

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,10 +17,12 @@ from simcluster.errors import InputError
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import codes_of, compare_pooled
 from simcluster.jobs.result import Listing, Result
-from simcluster.matching.evidence.decisions import Verdict, rows_named
+from simcluster.matching.evidence.decisions import rows_named
 from simcluster.matching.graph import number_rows
 from simcluster.matching.grouping.groups import Grouping, group
 from simcluster.options import Method
+from simcluster.store.following import follow
+from simcluster.tables.pairs import Judged
 from simcluster.tables.write import Columns
 
 _THRESHOLDS: dict[Method, tuple[float, ...]] = {
@@ -50,12 +53,31 @@ class DuplicateComparison(Result):
         write_duplicate_comparison_report(self, Path(path))
 
 
-class _Run(NamedTuple):
+class _Way(NamedTuple):
+    """One way to run `dedupe`."""
+
     method: Method
+    offers: bool
+    source: str | None
+    flag: str = ""  # what sets it apart from the plain run of its method
+
+    @property
+    def name(self) -> str:
+        return f"{self.method} {self.flag}".strip()
+
+    def options(self, threshold: float) -> str:
+        mode = f" --source {self.source!r}" if self.source else " --offers" * self.offers
+        flag = " --titles-only" * (self.flag == "--titles-only")
+        return f"--method {self.method} --threshold {threshold:g}{mode}{flag}"
+
+
+class _Run(NamedTuple):
+    way: _Way
     threshold: float
     groups: dict[float, Array]  # by threshold, each row's group
     grouping: Grouping  # at the default threshold
     seconds: float
+    notes: list[str]
 
 
 class _Truth(NamedTuple):
@@ -82,22 +104,29 @@ def compare_duplicates(
     catalogue: Catalogue,
     *,
     truth: str | None = None,
-    labels: Sequence[Verdict] | None = None,
+    labels: Sequence[Judged] | None = None,
     offers: bool = False,
+    source: str | None = None,
 ) -> DuplicateComparison:
     if not catalogue.tokens.words:
         raise InputError("No row has any text, so there is nothing to compare. Check the text column.")
     known = _read_truth(catalogue, truth, labels)
-    runs = [_run(catalogue, method, offers, sweep=known is not None) for method in _THRESHOLDS]
+    run_of = partial(_run, catalogue, truth=truth, sweep=known is not None)
+    hybrid = run_of(_Way("hybrid", offers or source is not None, source))
+    ways = [hybrid.way._replace(flag="--titles-only")] if hybrid.grouping.comparison.evidence else []
+    if not hybrid.way.offers and hybrid.grouping.comparison.judge.notes():  # the titles look like offers
+        ways.append(hybrid.way._replace(offers=True, flag="--offers"))
+    ways += [hybrid.way._replace(method=method) for method in _THRESHOLDS if method != "hybrid"]
+    runs = [hybrid, *map(run_of, ways)]
     summary: list[dict[str, Any]] = [
-        {"method": run.method, "threshold": run.threshold, "pairs": _count_pairs(run.groups[run.threshold])}
+        {"method": run.way.name, "threshold": run.threshold, "pairs": _count_pairs(run.groups[run.threshold])}
         for run in runs
     ]
     curves, errors, notes = [], [], []
     for row, run in zip(summary, runs, strict=True):
         if known is not None:
             figures = {threshold: known.figures(groups) for threshold, groups in run.groups.items()}
-            curves += [(run.method, threshold, *each) for threshold, each in figures.items()]
+            curves += [(run.way.name, threshold, *each) for threshold, each in figures.items()]
             # Among equals the default stands, and else the stricter: a false merge is the worse error.
             best = max(
                 figures, key=lambda threshold: (figures[threshold][2], threshold == run.threshold, threshold)
@@ -111,14 +140,13 @@ def compare_duplicates(
             "Without --truth or --labels there is no winner, only pairs that one method alone finds."
         )
     else:
-        winner = max(summary, key=lambda row: row["best_f1"])
-        notes.append(
-            "Recommended: --method {method} --threshold {best_threshold:g}{flag} (F1 {best_f1:.2f}).".format(
-                **winner, flag=" --offers" * offers
-            )
-        )
+        run, row = max(zip(runs, summary, strict=True), key=lambda each: each[1]["best_f1"])
+        notes.append(f"Recommended: {run.way.options(row['best_threshold'])} (F1 {row['best_f1']:.2f}).")
         if labels is not None and len(labels) < _FEW_LABELS:
             notes.append(f"{len(labels)} labels are few, so the figures and the recommendation are rough.")
+    if runs[1].way.flag == "--titles-only":
+        notes.append(_what_columns_add(*summary[:2]))
+    notes += hybrid.notes
     pair = ("left_id", "right_id", "left_title", "right_title", "score")
     return DuplicateComparison(
         _table(list(summary[0]), [tuple(row.values()) for row in summary]),
@@ -133,12 +161,13 @@ def compare_duplicates(
     )
 
 
-def _read_truth(catalogue: Catalogue, truth: str | None, labels: Sequence[Verdict] | None) -> _Truth | None:
+def _read_truth(catalogue: Catalogue, truth: str | None, labels: Sequence[Judged] | None) -> _Truth | None:
     if truth is not None and labels is not None:
         raise InputError("Give --truth or --labels, not both.")
     if labels is not None:
+        pairs = follow(labels, catalogue.rows)
         known = _Truth(
-            *rows_named(catalogue.rows.ids, labels), np.array([label[2] for label in labels], bool), None
+            *rows_named(catalogue.rows.ids, pairs), np.array([label[2] for label in pairs], bool), None
         )
     elif truth is not None:
         products = codes_of(catalogue.rows.column(truth))
@@ -151,12 +180,24 @@ def _read_truth(catalogue: Catalogue, truth: str | None, labels: Sequence[Verdic
     return known
 
 
-def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> _Run:
+def _what_columns_add(whole: dict[str, Any], titles: dict[str, Any]) -> str:
+    if "f1" in whole:
+        return f"F1 is {whole['f1']:.2f} with the other columns, and {titles['f1']:.2f} on titles alone."
+    return f"Pairs found: {whole['pairs']:,} with the other columns, and {titles['pairs']:,} on titles alone."
+
+
+def _run(catalogue: Catalogue, way: _Way, *, truth: str | None, sweep: bool) -> _Run:
+    method, offers, source, flag = way
+    sources = None if source is None else codes_of(catalogue.rows.column(source))
     # From the titles on, so that no method's time is flattered by what another has computed.
-    catalogue = catalogue.with_titles(catalogue.rows.ids, catalogue.rows.titles)
+    settings = (
+        replace(catalogue.settings, titles_only=True) if flag == "--titles-only" else catalogue.settings
+    )
+    catalogue = Catalogue(catalogue.rows, settings, catalogue.pretrained)
     started, default = time.perf_counter(), choose_threshold(None, method, offers=offers)
     judge = choose_judge(catalogue, method, offers=offers)
-    comparison, _ = compare_pooled(catalogue, judge)
+    notes: list[str] = []
+    comparison, _ = compare_pooled(catalogue, judge, sources=sources)
     grouping = group(comparison, comparison.graph(default), default)
     seconds, groups = time.perf_counter() - started, {}
     if sweep:
@@ -164,10 +205,10 @@ def _run(catalogue: Catalogue, method: Method, offers: bool, *, sweep: bool) -> 
         graph = comparison.graph(min(thresholds))
         groups = {
             each: group(comparison, graph, each).earliest_rows()
-            for each in progress.track(thresholds, f"Trying thresholds for {method}", len(thresholds))
+            for each in progress.track(thresholds, f"Trying thresholds for {way.name}", len(thresholds))
         }
     groups[default] = grouping.earliest_rows()
-    return _Run(method, default, dict(sorted(groups.items())), grouping, seconds)
+    return _Run(way, default, dict(sorted(groups.items())), grouping, seconds, notes + judge.notes())
 
 
 def _worst_errors(catalogue: Catalogue, run: _Run, known: _Truth) -> list[tuple[Any, ...]]:
@@ -181,16 +222,16 @@ def _worst_errors(catalogue: Catalogue, run: _Run, known: _Truth) -> list[tuple[
         merged = left[wrong], right[wrong]
     missed = known.left[known.same & ~together], known.right[known.same & ~together]
     return [
-        *((run.method, "false merge", *row) for row in _shown(catalogue, run, *merged, highest=True)),
-        *((run.method, "miss", *row) for row in _shown(catalogue, run, *missed, highest=False)),
+        *((run.way.name, "false merge", *row) for row in _shown(catalogue, run, *merged, highest=True)),
+        *((run.way.name, "miss", *row) for row in _shown(catalogue, run, *missed, highest=False)),
     ]
 
 
 def _found_alone(catalogue: Catalogue, run: _Run, runs: list[_Run]) -> list[tuple[Any, ...]]:
     left, right = _with_first(run.groups[run.threshold])
-    others = [other.groups[other.threshold] for other in runs if other is not run]
+    others = [other.groups[other.threshold] for other in runs if other is not run and not other.way.flag]
     alone = np.all([groups[left] != groups[right] for groups in others], axis=0)
-    return [(run.method, *row) for row in _shown(catalogue, run, left[alone], right[alone], highest=True)]
+    return [(run.way.name, *row) for row in _shown(catalogue, run, left[alone], right[alone], highest=True)]
 
 
 def _shown(

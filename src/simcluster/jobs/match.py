@@ -19,6 +19,8 @@ from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import Edges
 from simcluster.matching.grouping.partners import choose_partners, left_and_right
 from simcluster.options import Method, RolePairs
+from simcluster.store.following import follow_across
+from simcluster.tables.pairs import Judged
 from simcluster.tables.rows import Rows
 
 MAX_RANKS = 100
@@ -52,17 +54,19 @@ def match(
     threshold: float | None = None,
     within: str | Sequence[str] | None = None,
     k: int | None = None,
-    decisions: Sequence[tuple[int, int, bool]] = (),
+    decisions: Sequence[Judged] = (),
     right_roles: RolePairs = (),
     scheduler: str | None = None,
     workdir: Path | None = None,
+    refit: bool = True,
 ) -> Matches:
-    """`decisions` are (left row, right row, same), by position in each table. Right row -1 says "none"."""
+    """Without `refit`, the right rows are read with the left catalogue's word vectors and word counts."""
     threshold, count = choose_threshold(threshold, method, offers=not strict), len(left.rows)
     k = None if k is None else options.whole_number("k", k, 1, MAX_RANKS)
     sides, blocks = Sides(left.rows, right, count), blocks_across(left.rows, right, within)
-    decided, refused = _decided(sides, decisions)
-    both = pool(left, right)
+    followed = follow_across(decisions, left.rows, right)
+    decided, refused = _decided(sides, followed.verdicts)
+    both = pool(left, right, refit=refit)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
     comparison = compare_tables(both, judge, count, one_to_one=one_to_one, blocks=blocks, decisions=decided)
     edges = comparison.graph(threshold).edges
@@ -70,7 +74,7 @@ def match(
     partners, scores = choose_partners(comparison, edges.take(allowed), threshold, one_to_one=one_to_one)
 
     lefts, rights, scores = np.arange(count), partners[:count], scores[:count]
-    notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}."]
+    notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}.", *followed.notes]
     if wordless := int((judge.classes()[both.distinct.of_row] < 0).sum()):
         notes.append(f"{wordless:,} of the rows have no text.")
     if outbid := len(np.unique(decided.left[decided.same & (rights[decided.left] < 0)])):

@@ -11,9 +11,11 @@ from simcluster.jobs.nodes import blocks_of
 from simcluster.tables.rows import Rows
 
 
-def pool(left: Catalogue, right: Rows) -> Catalogue:
+def pool(left: Catalogue, right: Rows, *, refit: bool = True) -> Catalogue:
     """Both tables as one catalogue, so that rarity and word vectors mean the same on each side."""
-    return left.with_titles(_chain(left.rows.ids, right.ids), _chain(left.rows.titles, right.titles))
+    return left.with_titles(
+        _chain(left.rows.ids, right.ids), _chain(left.rows.titles, right.titles), refit=refit
+    )
 
 
 def blocks_across(left: Rows, right: Rows, within: str | Sequence[str] | None) -> Array:

@@ -13,6 +13,7 @@ from simcluster.cli.shared import (
     Output,
     Reading,
     Report,
+    Source,
     option,
 )
 
@@ -39,6 +40,7 @@ def compare(
         Path | None, option(value="FILE", help="Judged pairs, for duplicates: left_id, right_id, same.")
     ] = None,
     offers: Offers = False,
+    source: Source = None,
     output: Output = None,
     report: Report = None,
     reading: Reading,
@@ -54,7 +56,7 @@ def compare(
 
     check_outputs([catalog, labels, building.brands], output, report=report)
     index = open_catalog(catalog, reading, building)
-    comparison = index.compare(k, task=task, truth=truth, labels=labels, offers=offers)
+    comparison = index.compare(k, task=task, truth=truth, labels=labels, offers=offers, source=source)
     write_report(comparison, report)
     curves = getattr(comparison, "curves", None)
     table = Listing(curves.columns(), comparison.notes) if curves else comparison

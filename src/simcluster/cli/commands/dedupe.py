@@ -15,6 +15,7 @@ from simcluster.cli.shared import (
     Reading,
     Report,
     Scheduler,
+    Source,
     Threshold,
     Workdir,
     option,
@@ -31,10 +32,7 @@ def dedupe(
     catalog: Catalog,
     *,
     offers: Offers = False,
-    source: Annotated[
-        str | None,
-        option(value="COLUMN", help="The shop. Implies --offers, with one offer a shop in a group."),
-    ] = None,
+    source: Source = None,
     level: Annotated[
         options.Level,
         option(
@@ -47,8 +45,11 @@ def dedupe(
     method: MethodOption = options.METHOD,
     threshold: Threshold = None,
     decisions: Annotated[
-        Path | None,
-        option(value="FILE", help="Verdicts that always win: left_id, right_id, same. An index keeps them."),
+        list[Path] | None,
+        option(
+            value="FILE",
+            help="Verdicts that always win: left_id, right_id, same. An index keeps them. Repeatable.",
+        ),
     ] = None,
     prefer: Annotated[
         str | None, option(value="COLUMN", help="Pick representatives by it, as in price:min or stock:max.")
@@ -79,7 +80,9 @@ def dedupe(
 
     Example: `simcluster dedupe products.csv --keep-one --prefer price:min -o clean.csv`
     """
-    check_outputs([catalog, decisions, building.brands], output, id_map, pairs, doubtful, report=report)
+    check_outputs(
+        [catalog, *(decisions or ()), building.brands], output, id_map, pairs, doubtful, report=report
+    )
     check_questions(doubtful)
     warn_of_unused(building, method)
     index = open_catalog(catalog, reading, building)

@@ -53,6 +53,10 @@ def match(
             "and pass it to --decisions.",
         ),
     ] = None,
+    decisions: Annotated[
+        list[Path] | None,
+        option(value="FILE", help="Verdicts that always win, also on later lists. Repeatable."),
+    ] = None,
     reading: Reading,
     right_table: RightTable,
     building: Building,
@@ -63,7 +67,7 @@ def match(
 
     Example: `simcluster match ours.csv theirs.xlsx --one-to-one -o matches.csv`
     """
-    check_outputs([left, right, building.brands], output, doubtful)
+    check_outputs([left, right, *(decisions or ()), building.brands], output, doubtful)
     check_questions(doubtful)
     warn_of_unused(building, method)
     matches = open_catalog(left, reading, building).match(
@@ -74,6 +78,7 @@ def match(
         threshold=threshold,
         within=within,
         k=k,
+        decisions=decisions,
         scheduler=scheduler,
         workdir=workdir,
     )

@@ -1,0 +1,84 @@
+"""The loop of `match`: questions, verdicts, and next week's list."""
+
+import pandas as pd
+import pytest
+
+from simcluster import Index, InputError
+
+CATALOGUE = pd.DataFrame(
+    {
+        "sku": ["k1", "k2", "k3", "j1"],
+        "title": ["steel jug kettle", "glass jug kettle", "steel travel mug", "fig jam"],
+    }
+)
+LIST = ["jug kettle", "fig jam", "travel mug"]
+
+
+def match(titles, decisions=None, catalogue=CATALOGUE, **more):
+    """A plain cosine, whose scores here are known: the kettles tie, and only the jam is sure."""
+    return Index.build(titles).match(catalogue, method="tfidf", threshold=0.6, decisions=decisions, **more)
+
+
+def answers(matches):
+    return {pair.left_title: pair.right_id for pair in matches}
+
+
+def filled(matches, verdicts):
+    sheet = matches.doubtful().questionnaire().to_frame()
+    return sheet.assign(same=[verdicts.get(id, "") for id in sheet.right_id])
+
+
+def test_doubtful_rows_come_with_their_candidates_together():
+    asked = [(pair.left_title, pair.right_id, pair.relation) for pair in match(LIST).doubtful()]
+    assert asked == [
+        ("jug kettle", "k1", "same"),
+        ("jug kettle", "k2", "similar"),
+        ("travel mug", "k3", "same"),
+    ]
+
+
+def test_verdicts_win_and_settle_their_rows():
+    second = match(LIST, filled(match(LIST), {"k2": "1", "k3": "0"}))
+    assert answers(second) == {"jug kettle": "k2", "fig jam": "j1", "travel mug": ""}
+    assert second[0].reason == "decided by a person"
+    assert len(second.doubtful()) == 0
+
+
+def test_a_refused_candidate_gives_way_to_the_next():
+    assert answers(match(LIST, filled(match(LIST), {"k1": "0"})))["jug kettle"] == "k2"
+
+
+def test_none_of_these_holds_and_a_new_candidate_is_asked_about():
+    verdicts = filled(match(LIST), {"k1": "none", "k3": "1"})
+    assert answers(match(LIST, verdicts))["jug kettle"] == ""
+    assert len(match(LIST, verdicts).doubtful()) == 0
+    grown = pd.concat([CATALOGUE, pd.DataFrame({"sku": ["k4"], "title": ["kettle jug"]})])
+    later = match(LIST, verdicts, grown)
+    assert answers(later)["jug kettle"] == ""
+    assert [pair.right_id for pair in later.doubtful()] == ["k4"]
+    assert answers(match(LIST, [verdicts, filled(later, {"k4": "1"})], grown))["jug kettle"] == "k4"
+
+
+def test_verdicts_follow_their_rows_into_next_weeks_list():
+    verdicts = filled(match(LIST), {"k2": "1", "k3": "0"})
+    later = match(["fig jam", "glass jug kettle", "JUG KETTLE"], verdicts)
+    assert [pair.right_id for pair in later] == ["j1", "k2", "k2"]
+    assert later[2].reason == "decided by a person"
+    assert "not applied: 1 of 2" in later.notes[1]
+
+
+def test_a_verdict_outbids_a_better_score_one_to_one():
+    titles = ["steel jug kettle", "travel mug"]
+    assert [pair.right_id for pair in match(titles, [(2, "k1", True)], one_to_one=True)[:2]] == ["k2", "k1"]
+    both = match(titles, [(1, "k1", True), (2, "k1", True)], one_to_one=True)
+    assert "1 of the left rows have no match, though a verdict gave them one" in both.notes[-1]
+
+
+def test_a_verdict_links_rows_that_share_no_word():
+    matches = Index.build(["Wasserkocher", "fig jam"]).match(CATALOGUE, decisions=[(1, "k2", True)])
+    assert [pair.right_id for pair in matches] == ["k2", "j1"]
+
+
+def test_contradicting_verdicts_are_refused():
+    with pytest.raises(InputError, match="'1' and 'k1' both the same and different"):
+        match(LIST, [(1, "k1", True), (1, "k1", False)])
