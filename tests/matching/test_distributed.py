@@ -31,6 +31,11 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(distributed, "BLOCK", 8)
 
 
+def on_the_cluster(wrapper):
+    """A stand-in for `progress.track` that passes the cluster's tasks, and nothing else, through `wrapper`."""
+    return lambda steps, label, total: wrapper(steps, label, total) if "cluster" in label else steps
+
+
 def finished_blocks(workdir):
     return [part for part in workdir.glob("*/*-*") if not part.name.startswith(".")]
 
@@ -80,6 +85,48 @@ def test_finished_blocks_survive_an_interrupted_run(cluster, index, tmp_path, mo
         resumed = index.dedupe(**options)
     assert "Resuming" in caplog.text
     pd.testing.assert_frame_equal(resumed.to_frame(), index.dedupe().to_frame(), check_exact=True)
+
+
+def test_two_runs_may_share_a_workdir(cluster, index, tmp_path, monkeypatch):
+    options, track = {"scheduler": cluster.scheduler_address, "workdir": tmp_path}, distributed.progress.track
+
+    def another_run_in_between(tasks, label, total):
+        yield from tasks
+        monkeypatch.setattr(distributed.progress, "track", track)
+        index.dedupe(**options)
+
+    expected = index.dedupe().to_frame()
+    monkeypatch.setattr(distributed.progress, "track", on_the_cluster(another_run_in_between))
+    pd.testing.assert_frame_equal(index.dedupe(**options).to_frame(), expected)
+
+
+def test_a_task_that_fails_once_is_tried_again(cluster, index, tmp_path, monkeypatch):
+    failed = tmp_path / "failed"
+
+    def flaky(block, folder):
+        from simcluster.matching.candidates.distributed import _run_block
+
+        if not failed.exists():
+            failed.touch()
+            raise OSError("stale file handle")
+        _run_block(block, folder)
+
+    monkeypatch.setattr(distributed, "_run_block", flaky)
+    spread = index.dedupe(scheduler=cluster.scheduler_address, workdir=tmp_path / "work")
+    assert failed.exists()
+    pd.testing.assert_frame_equal(spread.to_frame(), index.dedupe().to_frame())
+
+
+def test_a_lost_scheduler_is_a_plain_error(index, tmp_path, monkeypatch):
+    def lose_it(tasks, label, total):
+        idle.close()
+        yield from tasks
+
+    monkeypatch.setattr(distributed, "_CONNECT_SECONDS", 2)
+    monkeypatch.setattr(distributed.progress, "track", on_the_cluster(lose_it))
+    idle = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with idle, pytest.raises(StoreError, match=r"scheduler at .* was lost\. Finished blocks are kept"):
+        index.dedupe(scheduler=idle.scheduler_address, workdir=tmp_path)
 
 
 def test_a_workdir_that_cannot_be_made_is_named(cluster, index, tmp_path):

@@ -3,6 +3,7 @@ import hashlib
 import json
 import logging
 import shutil
+import socket
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -12,7 +13,9 @@ import platformdirs
 import pytest
 from gensim import downloader
 
+from simcluster import Index
 from simcluster.errors import InputError
+from simcluster.vectors import pretrained
 from simcluster.vectors.pretrained import load_table
 from simcluster.vectors.words import keys_of
 
@@ -74,6 +77,38 @@ def test_offline_the_error_says_how_to_use_a_file(hub):
     stop(hub)
     with pytest.raises(InputError, match=r"Could not download .*vectors.*glove\.6B\.50d\.txt"):
         load_table(NAME)
+
+
+def test_a_stalled_download_gives_up(hub, monkeypatch):
+    gave_up = threading.Event()
+    monkeypatch.setattr(pretrained, "_STALL_SECONDS", 0.2)
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", stalling(gave_up))
+    with pytest.raises(InputError, match=r"Could not download .*timed out"):
+        load_table(NAME)
+    gave_up.set()
+    assert socket.getdefaulttimeout() is None
+
+
+def stalling(until):
+    def copyfile(handler, source, target):
+        if handler.path.endswith(".gz"):
+            until.wait(20)
+        else:
+            shutil.copyfileobj(source, target)
+
+    return copyfile
+
+
+def test_what_an_interrupted_download_left_is_no_obstacle(tmp_path):
+    (tmp_path / "gensim-data" / f"{NAME}_tmp").mkdir(parents=True)
+    assert vectors_of(load_table(NAME), "soap") == [[0, 1]]
+
+
+@pytest.mark.parametrize(("word", "warned"), [("/c/en/tea", True), ("tea", False)])
+def test_vectors_that_share_no_word_with_the_titles_are_named(tmp_path, caplog, word, warned):
+    (tmp_path / "v.txt").write_text(f"{word} 1 0\n20 0 1\n")
+    Index.build(["Green Tea 20", "Dish Soap"], vectors=tmp_path / "v.txt").word_vectors()
+    assert ("v.txt hold no word of these titles" in caplog.text) == warned
 
 
 def test_a_damaged_download_is_refused_and_not_kept(tmp_path, cache):

@@ -31,20 +31,25 @@ if TYPE_CHECKING:
 _TABLE = "table.arrow"
 
 
+Base = Catalogue
+
+
+def prepare(catalogue: Catalogue) -> None:
+    """Compute or check every stage that is stored, two at a time where neither needs the other."""
+    if isinstance(catalogue, StoredCatalogue):
+        catalogue.files.check(fully=True)
+        return
+
+    def compute(stages: tuple[str, ...], start: int, stop: int) -> None:
+        getattr(catalogue, stages[start])
+
+    _ = catalogue.tokens
+    for stages in ("vectors", "counted", "id_lookup"), ("dense", "corpus"):
+        parallel.map_blocks(partial(compute, stages), len(stages), 1)
+
+
 @dataclass
-class Base(Catalogue):
-    def prepare(self) -> None:
-        """Compute every stage that is stored, two at a time where neither needs the other."""
-        _ = self.tokens
-        for stages in ("vectors", "counted", "id_lookup"), ("dense", "corpus"):
-            parallel.map_blocks(partial(self._compute, stages), len(stages), 1)
-
-    def _compute(self, stages: tuple[str, ...], start: int, stop: int) -> None:
-        getattr(self, stages[start])
-
-
-@dataclass
-class StoredBase(Base):
+class StoredCatalogue(Catalogue):
     """Each stage is checked and mapped on first use."""
 
     files: Sealed = field(kw_only=True)
@@ -78,14 +83,11 @@ class StoredBase(Base):
         with reading_from(self.files.path.parent):
             return DenseIndex.open(self.files.check("dense").parent)
 
-    def prepare(self) -> None:
-        self.files.check(fully=True)
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return Base, (self.rows, self.settings, self.pretrained)
+        return Catalogue, (self.rows, self.settings, self.pretrained)
 
 
-def open_base(files: Sealed) -> Base:
+def open_base(files: Sealed) -> Catalogue:
     """The stored rows. Arrays that other code derived are left aside, and are made again on first use."""
     about = files.about
     ids, titles = (files.load(Strings, name) for name in ("ids", "titles"))
@@ -94,8 +96,8 @@ def open_base(files: Sealed) -> Base:
     own_vectors = settings.vectors not in BUILT_IN
     pretrained = Pretrained(files.load(WordTable, "encoder.pretrained") if own_vectors else None)
     if about.get("fingerprint") == fingerprint():
-        return StoredBase(rows, settings, pretrained, files=files)
-    return Base(rows, settings, pretrained)
+        return StoredCatalogue(rows, settings, pretrained, files=files)
+    return Catalogue(rows, settings, pretrained)
 
 
 def _load_table(files: Sealed) -> pa.Table:
@@ -105,7 +107,7 @@ def _load_table(files: Sealed) -> pa.Table:
         return pa.ipc.open_file(pa.py_buffer(np.memmap(files.check(_TABLE), mode="r"))).read_all()
 
 
-def write_base(draft: Draft, base: Base) -> None:
+def write_base(draft: Draft, base: Catalogue) -> None:
     """Store the rows, and every stage that a query needs."""
     import pyarrow as pa
 

@@ -17,7 +17,7 @@ from simcluster.catalogue import Catalogue
 from simcluster.errors import SimclusterError, StoreError
 from simcluster.options import Settings
 from simcluster.store import journal, manifest
-from simcluster.store.base import StoredBase, open_base, write_base
+from simcluster.store.base import StoredCatalogue, open_base, prepare, write_base
 from simcluster.store.edits import Plan
 from simcluster.store.faults import DamageError, writing_to
 from simcluster.store.files import Draft, Sealed, sweep
@@ -48,7 +48,7 @@ class Folder(Store):
         self._view: _View | None = None
         self._settled_stamp: tuple[int, int] | None = None
         # Only on opening, or two versions that run at once would rebuild the arrays in turn without end.
-        if not isinstance(self.snapshot().items.base, StoredBase):
+        if not isinstance(self.snapshot().items.base, StoredCatalogue):
             self._refresh()
 
     @property
@@ -118,7 +118,7 @@ class Folder(Store):
             log.info("%s", note)
             state, snapshot, _ = self._current()
             whole = snapshot.items.whole
-            whole.prepare()
+            prepare(whole)
             write_base(draft, whole)
             del snapshot, whole, _  # they lease the arrays that are retired now
             with journal.transaction(self.path, write=True) as writer:
@@ -159,7 +159,7 @@ class Folder(Store):
     def _holds(self, items: Items, reader: Journal) -> bool:
         """Whether these are the present rows, in arrays that this version made."""
         state, base = reader.state(), items.base
-        current = isinstance(base, StoredBase) and base.files.path.name == state.generation
+        current = isinstance(base, StoredCatalogue) and base.files.path.name == state.generation
         return current and items.pending == state.pending
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -11,7 +11,6 @@ import numpy as np
 from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue, Segment, stage
 from simcluster.errors import InputError, UnknownIdError
-from simcluster.store.base import Base
 from simcluster.store.records import Change, Item
 from simcluster.tables import names
 from simcluster.tables.rows import Rows
@@ -37,7 +36,7 @@ class _Row(NamedTuple):
 class _Batch:
     """Added rows, read with the base's word vectors and word counts. Nothing is fitted until a search."""
 
-    base: Base
+    base: Catalogue
     rows: Rows
 
     @stage
@@ -63,7 +62,7 @@ class _Older(NamedTuple):
 class Items:
     """Immutable, so readers need no lock: `after` gives a new object."""
 
-    base: Base
+    base: Catalogue
     alive: Array | None = None  # for each base row, whether it is neither updated nor removed
     added: dict[str, _Row] = field(default_factory=dict)  # new and updated rows, by id
     added_columns: tuple[str, ...] = ()
@@ -161,7 +160,7 @@ class Items:
         return able if able and all(map(str.strip, where.values())) else [Segment(self.whole, None)]
 
     @stage
-    def whole(self) -> Base:
+    def whole(self) -> Catalogue:
         """The present rows, as a build from their table would index them."""
         if self.alive is None:
             return self.base
@@ -179,7 +178,7 @@ class Items:
         table = pa.concat_tables([table, _table_of(added, self.columns)]).take(order)
         ids = pa.chunked_array([to_arrow(base.ids), to_arrow([row.id for row in added])]).take(order)
         rows = Rows.of(table, base.text_columns, base.id_column, to_strings(ids))
-        return Base(rows, self.base.settings, self.base.pretrained)
+        return Catalogue(rows, self.base.settings, self.base.pretrained)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The batches of added rows are left out, and are made again from those rows."""

@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 from typing import Any, cast
 
-from simcluster.store.base import Base
+from simcluster.catalogue import Catalogue
 from simcluster.store.edits import Plan
 from simcluster.store.items import Items
 from simcluster.store.snapshot import Snapshot
@@ -15,7 +15,7 @@ class Memory(Store):
     path = None
     bytes = 0
 
-    def __init__(self, base: Base) -> None:
+    def __init__(self, base: Catalogue) -> None:
         self._snapshot = Snapshot(Items(base), last_number=0 if base.rows.id_column else len(base.rows))
         self._clustering: object = None
         self._lock = threading.RLock()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from simcluster.errors import StoreError
 from simcluster.options import Settings
 from simcluster.store import journal, manifest
-from simcluster.store.base import open_base, settings_of, write_base
+from simcluster.store.base import open_base, prepare, settings_of, write_base
 from simcluster.store.carry import carry
 from simcluster.store.faults import DamageError, writing_to
 from simcluster.store.files import Draft, Sealed, delete_unless_leased, sync
@@ -49,7 +49,7 @@ def publish(store: Memory | Folder, clustering: object, path: Path, *, replace: 
 
 def _create_beside(source: _Copy, path: Path) -> None:
     """Build in a hidden folder and rename. One that a killed build has left is deleted."""
-    source.snapshot.catalogue.prepare()
+    prepare(source.snapshot.catalogue)
     prefix = f".{path.name}.building-"
     for left_over in path.parent.glob(glob.escape(prefix) + "[0-9a-f]" * 12):
         delete_unless_leased(left_over)
@@ -79,7 +79,7 @@ def _overwrite(source: _Copy, path: Path, replace: bool) -> None:
         if not replace:
             raise
         _check_or_mend_manifest(path, replace)
-        source.snapshot.catalogue.prepare()  # whatever can fail on bad input does so first
+        prepare(source.snapshot.catalogue)  # whatever can fail on bad input does so first
         (path / journal.NAME).touch()
         (path / journal.NAME).replace(path / f"{journal.NAME}.damaged")  # its rows may yet be rescued
         journal.create(path)
@@ -109,7 +109,7 @@ def _protect_later_writes(state: State, path: Path, replace: bool) -> None:
 def _fill(source: _Copy, path: Path, replace: bool) -> None:
     snapshot, clustering, later_writes = source
     settings = snapshot.items.base.settings
-    snapshot.catalogue.prepare()
+    prepare(snapshot.catalogue)
     with ExitStack() as drafts:
         generation = drafts.enter_context(drafting(path))
         write_base(generation, snapshot.catalogue)

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from simcluster.catalogue import stage
-from simcluster.store.base import Base
+from simcluster.catalogue import Catalogue, stage
 from simcluster.store.items import Items
 from simcluster.store.meaning import same_meaning
 from simcluster.store.records import Decision, Edit, Verdict
@@ -21,7 +20,7 @@ class Snapshot:
     values: Mapping[str, Any] = field(default_factory=dict)  # None for a deleted one
 
     @property
-    def catalogue(self) -> Base:
+    def catalogue(self) -> Catalogue:
         """The present rows."""
         return self.items.whole
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simcluster.catalogue import Catalogue
-from simcluster.store.base import Base
 from simcluster.store.items import Items
 from simcluster.store.snapshot import Snapshot
 
@@ -22,7 +21,7 @@ class Store(ABC):
         return self.snapshot().items
 
     @property
-    def catalogue(self) -> Base:
+    def catalogue(self) -> Catalogue:
         """The present rows."""
         return self.snapshot().catalogue
 

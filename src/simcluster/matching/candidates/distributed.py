@@ -9,9 +9,11 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,16 @@ from simcluster.errors import InputError, StoreError, needs_extra
 from simcluster.matching.candidates.join import BLOCK, Found, Join, search_block
 
 with needs_extra("distributed"):
+    import locket
     from distributed import Client, KilledWorker, as_completed
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
 
 log = logging.getLogger("simcluster")
 
 _CONNECT_SECONDS = 10
+_RETRIES = 3  # of a task that raised an error, as shared storage may for a moment
+_RESUMES = "Finished blocks are kept, and the same command goes on from them."
 
 
 @dataclass
@@ -39,37 +46,61 @@ class DaskRunner:
         self._connect().close()  # a wrong address should fail before the work, not after it
 
     def __call__(self, join: Join) -> list[Found]:
-        folder = self.workdir.resolve() / _fingerprint(join)
-        blocks = parallel.blocks(len(join.nodes.titles), BLOCK)
         try:
-            _publish(join, folder / "join")
-            missing = [block for block in blocks if not _part(folder, block).exists()]
-            if len(missing) < len(blocks):
-                log.info(f"Resuming: {len(blocks) - len(missing):,} of {len(blocks):,} blocks are done.")
+            with _claimed(self.workdir.resolve(), _fingerprint(join)) as folder:
+                found = self._run(join, folder)
+                shutil.rmtree(folder, ignore_errors=True)
+        except (OSError, KilledWorker) as error:
+            raise StoreError(
+                f"The run in {self.workdir} failed: {error}. Every worker must be able to read and write "
+                f"that path (see --workdir). {_RESUMES}"
+            ) from error
+        with suppress(OSError):
+            self.workdir.rmdir()
+        return found
+
+    def _run(self, join: Join, folder: Path) -> list[Found]:
+        blocks = parallel.blocks(len(join.nodes.titles), BLOCK)
+        _publish(join, folder / "join")
+        missing = [block for block in blocks if not _part(folder, block).exists()]
+        if len(missing) < len(blocks):
+            log.info(f"Resuming: {len(blocks) - len(missing):,} of {len(blocks):,} blocks are done.")
+        try:
             with self._connect() as client:
                 if not client.scheduler_info()["workers"]:
                     log.warning(f"The scheduler at {self.scheduler} has no workers yet. Waiting for them.")
-                tasks = client.map(_run_block, missing, folder=str(folder), pure=False)
+                tasks = client.map(_run_block, missing, folder=str(folder), pure=False, retries=_RETRIES)
                 for task in progress.track(
                     as_completed(tasks, loop=client.loop), "Comparing titles on the cluster", len(tasks)
                 ):
                     task.result()
-            found = [load_arrays(Found, _part(folder, block) / "arrays", mapped=False) for block in blocks]
-        except (OSError, KilledWorker) as error:
-            raise StoreError(
-                f"The run in {folder} failed: {error}. Every worker must be able to read and write that "
-                "path (see --workdir). Finished blocks are kept for the next try."
-            ) from error
-        shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):
-            self.workdir.rmdir()
-        return found
+        except (CancelledError, ClosedClientError, CommClosedError) as error:
+            raise StoreError(f"The Dask scheduler at {self.scheduler} was lost. {_RESUMES}") from error
+        return [load_arrays(Found, _part(folder, block) / "arrays", mapped=False) for block in blocks]
 
     def _connect(self) -> Client:
         try:
             return Client(self.scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {self.scheduler}: {error}") from error
+
+
+@contextmanager
+def _claimed(workdir: Path, name: str) -> Iterator[Path]:
+    """A folder that no other run is using. The lock ends with its process, so a later run resumes there."""
+    for number in count():
+        folder = workdir / f"{name}.{number}"
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = locket.lock_file(str(folder / "lock"), timeout=0)
+        try:
+            lock.acquire()
+        except locket.LockError:
+            continue
+        try:
+            yield folder
+        finally:
+            lock.release()
+        return
 
 
 def _run_block(block: tuple[int, int], folder: str) -> None:
