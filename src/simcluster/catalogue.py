@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from simcluster.matching.features.pairs import Corpus
     from simcluster.search.dense import DenseIndex
     from simcluster.search.postings import Postings
+    from simcluster.search.spelling import Lexicon
     from simcluster.text.reading import Reading
     from simcluster.vectors.tfidf import Tfidf
 
@@ -114,6 +115,16 @@ class Catalogue:
     @stage
     def tokens(self) -> Tokens:
         return tokenize(self.cleaned)
+
+    @stage
+    def lexicon(self) -> "Lexicon":
+        """The titles' words as they are spelt, for correcting a query's typos."""
+        from simcluster.search.spelling import Lexicon
+
+        cleaning = self.settings.cleaning
+        return Lexicon.of(
+            tokenize(clean_keeping_sizes(self.titles, cleaning)) if cleaning.stem else self.tokens
+        )
 
     @stage
     def encoder(self) -> Encoder:

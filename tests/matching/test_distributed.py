@@ -32,7 +32,7 @@ def small_blocks(monkeypatch):
 
 
 def on_the_cluster(wrapper):
-    """A stand-in for `progress.track` that passes the cluster's tasks, and nothing else, through `wrapper`."""
+    """A `progress.track` that passes the cluster's tasks, and nothing else, through `wrapper`."""
     return lambda steps, label, total: wrapper(steps, label, total) if "cluster" in label else steps
 
 

@@ -20,6 +20,7 @@ def flip_last_byte(path):
 
 def use(path):
     index = Index.open(path)
+    _ = index._store.catalogue.lexicon
     return list(index.query("grape juice")), list(index.query("grape juice", method="glove")), index.get("p3")
 
 

@@ -1,13 +1,17 @@
 """Derived arrays are a cache: after a change to what made them, a stored index equals a fresh one."""
 
 import logging
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from simcluster import Index, Item
 from simcluster.store import base, fingerprint
+from simcluster.vectors import starter
 
 
 @pytest.fixture
@@ -17,6 +21,52 @@ def upgrade(monkeypatch):
 
 def arrays_of(folder):
     return {path.name for path in folder.glob("arrays-*")}
+
+
+def test_after_a_new_synonym_a_stored_index_equals_a_fresh_one(tmp_path):
+    titles = ["Green Zorble Lamp", "Green Quaffle Lamp", "Dish Soap"]
+    Index.build(titles).save(tmp_path / "index")
+    assert Index.open(tmp_path / "index").dedupe().to_frame()["group_id"].tolist() == ["1", "2", "3"]
+    package = shutil.copytree(
+        fingerprint._PACKAGE, tmp_path / "simcluster", ignore=shutil.ignore_patterns("*.nb?")
+    )
+    shutil.copytree(starter.FOLDER, package / "embeddings", dirs_exist_ok=True)
+    words = package / "text" / "data" / "vocabulary.toml"
+    words.write_bytes(words.read_bytes().replace(b"[synonyms]", b'[synonyms]\nzorble = ["quaffle"]'))
+    script = f"""
+from simcluster import Index
+for index in Index.open("index"), Index.build({titles}):
+    print([(hit.id, hit.relation, hit.score) for hit in index.query("Green Zorble Lamp", k=2)])
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(tmp_path)}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
+    )
+    stored, fresh = printed.splitlines()
+    assert stored == fresh
+    assert stored.count("'same'") == 2
+
+
+def test_the_fingerprint_covers_the_code_that_derives_the_arrays(cases):
+    called = set()
+
+    def note(frame, event, _):
+        called.add(Path(frame.f_code.co_filename))
+
+    stages = "tokens", "vectors", "lexicon", "id_lookup", "corpus", "dense"
+    first, second = (Index.build(cases / "base.csv")._store.catalogue for _ in range(2))
+    base.prepare(first)  # imports and compiles
+    sys.setprofile(note)
+    try:
+        for name in stages:
+            getattr(second, name)
+    finally:
+        sys.setprofile(None)
+    covered = [fingerprint._PACKAGE / name for name in fingerprint.DERIVING_CODE]
+    ours = {path for path in called if path.is_relative_to(fingerprint._PACKAGE)}
+    others = {path.name for path in ours if not any(map(path.is_relative_to, covered))}
+    assert len(ours) > 10
+    assert others <= {"kernels.py", "parallel.py", "progress.py", "options.py"}
 
 
 def test_the_arrays_are_rebuilt_once_with_a_note(folder, upgrade, caplog, contents):

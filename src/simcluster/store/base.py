@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
     from simcluster.matching.features.pairs import Corpus
     from simcluster.search.dense import DenseIndex
+    from simcluster.search.spelling import Lexicon
     from simcluster.text.reading import Reading
 
 _TABLE = "table.arrow"
@@ -44,7 +45,7 @@ def prepare(catalogue: Catalogue) -> None:
         getattr(catalogue, stages[start])
 
     _ = catalogue.tokens
-    for stages in ("vectors", "counted", "id_lookup"), ("dense", "corpus"):
+    for stages in ("vectors", "counted", "id_lookup", "lexicon"), ("dense", "corpus"):
         parallel.map_blocks(partial(compute, stages), len(stages), 1)
 
 
@@ -61,6 +62,12 @@ class StoredCatalogue(Catalogue):
     @stage
     def distinct(self) -> Distinct:
         return self.files.load(Distinct, "distinct")
+
+    @stage
+    def lexicon(self) -> Lexicon:
+        from simcluster.search.spelling import Lexicon
+
+        return self.files.load(Lexicon, "lexicon")
 
     @stage
     def encoder(self) -> Encoder:
@@ -115,7 +122,7 @@ def write_base(draft: Draft, base: Catalogue) -> None:
     with progress.stage("Writing the index"):
         for name in "ids", "titles":
             save_arrays(getattr(rows, name), draft.path / name)
-        for name in "id_lookup", "distinct", "encoder", "corpus":
+        for name in "id_lookup", "distinct", "lexicon", "encoder", "corpus":
             save_arrays(getattr(base, name), draft.path / name)
         base.dense.save(draft.path)
         with (draft.path / _TABLE).open("wb") as file, pa.ipc.new_file(file, rows.table.schema) as writer:

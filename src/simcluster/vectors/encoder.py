@@ -66,13 +66,11 @@ class Encoder(NamedTuple):
         return keyed
 
 
-def fit_encoder(tokens: Tokens, settings: Settings, start: Pretrained | Encoder | None = None) -> Encoder:
+def fit_encoder(tokens: Tokens, settings: Settings, start: Pretrained | None = None) -> Encoder:
     """An encoder for a catalogue's distinct titles."""
     if settings.vectors == "none" and not settings.fit:
         raise InputError("With --vectors none and --no-fit there are no word vectors. Leave one of them out.")
-    pretrained = (
-        start.pretrained if isinstance(start, Encoder) else (start or Pretrained()).load(settings.vectors)
-    )
+    pretrained = (start or Pretrained()).load(settings.vectors)
     keys = keys_of(tokens.words)
     if settings.vectors not in BUILT_IN:
         _warn_if_unrelated(pretrained, tokens.words, keys, settings)

@@ -28,7 +28,7 @@ with needs_extra("distributed"):
     import locket
     from distributed import Client, KilledWorker, as_completed
     from distributed.client import ClosedClientError
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
 log = logging.getLogger("simcluster")
 
