@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simcluster import options
 from simcluster.errors import InputError
 from simcluster.tables import limits
 from simcluster.tables.pairs import read_pairs
@@ -140,10 +139,10 @@ def test_named_columns_are_joined_and_rows_can_be_numbered():
         ({"id": ["a", "b", "a"], "title": ["x", "y", "z"]}, "id 'a' is repeated .* rows 1 and 3"),
         ({"id": ["a", " "], "title": ["x", "y"]}, "Row 2 .* has no id"),
         ({"id": ["7.29E+12"], "title": ["x"]}, "a spreadsheet has rounded"),
-        ({"one": ["Green Tea"], "two": ["Dish Soap"]}, "--text. The columns are: 'one', 'two'"),
+        ({"one": ["Green Tea"], "two": ["Dish Soap"]}, "text.*The columns are: 'one', 'two'"),
         ({"id": ["a"], "title": "Tea"}, "a list of cells"),
         ("missing.csv", "no file 'missing.csv'"),
-        (["a" * (options.MAX_CELL_BYTES + 1)], "the limit for a cell"),
+        (["a" * (limits.MAX_CELL_BYTES + 1)], "the limit for a cell"),
         (["\ud83d"], "half a Unicode character"),
         (7, "not int"),
     ],
@@ -154,14 +153,14 @@ def test_a_refusal_names_its_cause(source, message):
 
 
 def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(options, "MAX_UNPACKED_BYTES", 1 << 20)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1 << 20)
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"a\n" * (1 << 20)))
     with pytest.raises(InputError, match="unpacks to over 1 MB"):
         read_table(tmp_path / "a.csv.gz")
 
 
 def test_more_rows_than_memory_holds_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "memory", lambda: 150_000 * options.MEMORY_PER_ROW)
+    monkeypatch.setattr(limits, "memory", lambda: 150_000 * limits.MEMORY_PER_ROW)
     with pytest.raises(InputError, match=r"150,001 rows.* holds 150,000"):
         read_table(pa.table({"title": ["Tea"] * 150_001}))
 

@@ -1,7 +1,10 @@
 """Where a result goes: to a file, to a pipe as CSV, or to the terminal as a summary."""
 
+import os
+import stat
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,11 +28,13 @@ def check_outputs(
     The first table is the main result, which goes to standard output unless it has a path.
     """
     from simcluster.cli.inputs import is_index
-    from simcluster.tables.write import WRITERS, check_destination
+    from simcluster.tables.write import WRITERS, check_destination, is_input
 
     sources = [Path(source) for source in inputs if source]
     if _STANDARD_OUTPUT in tables[1:] and tables[0] in (None, _STANDARD_OUTPUT):
         raise InputError("Two tables would both go to standard output. Give one a file, as in -o FILE.")
+    if (file := _redirected_output()) and is_input(file, sources):
+        raise InputError("Standard output goes to an input, which is never written to. Choose another file.")
     paths = [path for path in (*tables, report) if path and path != _STANDARD_OUTPUT]
     for path in paths:
         check_destination(path, () if path is report else suffixes or list(WRITERS), sources)
@@ -41,6 +46,14 @@ def check_outputs(
         from simcluster.report.document import check_report_path
 
         check_report_path(report)
+
+
+def _redirected_output() -> os.stat_result | None:
+    """The file that standard output goes to, if it is one."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdout.fileno())
+        return status if stat.S_ISREG(status.st_mode) else None
+    return None
 
 
 def write(result: "Result", path: Path) -> None:

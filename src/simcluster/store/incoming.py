@@ -1,19 +1,33 @@
-"""Reading a table of rows to add, under the index's own column names."""
+"""Reading a table of rows to add, under the index's own column names. No guess may overwrite an item."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from simcluster.errors import InputError
 from simcluster.store.edits import Incoming
 from simcluster.store.items import Items
-from simcluster.tables import columns, names
-from simcluster.tables.read import ROW_NUMBERS, name_of, read_table
+from simcluster.tables import columns, headers, ids, names
+from simcluster.tables.families import ALIKE, Children, likeness
+from simcluster.tables.read import NO_COLUMN, name_of, read_table
 from simcluster.tables.rows import Rows
 
 log = logging.getLogger("simcluster")
+
+_COMPARED_ROWS = 1_000
+
+
+class _Update(NamedTuple):
+    id: str
+    old: str
+    new: str | None  # None: the table has no titles
+
+    def __str__(self) -> str:
+        change = "" if self.new is None else f" to {self.new[:60]!r}"
+        return f"change the item {self.id!r} ({self.old[:60]!r}){change}"
 
 
 def read_incoming(
@@ -29,19 +43,35 @@ def read_incoming(
         source = [source]
     name, ours = name_of(source), items.base.rows
     table = read_table(source, encoding=encoding, delimiter=delimiter, sheet=sheet, expected=items.columns)
-    table = _rename(table, items)
-    asked = [text] if isinstance(text, str) else text or ()
-    text_columns = [names.resolve(column, table.column_names) for column in asked]
-    text_columns = text_columns or _find_text(table, items, name)
-    if id == ROW_NUMBERS:
-        id_column = None
+    has_header = table.column_names != names.distinct([""] * len(items.columns))
+    table = _rename(table, items) if has_header else table.rename_columns(items.columns)
+    asked = [text] if isinstance(text, str) else list(text or ())
+    if asked == [NO_COLUMN] and NO_COLUMN not in table.column_names:
+        text_columns = []
     else:
-        id_column = (
-            names.resolve(id, table.column_names) if id else _find_id(table, text_columns, items, name)
-        )
+        text_columns = [names.resolve(column, table.column_names) for column in asked]
+        text_columns = text_columns or _find_text(table, items, name)
+
+    titles: Sequence[str | None] = [None] * table.num_rows
+    children = Children(np.arange(table.num_rows), np.zeros(table.num_rows, bool))
+    id_column = names.resolve(id, table.column_names) if id and id != NO_COLUMN else None
+    if not id and ours.id_column in table.column_names:
+        id_column = ours.id_column
+    if text_columns:
+        rows = Rows.of(table, text_columns, id_column)
+        titles, children = rows.titles.to_list(), ids.children_of(rows)
+    if not (id or id_column) and ours.id_column:
+        id_column = _find_id(table, text_columns, children, items, name)
+
+    row_ids: Sequence[str | None] = [None] * table.num_rows
     if id_column:
-        columns.check_ids(table, id_column, name)
-    ids = table[id_column].to_pylist() if id_column else [None] * table.num_rows
+        row_ids = given = ids.checked_ids(table, id_column, children, name).to_list()
+        updates = _updates(given, titles, items)
+        if not id:
+            _check_ids(updates, table[id_column], id_column, has_header and id_column == ours.id_column, name)
+        if text_columns and not asked:
+            is_sure = tuple(text_columns) == ours.text_columns or _is_plain_title(text_columns[0])
+            _check_titles(updates, text_columns[0], has_header and is_sure, name)
     log.info(
         "Reading %s: %s, %s.",
         name,
@@ -49,46 +79,94 @@ def read_incoming(
         f"ids from {id_column!r}" if id_column else "fresh ids",
     )
 
-    cells = {column: table[column].to_pylist() for column in table.column_names}
-    titles: Sequence[str | None] = [None] * table.num_rows
-    if text_columns and tuple(text_columns) != ours.text_columns:
-        titles = Rows.of(table, text_columns, id_column).titles.to_list()
+    if tuple(text_columns) == ours.text_columns:
+        titles = [None] * table.num_rows
     # Columns that only stand in for the index's own are not kept twice.
-    kept = [column for column in cells if column in items.columns or column not in (id_column, *text_columns)]
+    cells = {
+        column: table[column].to_pylist()
+        for column in table.column_names
+        if column in items.columns or column not in (id_column, *text_columns)
+        if text_columns or not asked or column not in ours.text_columns
+    }
     return [
-        Incoming(id, title, {column: cells[column][row] for column in kept})
-        for row, (id, title) in enumerate(zip(ids, titles, strict=True))
+        Incoming(id, title, {column: values[row] for column, values in cells.items()})
+        for row, (id, title) in enumerate(zip(row_ids, titles, strict=True))
     ]
 
 
 def _rename(table: pa.Table, items: Items) -> pa.Table:
-    """Give the index's name to each column that differs only in case or spacing, or has no header."""
-    if table.column_names == names.distinct([""] * len(items.columns)):
-        return table.rename_columns(items.columns)
+    """Give the index's name to each column that differs only in case or spacing."""
     ours = {names.key(column): column for column in items.columns if column not in table.column_names}
     return table.rename_columns([ours.pop(names.key(column), column) for column in table.column_names])
 
 
+def _is_plain_title(column: str) -> bool:
+    return columns.claim_of(column) == columns.Claim.TITLE
+
+
 def _find_text(table: pa.Table, items: Items, name: str) -> list[str]:
-    """The columns of titles, if any. A wrong guess would overwrite titles, so it guesses little."""
+    """The columns of titles, if any."""
     ours = items.base.rows.text_columns
     if any(column in table.column_names for column in ours):
         return list(ours) if set(ours) <= set(table.column_names) else []
     unknown = [column for column in table.column_names if column not in items.columns]
-    if len(unknown) == table.num_columns:
-        return [columns.find_text(table, None, name)]
-    return [column for column in unknown if names.key(column) in ("title", "name", "text", "productname")][:1]
+    has_name = any(
+        columns.claim_of(each) <= columns.Claim.NAME or names.key(each) == "text" for each in unknown
+    )
+    if not has_name and len(unknown) < table.num_columns:
+        return []
+    return [columns.find_text(table.select(unknown), None, name)]
 
 
-def _find_id(table: pa.Table, text_columns: list[str], items: Items, name: str) -> str | None:
-    ours = items.base.rows.id_column
-    if ours is None or ours in table.column_names:
-        return ours
+def _find_id(
+    table: pa.Table, text_columns: list[str], children: Children, items: Items, name: str
+) -> str | None:
     unknown = [column for column in table.column_names if column not in (*items.columns, *text_columns)]
-    found = columns.find_id(table.select(unknown), ()) if unknown else None
+    found = ids.find_id(table, [*items.columns, *text_columns], children)
     if unknown and not found:
         raise InputError(
-            f"The index takes its ids from {ours!r}, which {name} lacks. Name one of its columns "
-            f"({names.listed(table.column_names)}) with --id, or ask for fresh ids with --id none."
+            f"The index takes its ids from {items.base.rows.id_column!r}, which {name} lacks. Name one of "
+            f"its columns ({names.listed(table.column_names)}) with --id, or ask for fresh ids with --id none."
         )
     return found
+
+
+def _updates(given: list[str], titles: Sequence[str | None], items: Items) -> list[_Update]:
+    """The rows whose ids the index has already. Of untitled rows that stay so, nothing can be told."""
+    rows = zip(given, items.titles(given), titles, strict=True)
+    return [_Update(id, old, new) for id, old, new in rows if old is not None and (old or new != "")]
+
+
+def _changed(updates: list[_Update]) -> list[_Update]:
+    return [each for each in updates if each.new is None or names.key(each.new) != names.key(each.old)]
+
+
+def _check_ids(updates: list[_Update], cells: pa.ChunkedArray, column: str, is_ours: bool, name: str) -> None:
+    """Refuse ids that seem to be the index's only by chance, as the numbers of two files' rows are."""
+    if not is_ours:
+        doubtful = _changed(updates)
+    elif updates and ids.are_small_numbers(cells):
+        if headers.plain_id_rank(column) is not None and not (len(updates) > 1 and ids.is_counter(cells)):
+            return
+        updates = updates[:: len(updates) // _COMPARED_ROWS + 1]
+        doubtful = [
+            each for each in updates if each.old and each.new and likeness(each.old, each.new) < ALIKE
+        ]
+    else:
+        return
+    if 2 * len(doubtful) > len(updates):
+        raise InputError(
+            f"The column {column!r} of {name} may not hold the index's ids: it would {doubtful[0]}. "
+            f"To update such items, name the column with --id. To add every row as a new item, use --id none."
+        )
+
+
+def _check_titles(updates: list[_Update], column: str, is_sure: bool, name: str) -> None:
+    """Refuse to replace most titles from a column that was guessed, or many titles by the same few texts."""
+    changed = _changed(updates)
+    flattens = len({each.old for each in changed}) > 3 * len({each.new for each in changed})
+    if 2 * len(changed) > len(updates) and (flattens or not is_sure):
+        raise InputError(
+            f"The column {column!r} of {name} may not hold titles: it would {changed[0]}. "
+            "If it does, name it with --text. To leave the titles as they are, use --text none."
+        )

@@ -85,3 +85,19 @@ def rewritten(column: pa.Array, chosen: Array, change: Callable[[str], str]) -> 
         return column
     mask = to_arrow(chosen)
     return pc.replace_with_mask(column, mask, to_arrow(map(change, column.filter(mask).to_pylist())))
+
+
+def take(column: Any, rows: Array) -> pa.Array:
+    return to_arrow(column.take(to_arrow(rows)))
+
+
+def spread(column: Any, count: int) -> pa.Array:
+    """At most `count` cells, evenly spaced."""
+    return take(column, np.arange(0, len(column), len(column) // count + 1))
+
+
+def positions_in(values: Any, among: Any) -> Array:
+    """For each value, its first position in `among`, or -1."""
+    missing = to_arrow(np.array([-1], np.int32))[0]
+    found = to_arrow(pc.coalesce(pc.index_in(values, value_set=to_arrow(among)), missing))
+    return np.frombuffer(found.buffers()[1] or b"", np.int32, len(found), 4 * found.offset)

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import logging
+import re
 import sys
 import zlib
 from pathlib import Path
@@ -19,6 +20,7 @@ _LIKELY_ENCODINGS = [
     *("cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1250", "cp1251", "cp1253", "cp1254"),
     *("cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "big5"),
 ]
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*\sencoding=["']([\w.-]+)["']""")
 
 
 def read_bytes(path: Path, name: str) -> bytes:
@@ -43,6 +45,12 @@ def _drain(file: IO[bytes] | gzip.GzipFile, name: str, packed: int | None = None
         limits.check_size(data.tell() + len(block), name, packed)
         data.write(block)
     return data.getvalue()
+
+
+def declared_encoding(data: bytes) -> str | None:
+    """The encoding that an XML file states. One that can be read as ASCII is not UTF-16, whatever it says."""
+    found = _DECLARED.match(data)
+    return found[1].decode() if found and not found[1].lower().startswith((b"utf-16", b"utf-32")) else None
 
 
 def to_utf8(data: bytes, name: str, encoding: str | None) -> bytes:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from simcluster.errors import InputError
-from simcluster.tables import arrow, formulas, limits, names
+from simcluster.tables import arrow, formulas, headers, limits, names
 from simcluster.tables.layout import SAMPLE_ROWS, Layout, assemble, find_layout
 from simcluster.tables.quotes import mend_quotes
 
@@ -169,5 +169,7 @@ def _read_lines(data: bytes, name: str, is_csv: bool, expected: Collection[str])
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     lines = pc.split_pattern(arrow.to_arrow([data.decode().strip("\n")]), "\n").values
     first = lines[0].as_py()
-    has_header = names.key(first) in {*names.TEXT, *map(names.key, expected)}
+    has_header = names.key(first) in map(names.key, expected) or (
+        headers.is_known(first) and headers.names_text(first)
+    )
     return assemble([[first]], Layout(0, has_header, 0), [lines[int(has_header) :]], name)

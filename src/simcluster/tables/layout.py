@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from simcluster.tables import arrow, names
+from simcluster.tables import arrow, headers, names
+from simcluster.tables.columns import Claim, claim_of
 
 log = logging.getLogger("simcluster")
 
@@ -36,26 +37,38 @@ def find_layout(rows: Grid, expected: Collection[str]) -> Layout:
     filled = [0 if _is_remark(row) else sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         return Layout(0, False, 0)
-    telling = {*names.TEXT, *names.IDS, *map(names.key, expected)}
-    known = telling | names.KNOWN
-    keys = [list(map(names.key, row)) for row in rows[:_MAX_ROWS_ABOVE]]
-    hits = [sum(key in known for key in row) for row in keys]
+    given = set(map(names.key, expected))
+    known = [
+        [cell for cell in row if names.key(cell) in given or headers.is_known(cell)]
+        for row in rows[:_MAX_ROWS_ABOVE]
+    ]
 
     def is_header(at: int) -> bool:
-        if hits[at] != 1:
-            return hits[at] > 1
-        # One known word may well be a value, such as the category "Store".
-        is_fullest_yet = filled[at] > max(filled[:at], default=0)
-        return is_fullest_yet and (bool(telling & set(keys[at])) or not _is_like(rows[at], rows[at + 1 :]))
+        # Known words may well be values, such as the category "Store".
+        is_telling = any(names.key(cell) in given or _names_text_or_id(cell) for cell in known[at])
+        if filled[at] > max(filled[:at], default=0):
+            return is_telling or (bool(known[at]) and not _is_like(rows[at], rows[at + 1 :]))
+        return len(known[at]) > 1 and not _is_like(rows[at], rows[at + 1 :])
 
-    if headers := list(filter(is_header, range(len(hits)))):
-        top = max(headers, key=lambda at: (hits[at], filled[at]))
-        return Layout(top, True, hits[top])
+    if found := list(filter(is_header, range(len(known)))):
+        top = max(found, key=lambda at: (len(known[at]), filled[at]))
+        # A marketplace's template has a row of labels, and below it a row of field names.
+        if top + 1 in found and _names_title_and_id(known[top + 1]):
+            top += 1
+        return Layout(top, True, len(known[top]))
     usual = median_low(count for count in filled if count)
     top = next(at for at, count in enumerate(filled) if count >= min(usual, max(2, usual // 2 + 1)))
     if usual == 1:  # a header that is taken for a title does less harm than a title that is lost
         return Layout(top, bool(re.fullmatch(r"[a-z]+(?:_[a-z]+)+", "".join(rows[top]).lower())), 0)
     return Layout(top, not _is_like(rows[top], rows[top + 1 :]), 0)
+
+
+def _names_text_or_id(cell: str) -> bool:
+    return headers.names_text(cell) or headers.plain_id_rank(cell) is not None
+
+
+def _names_title_and_id(cells: list[str]) -> bool:
+    return any(claim_of(cell) <= Claim.NAME for cell in cells) and bool(headers.id_columns(cells))
 
 
 def _is_remark(row: Sequence[str]) -> bool:
@@ -77,6 +90,10 @@ def _is_like(first: Sequence[str], rest: Grid) -> bool:
     return False
 
 
+def is_totals(row: Sequence[str]) -> bool:
+    return bool(_TOTALS.fullmatch("\t".join(cell.strip() for cell in row)))
+
+
 def assemble(rows: Grid, layout: Layout, columns: Sequence[Any], name: str) -> pa.Table:
     """Name the body's columns from the first `rows`, and leave out empty rows and empty unnamed columns."""
     if above := sum(any(cell.strip() for cell in row) for row in rows[: layout.top]):
@@ -93,9 +110,7 @@ def assemble(rows: Grid, layout: Layout, columns: Sequence[Any], name: str) -> p
     empty = np.logical_and.reduce(blank)
     if kept and empty.any():
         table = table.filter(arrow.to_arrow(~empty))
-    if table.num_rows > 1 and _TOTALS.fullmatch(
-        "\t".join(cells[-1].as_py().strip() for cells in table.columns)
-    ):
+    if table.num_rows > 1 and is_totals([cells[-1].as_py() for cells in table.columns]):
         log.info("Skipped the row of totals below the table in %s.", name)
         return table.slice(0, table.num_rows - 1)
     return table

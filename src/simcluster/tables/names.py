@@ -1,30 +1,9 @@
-"""What people call their columns."""
+"""The names of columns, and the ids of child rows."""
 
 import re
 from collections.abc import Sequence
 
 from simcluster.errors import InputError
-
-# Best first, as `key` spells them.
-TEXT = (
-    *("title", "producttitle", "productname", "itemtitle", "itemname", "name", "displayname", "text"),
-    *("titel", "titre", "titulo", "título", "titolo", "produktname", "artikelname", "bezeichnung"),
-    *("nom", "nombre", "nome", "naam", "название", "наименование", "שם", "商品名", "商品名称"),
-    *("product", "item", "query", "headline", "productdescription", "itemdescription", "description"),
-    *("desc", "body", "content", "message", "subject", "label", "titles", "names", "products", "items"),
-)
-IDS = ("id", "productid", "itemid", "offerid", "listingid", "queryid", "uuid", "uid", "sku")
-# These serve as ids where they happen to be unique; several rows may well share a barcode.
-CODES = (
-    *("variantsku", "itemcode", "productcode", "itemno", "itemnumber", "articlenumber", "artikelnummer"),
-    *("asin", "gtin", "ean", "upc", "barcode", "isbn", "code", "key", "ref", "handle"),
-)
-OTHERS = (
-    *("price", "cost", "quantity", "qty", "stock", "size", "weight", "year", "date", "url", "link", "image"),
-    *("category", "aisle", "department", "brand", "manufacturer", "vendor", "shop", "store", "source"),
-    *("truth", "leftid", "rightid", "same"),
-)
-KNOWN = frozenset(TEXT + IDS + CODES + OTHERS)
 
 
 def key(name: str) -> str:
@@ -57,3 +36,14 @@ def distinct(header: Sequence[str]) -> list[str]:
             name = f"{name}_{number}"
         names[name] = None
     return list(names)
+
+
+def child_id(head_id: str, number: int) -> str:
+    """The id of an untitled row that has none of its own: "A-103~2" is the second row of A-103."""
+    return f"{head_id}~{number}"
+
+
+def head_id(id: str) -> str | None:
+    """The id from which `child_id` made this one, if it did."""
+    head, _, number = id.rpartition("~")
+    return head if head and number.isdecimal() else None

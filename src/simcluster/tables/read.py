@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from operator import length_hint
 from pathlib import Path
 from typing import Any
@@ -11,19 +12,21 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from simcluster import options, progress
+from simcluster import progress
 from simcluster.errors import InputError
-from simcluster.tables import arrow, columns, limits, names, typed
-from simcluster.tables.contents import read_bytes, to_utf8
+from simcluster.tables import arrow, columns, ids, kinds, limits, names, typed
+from simcluster.tables.contents import declared_encoding, read_bytes, to_utf8
 from simcluster.tables.delimited import read_delimited
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import protect_input
 
 log = logging.getLogger("simcluster")
 
-ROW_NUMBERS = "none"  # as an id column: number the rows, whatever columns there are
+NO_COLUMN = "none"  # in place of a column's name: use none, so that ids are row numbers
 
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
+_XLS_MARK = b"\xd0\xcf\x11\xe0"
+_XML_START = re.compile(rb"\s*<(?:\?xml|([A-Za-z][\w:.-]*)[^>]*>\s*<)")
 _JSON_START = re.compile(rb'\s*(?:\{\s*"|\[\s*[{"])')
 # Mailboxes number their files, as in "1042" and "0001.7c53336b".
 _DOCUMENT_SUFFIX = re.compile(r"|\.(?:txt|text|md|rst|eml|html?|\d*|[\da-f]{8,})")
@@ -88,18 +91,20 @@ def read_rows(
     id = None if id is None else str(id)
     expected = [*asked, *filter(None, [id])]
     table = read_table(source, encoding=encoding, delimiter=delimiter, sheet=sheet, expected=expected)
-    numbered = id == ROW_NUMBERS and id not in table.column_names
+    numbered = id == NO_COLUMN and id not in table.column_names
     id_column = names.resolve(id, table.column_names) if id and not numbered else None
     text_columns = tuple(names.resolve(column, table.column_names) for column in asked)
     text_columns = text_columns or (columns.find_text(table, id_column, name),)
+    frame = source.copy(deep=False) if hasattr(source, "iloc") else None
+    rows = Rows.of(table, text_columns, id_column, source=frame)
+    children = ids.children_of(rows)
     if not id:
-        id_column = columns.find_id(table, text_columns)
+        id_column = ids.find_id(table, text_columns, children)
     if id_column:
-        columns.check_ids(table, id_column, name)
+        rows = replace(rows, id_column=id_column, ids=ids.checked_ids(table, id_column, children, name))
     if not (asked and id) and table.column_names != ["title"]:
-        ids = f"ids from {id_column!r}" if id_column else "row numbers as ids"
-        log.info("Reading %s: titles from %s, %s.", name, names.listed(text_columns), ids)
-    rows = Rows.of(table, text_columns, id_column)
+        origin = f"ids from {id_column!r}" if id_column else "row numbers as ids"
+        log.info("Reading %s: titles from %s, %s.", name, names.listed(text_columns), origin)
     if isinstance(source, str | os.PathLike):
         protect_input(Path(source), rows)
     return rows
@@ -107,7 +112,7 @@ def read_rows(
 
 def _from_memory(source: Any, name: str) -> pa.Table:
     if isinstance(source, pa.Table):
-        return typed.from_arrow(source)
+        return typed.from_arrow(source, name)
     if hasattr(source, "iloc"):
         return typed.from_frame(source if source.ndim == 2 else source.to_frame(source.name or "title"))
     if isinstance(source, Mapping):
@@ -130,22 +135,45 @@ def _read_path(
 ) -> pa.Table:
     if path.is_dir():
         return _read_documents(path, encoding)
-    data = read_bytes(path, name)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    data, file_name = read_bytes(path, name), path.name
+    if data.startswith(_ZIP_MARKS) and (member := kinds.unzip(data, name)):
+        data, file_name = member
+        name = f"{file_name} in {name}"
+        if data.startswith(_ZIP_MARKS) and kinds.unzip(data, name):
+            raise InputError(f"{name} is a zip file inside a zip file. Unpack it, and give one table.")
+    suffix = Path(file_name.lower().removesuffix(".gz")).suffix
+    kinds.refuse_other_kinds(data, name)
     if suffix == ".parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         return typed.read_parquet(data, name)
-    if data.startswith(_WORKBOOK_MARKS):
+    if data.startswith((*_ZIP_MARKS, _XLS_MARK)):
         from simcluster.tables.workbook import read_workbook
 
         return read_workbook(data, name, sheet, expected)
-    data = to_utf8(data, name, encoding)
+    data = to_utf8(data, name, encoding or declared_encoding(data))
+    kinds.refuse_other_kinds(data, name)  # markup shows only now, if it had a byte-order mark
     if re.fullmatch(rb"[\s,;]*", data):
         return arrow.table_of([], [])
-    if suffix in (".json", ".jsonl", ".ndjson") or (not (delimiter or suffix) and _JSON_START.match(data)):
+    if not delimiter and _is_xml(data, suffix):
+        from simcluster.tables.feeds import read_xml
+
+        return read_xml(data.decode(), name, sheet, expected)
+    if suffix in (".json", ".jsonl", ".ndjson") or (not delimiter and _is_json(data, suffix)):
         if suffix != ".json":
             limits.check_rows(data.count(b"\n"), name)
-        return typed.read_json(data.decode(), name)
+        return typed.read_json(data.decode(), name, sheet, expected)
     return read_delimited(data, name, suffix, delimiter, expected)
+
+
+def _is_xml(data: bytes, suffix: str) -> bool:
+    """A title may begin with markup too, but then the file does not end by closing it."""
+    if suffix in (".xml", ".rss", ".atom"):
+        return True
+    start = _XML_START.match(data)
+    return bool(start and (not start[1] or data[-200:].rstrip().endswith(b"</%b>" % start[1])))
+
+
+def _is_json(data: bytes, suffix: str) -> bool:
+    return bool(_JSON_START.match(data)) and (not suffix or data[-200:].rstrip().endswith((b"}", b"]")))
 
 
 def _read_documents(folder: Path, encoding: str | None) -> pa.Table:
@@ -186,8 +214,8 @@ def _document(path: Path, encoding: str | None) -> str:
 def _check_cells(table: pa.Table, name: str) -> None:
     for column, cells in zip(table.column_names, table.columns, strict=True):
         lengths = np.diff(arrow.to_strings(cells).offsets)
-        if lengths.max(initial=0) > options.MAX_CELL_BYTES:
+        if lengths.max(initial=0) > limits.MAX_CELL_BYTES:
             raise InputError(
                 f"Row {lengths.argmax() + 1:,} of {name} has {lengths.max():,} bytes in {column[:60]!r}; "
-                f"the limit for a cell is {options.MAX_CELL_BYTES:,}. Shorten or split that text."
+                f"the limit for a cell is {limits.MAX_CELL_BYTES:,}. Shorten or split that text."
             )

@@ -2,18 +2,24 @@
 
 import datetime
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from simcluster.errors import InputError
 from simcluster.tables import arrow, limits, names
+from simcluster.tables.records import as_rows, find_records
 
 # Numbers are kept as the bytes that spell them, so that 7.50 and a 20-digit id come back unchanged.
 _JSON = json.JSONDecoder(parse_float=str.encode, parse_int=str.encode, strict=False)
+_EXACT_FLOATS = 2**53
+_MONEY_DECIMALS = 4  # more zeros than in 7.5000 are a database's padding
 
 
 def cell_text(value: Any) -> str:
@@ -26,8 +32,13 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e21:
-        return str(int(value))
+    if isinstance(value, float) and value.is_integer():
+        if abs(value) < _EXACT_FLOATS:
+            return str(int(value))
+        return np.format_float_scientific(value, trim="-").upper()  # its last digits are lost
+    if isinstance(value, Decimal) and value.is_finite():
+        digits = f"{value:f}"
+        return digits.rstrip("0").rstrip(".") if len(digits.partition(".")[2]) > _MONEY_DECIMALS else digits
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return _as_json(value) if isinstance(value, list | dict) else str(value)
@@ -72,38 +83,64 @@ def from_frame(frame: Any) -> pa.Table:
     return from_columns(frame.columns, (values(cells) for _, cells in frame.items()))
 
 
-def from_arrow(table: pa.Table) -> pa.Table:
-    def as_text(column: Any) -> Any:
-        if pa.types.is_string(column.type) or column.type == arrow.TEXT or pa.types.is_integer(column.type):
-            return pc.coalesce(column.cast(arrow.TEXT), arrow.scalar(""))
-        if column.type == pa.float32():  # widened directly, 4.99 would become 4.989999771118164
-            column = column.cast(arrow.TEXT).cast(pa.float64())
-        return map(cell_text, column.to_pylist())
+def from_arrow(table: pa.Table, name: str) -> pa.Table:
+    table, columns = _with_named_range(table), []
+    for column, cells in zip(table.column_names, table.columns, strict=True):
+        try:
+            cells.validate(full=True)
+            columns.append(_as_text(cells))
+        except (pa.ArrowException, OverflowError, ValueError) as error:
+            raise InputError(
+                f"The column {column!r} of {name} cannot be read ({str(error)[:100]}). "
+                "Export it again as UTF-8 text, or leave it out."
+            ) from error
+    return arrow.table_of(names.distinct(table.column_names), columns)
 
-    return arrow.table_of(names.distinct(table.column_names), map(as_text, table.columns))
+
+def _as_text(cells: pa.ChunkedArray) -> Any:
+    if cells.type == pa.float32():  # widened directly, 4.99 would become 4.989999771118164
+        cells = cells.cast(arrow.TEXT).cast(pa.float64())
+    if not (cells.type in (pa.string(), arrow.TEXT) or pa.types.is_integer(cells.type)):
+        with suppress(OverflowError):  # Arrow can still write a time that is past Python's years
+            return arrow.to_arrow(map(cell_text, cells.to_pylist()))
+    return pc.coalesce(cells.cast(arrow.TEXT), arrow.scalar(""))
 
 
 def read_parquet(data: bytes, name: str) -> pa.Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(arrow.reader_of(data))
+        # In nanoseconds, Spark's times would wrap around after the year 2262.
+        file = ParquetFile(arrow.reader_of(data), coerce_int96_timestamp_unit="us")
         limits.check_rows(file.metadata.num_rows, name)
         batches, size = [], 0
         # Repeated cells are stored once, so only reading shows how large the table is.
         for batch in file.iter_batches(1024):
             limits.check_size(size := size + batch.nbytes, name)
             batches.append(batch)
-        return from_arrow(pa.Table.from_batches(batches, file.schema_arrow))
-    except (pa.ArrowException, OSError) as error:
+        table = pa.Table.from_batches(batches, file.schema_arrow)
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(f"{name} is not a readable Parquet file ({error}). Export it again.") from error
+    return from_arrow(table, name)
 
 
-def read_json(text: str, name: str) -> pa.Table:
+def _with_named_range(table: pa.Table) -> pa.Table:
+    """pandas stores an index of evenly spaced numbers, such as SKUs, as a note and not as a column."""
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index.get("kind") == "range" and index.get("name") is not None:
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == table.num_rows:  # a table that was cut keeps the note of the whole
+                table = table.add_column(0, str(index["name"]), arrow.to_arrow(map(str, numbers)))
+    return table
+
+
+def read_json(text: str, name: str, asked: str | None, expected: Collection[str]) -> pa.Table:
     """One JSON document, or one value a line."""
     try:
         values = list(_json_values(text))
-        return _from_document(values[0], name) if len(values) == 1 else from_records(values, name)
+        if len(values) == 1 and isinstance(document := values[0], dict | list):
+            values = document if isinstance(document, list) else as_rows(document) or values
+        return from_records(find_records(values, name, asked, expected), name)
     except json.JSONDecodeError as error:
         found = text[error.pos : error.pos + 30].partition("\n")[0]
         raise InputError(
@@ -121,21 +158,3 @@ def _json_values(text: str) -> Iterable[Any]:
         value, at = _JSON.raw_decode(text, at)
         yield value
         at = skip_space(text, at).end()
-
-
-def _from_document(document: Any, name: str) -> pa.Table:
-    if not isinstance(document, dict):
-        return from_records(document if isinstance(document, list) else [document], name)
-    values = list(document.values())
-    nested = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
-    is_one_row = any(isinstance(document[key], str) and names.key(key) in names.TEXT for key in document)
-    if nested and not is_one_row:  # {"count": 2, "products": [{...}, {...}]}
-        return from_records(max(nested, key=len), name)
-    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        return from_columns(document, values)
-    if all(isinstance(value, dict) for value in values):
-        if any(names.key(key) in names.KNOWN for key in document):  # pandas: {column: {row: cell}}
-            rows = dict.fromkeys(chain.from_iterable(values))
-            return from_columns(document, (map(value.get, rows) for value in values))
-        return from_records([{"id": key} | value for key, value in document.items()], name)
-    return from_records([document], name)

@@ -1,12 +1,14 @@
 """Writing columns as a file. A few rows of CSV need neither Arrow nor pandas."""
 
+import codecs
 import io
 import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
@@ -30,12 +32,24 @@ _FEW_ROWS = 5_000
 _BLOCK_ROWS = 100_000
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 
+_STANDARD_INPUT = Path("-")
 _inputs: WeakValueDictionary[Path, Any] = WeakValueDictionary()
 
 
 def protect_input(path: Path, holder: object) -> None:
     """Refuse to write over `path` for as long as `holder`, which was read from it, is in use."""
-    _inputs[path.resolve()] = holder
+    _inputs[path if path == _STANDARD_INPUT else path.resolve()] = holder
+
+
+def is_input(file: os.stat_result, inputs: Sequence[Path]) -> bool:
+    """Whether a file is an input, under any name. "-" stands for the file behind standard input."""
+    for source in inputs:
+        with suppress(OSError, ValueError):  # it is gone, or standard input is no file
+            if os.path.samestat(
+                file, os.fstat(sys.stdin.fileno()) if source == _STANDARD_INPUT else source.stat()
+            ):
+                return True
+    return False
 
 
 def check_destination(path: Path, suffixes: Sequence[str] = (), inputs: Sequence[Path] = ()) -> None:
@@ -43,9 +57,8 @@ def check_destination(path: Path, suffixes: Sequence[str] = (), inputs: Sequence
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
     target = path.resolve()
-    for source in [*inputs, *_inputs]:
-        if source.exists() and target.exists() and target.samefile(source):
-            raise InputError(f"{path} is an input, and is never written over. Choose another name.")
+    if target.exists() and is_input(target.stat(), [*inputs, *_inputs]):
+        raise InputError(f"{path} is an input, and is never written over. Choose another name.")
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not a file. Choose another name.")
     if not target.parent.is_dir():
@@ -109,10 +122,16 @@ def text_of(value: Any) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def write_table(columns: Columns, path: str | os.PathLike[str]) -> None:
-    """Write the format that the suffix names. The file appears whole or not at all."""
+def write_table(columns: Columns, path: str | os.PathLike[str], *, for_excel: bool = False) -> None:
+    """Write the format that the suffix names. The file appears whole or not at all.
+
+    `for_excel` starts CSV with a byte-order mark. Without one Excel garbles accents, and with one
+    many programs misread the first column's name.
+    """
     check_destination(Path(path), list(WRITERS))
     with atomic(path) as temporary, temporary.open("wb") as file:
+        if for_excel and Path(path).suffix.lower() in (".csv", ".tsv"):
+            file.write(codecs.BOM_UTF8)
         WRITERS[Path(path).suffix.lower()](columns, file)
 
 
