@@ -118,7 +118,7 @@ TITLED = {
         [[0, 1]],
     ),
     "groups that are categories": (
-        "id,title,ItemGroupId\n1,Green Tea,7\n2,Rye Bread,7\n3,Fig Jam,7\n4,Fig Jam,7\n5,Dish Soap,8\n6,Mop,8",
+        "id,title,ItemGroupId\n1,Green Tea,7\n2,Rye Bread,7\n3,Fig Jam,7\n4,Fig Jam,7\n5,Soap,8\n6,Mop,8",
         [],
     ),
     "parents that are placeholders": ("id,title,parent_id\n1,Sun Hat,0\n2,Sun Hat,0", []),

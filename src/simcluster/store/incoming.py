@@ -126,7 +126,7 @@ def _find_id(
     if unknown and not found:
         raise InputError(
             f"The index takes its ids from {items.base.rows.id_column!r}, which {name} lacks. Name one of "
-            f"its columns ({names.listed(table.column_names)}) with --id, or ask for fresh ids with --id none."
+            f"its columns ({names.listed(table.column_names)}) with --id, or get fresh ids with --id none."
         )
     return found
 
