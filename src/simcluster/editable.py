@@ -106,7 +106,7 @@ class EditableIndex:
 
     def word_vectors(self) -> KeyedVectors:
         """The word vectors, as fitted to this catalogue, for gensim."""
-        return self._items.whole.encoder.to_keyed_vectors()
+        return self._store.catalogue.encoder.to_keyed_vectors()
 
     @property
     def settings(self) -> Settings:
@@ -172,7 +172,7 @@ def read_source(
 ) -> Rows:
     """The rows of a table, or of an index folder."""
     if isinstance(source, str | PathLike) and is_index(Path(source)):
-        return Folder(Path(source)).snapshot().items.whole.rows
+        return Folder(Path(source)).catalogue.rows
     from simcluster.tables.read import read_rows
 
     return read_rows(source, text=text, id=id, encoding=encoding, delimiter=delimiter, sheet=sheet)

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from simcluster import options, spelling
-from simcluster.catalogue import Segment
+from simcluster.catalogue import Catalogue, Segment
 from simcluster.editable import EditableIndex, as_id, read_source, read_verdicts
 from simcluster.errors import InputError
 from simcluster.options import Algorithm, Baseline, Cleaning, Level, Method, RolePairs, Roles, Settings, Task
 from simcluster.store import edits
-from simcluster.store.base import Base
 from simcluster.store.folder import Folder
 from simcluster.store.manifest import is_index
 from simcluster.store.memory import Memory
@@ -73,7 +72,7 @@ class Index(EditableIndex):
         rows = read_source(source, text, id, encoding, delimiter, sheet)
         reserved = (rows.id_column,) if id is not None and rows.id_column else ()
         settings = Settings(str(vectors), fit, seed, cleaning, baseline, chosen, titles_only, reserved)
-        return cls(Memory(Base(rows, settings)))
+        return cls(Memory(Catalogue(rows, settings)))
 
     @classmethod
     def open(cls, path: File) -> Index:
@@ -219,7 +218,7 @@ class Index(EditableIndex):
 
         rows, roles = _read_right(right, right_roles, text, id, encoding, delimiter, sheet)
         return match(
-            self._items.whole,
+            self._store.catalogue,
             rows,
             method=method,
             one_to_one=one_to_one,
@@ -254,7 +253,7 @@ class Index(EditableIndex):
 
         rows, roles = _read_right(right, right_roles, text, id, encoding, delimiter, sheet)
         return score(
-            self._items.whole,
+            self._store.catalogue,
             rows,
             pairs,
             method=method,
@@ -276,7 +275,7 @@ class Index(EditableIndex):
         """Sort the rows into `k` labelled clusters. With `save`, the index keeps them for `assign`."""
         from simcluster.jobs.cluster import cluster
 
-        catalogue = self._items.whole
+        catalogue = self._store.catalogue
         clusters = cluster(catalogue, k, algorithm=algorithm, method=method, threshold=threshold)
         if save:
             self._store.keep_clustering(clusters.model)
@@ -320,14 +319,16 @@ class Index(EditableIndex):
 
             if labels is not None or offers or source is not None:
                 raise InputError("--labels, --offers and --source are for duplicates. Add --task duplicates.")
-            return compare_clusters(self._items.whole, k, truth=truth)
+            return compare_clusters(self._store.catalogue, k, truth=truth)
 
         if k is not None:
             raise InputError(f"k={k} is for comparing clusters. Leave it out to compare duplicates.")
         from simcluster.jobs.compare_duplicates import compare_duplicates
 
         pairs = None if labels is None else read_verdicts(labels)
-        return compare_duplicates(self._items.whole, truth=truth, labels=pairs, offers=offers, source=source)
+        return compare_duplicates(
+            self._store.catalogue, truth=truth, labels=pairs, offers=offers, source=source
+        )
 
 
 def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[Rows, RolePairs]:
@@ -337,4 +338,4 @@ def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[R
         right = Index.open(right)
     if not isinstance(right, Index):
         return read_source(right, *how), given
-    return right._items.whole.rows, options.overruled(right.settings.roles, given)
+    return right._store.catalogue.rows, options.overruled(right.settings.roles, given)
