@@ -1,22 +1,14 @@
 """Choosing the row that stands for each group."""
 
-import re
-
 import numpy as np
 
 from simcluster.arrays import Array, owners
 from simcluster.catalogue import Catalogue
-from simcluster.errors import InputError
 from simcluster.matching.graph import first_of_each
+from simcluster.tables.ordering import values_of_cells
 from simcluster.tables.rows import Rows
 from simcluster.text.tokens import tokenize
 from simcluster.vectors.starter import is_english
-
-_NUMBER = re.compile(r"[^\d-]{0,4}?(-?)[^\d-]{0,4}(\d[\d.,' \xa0]*|[.,]\d+)([eE][+-]?\d+)?[^\d]{0,5}")
-_BESIDE_UNIT = re.compile(r"(?<=\d)e[+-]?\d+|[\d.,'\s+-]")
-_DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})(\D*|[eE][+-]?\d+)$")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "-"}
 
 
 def preferences(rows: Rows, prefer: str) -> Array:
@@ -25,35 +17,9 @@ def preferences(rows: Rows, prefer: str) -> Array:
     if not colon or end not in ("min", "max"):
         column, end = prefer, "max"
     cells = [cell.strip() for cell in rows.column(column)]
-    stated = sorted(cell for cell in set(cells) if cell.casefold() not in _MISSING)
-    if all(map(_ISO_DATE.match, stated)):
-        values = {cell: float(rank) for rank, cell in enumerate(stated)}
-    else:
-        point = "," if any(map(_DECIMAL_COMMA.search, stated)) else "."
-        values = {cell: _number(cell, point, column) for cell in stated}
-        if len(units := sorted({_BESIDE_UNIT.sub("", cell.casefold()) for cell in stated} - {""})) > 1:
-            raise InputError(
-                f"--prefer cannot compare {units[0]!r} with {units[1]!r} in the column {column!r}. "
-                "Give its values one unit or currency."
-            )
+    values = values_of_cells(set(cells), column)
     sign = 1 if end == "min" else -1
     return np.array([sign * values[cell] if cell in values else np.inf for cell in cells])
-
-
-def _number(cell: str, point: str, column: str) -> float:
-    if found := _NUMBER.fullmatch(cell):
-        whole, *fraction = re.split(re.escape(point), found[2].strip())
-        first, *thousands = re.split(r"\D", whole)
-        if (
-            all(len(part) == 3 for part in thousands)
-            and len(fraction) <= 1
-            and all(map(str.isdecimal, fraction))
-        ):
-            return float(f"{found[1]}0{first}{''.join(thousands)}.{''.join(fraction)}{found[3] or ''}")
-    raise InputError(
-        f"--prefer needs numbers that share one decimal mark, or dates such as 2024-12-31, "
-        f"but the column {column!r} holds {cell!r}."
-    )
 
 
 def choose_representatives(

@@ -33,6 +33,8 @@ class Claim(IntEnum):
 
 def claim_of(header: str) -> Claim:
     kinds = headers.meaning(header)
+    if kinds & headers.TEXT and "counter" in kinds:  # "line description"
+        kinds = kinds - {"counter"} | {"vague"}
     if not kinds <= headers.TEXT | {"product", "vague", "rows", "unknown"}:
         return Claim.OTHER
     if kinds & {"unknown", "vague", "rows"}:
@@ -151,7 +153,8 @@ def _is_rival(column: _Column, leader: _Column) -> bool:
     if leader.claim == Claim.TITLE:
         times, least = (10, 30) if column.claim <= Claim.LOOSE else (50, 1000)
     else:
-        times, least = (2, 3) if column.claim <= Claim.PRODUCT else (3, 8)
+        is_close = column.claim <= Claim.PRODUCT or not headers.names_text(leader.name)
+        times, least = (2, 3) if is_close else (3, 6)
     needed = max(times * leader.variety, least)
     return (
         needed <= column.size
