@@ -1,0 +1,79 @@
+"""What a column's header says, from `data/headers.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
+# Akeneo adds a locale and a channel, and a price may name its currency: "name-en_US-web", "price-EUR".
+_QUALIFIER = re.compile(r"[-_ ][a-z]{2}_[A-Z]{2}\b.*|[-_ ](?i:eur|usd|gbp|chf|pln|czk|sek|dkk|nok|cad|aud)$")
+
+
+class Meaning(NamedTuple):
+    section: str  # of the file: "roles", "options", "measures" or "companions"
+    name: str  # such as "brand" or "colour"
+    rank: int  # the lower, the surer
+
+
+@cache
+def _file() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "data" / "headers.toml").read_text("utf-8"))
+
+
+def words_of(header: str) -> list[str]:
+    """A header's words and numbers, without case and accents."""
+    decomposed = unicodedata.normalize("NFKD", _CAMEL.sub(" ", header)).casefold()
+    plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+    return _WORD.findall(plain.replace("ł", "l").replace("ø", "o").replace("æ", "ae"))
+
+
+@cache
+def listed(section: str, name: str) -> tuple[str, ...]:
+    return tuple("".join(words_of(entry)) for entry in _file()[section][name].split(","))
+
+
+@cache
+def _meanings() -> dict[str, Meaning]:
+    return {
+        key: Meaning(section, name, rank)
+        for section in ("companions", "measures", "options", "roles")
+        for name in _file()[section]
+        for rank, key in enumerate(listed(section, name))
+    }
+
+
+def meaning(header: str) -> Meaning | None:
+    fillers = _file()["fillers"].split()
+    for form in (header, _ASIDE.sub("", _QUALIFIER.sub("", header))):
+        words = words_of(form)
+        for kept in (words, [word for word in words if word not in fillers]):
+            if found := _meanings().get("".join(kept)):
+                return found
+    return None
+
+
+def numbered_option(header: str) -> tuple[str, str] | None:
+    """For "Option1 Value" and "Attribute 1 name": "values" or "names", and the number."""
+    words = words_of(_ASIDE.sub("", header))
+    numbers = [word for word in words if word.isdecimal()]
+    if len(numbers) != 1 or not set(words) & set(listed("numbered", "options")):
+        return None
+    for part in ("values", "names"):
+        if set(words) & set(listed("numbered", part)):
+            return part, numbers[0]
+    return ("values", numbers[0]) if len(words) == 2 else None
+
+
+def is_sku(header: str) -> bool:
+    """Whether the header is one of a shop's own numbers for its products."""
+    return "".join(words_of(header)) in listed("own", "sku")
+
+
+def is_silent(header: str) -> bool:
+    """Whether the header is one of stock, dates, links and the like."""
+    return not set(words_of(header)).isdisjoint(_file()["silent"].split())
