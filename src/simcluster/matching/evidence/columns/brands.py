@@ -1,0 +1,173 @@
+"""Brands. Plainly different ones are two products, but the column may also name sellers or be noise."""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simcluster.arrays import Array, gather, owners
+from simcluster.matching.evidence.columns import cells
+from simcluster.matching.evidence.columns.cells import find
+from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
+from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
+from simcluster.matching.evidence.columns.sheet import Sheet
+from simcluster.tables import arrow
+from simcluster.text.vocabulary import ENGLISH, IN_CODE, NUMBER, SILENT, WORD
+
+_LEAST_NAMED = 0.1  # the share of titles that name their row's brand, in a column of real brands
+_SHORTEST_WITH_SLIP = 6
+
+
+class _Is(IntEnum):
+    UNKNOWN = 0
+    SAME = 1
+    IN_TITLE = 2
+    OTHER = 3
+    OTHER_VENDOR = 4  # perhaps only the sellers differ
+
+
+class Brands(Kind):
+    keys: Array
+
+    def __init__(self, sheet: Sheet) -> None:
+        values, self._cell = sheet.cells("brand")
+        words = _without_company_words(values)
+        names = cells.squeezed(words)
+        blank = cells.is_blank(names) | cells.is_listed(names, "no_brand")
+        blank |= cells.is_listed(cells.squeezed(cells.plain(values)), "no_brand")
+        self._words, self._names = cells.searchable(words), cells.searchable(names)
+        self._backwards = cells.searchable(pc.utf8_reverse(names))
+        self._initials = cells.searchable(pc.replace_substring_regex(words, r"(\S)\S*\s*", r"\1"))
+        self._lengths, self._latin = cells.lengths_of(names), arrow.to_mask(pc.string_is_ascii(names))
+        self._sells = cells.matches(words, _any_word_of("seller"))[self._cell]
+        self._is_vendor = np.array([roles.may_name_sellers for roles in sheet.roles])[sheet.table_of_row]
+
+        parts = -Rank.ATTRIBUTE * (sheet.is_pooled or not sheet.offers)
+        cues = [
+            Cue(),
+            Cue("", 0.3 * sheet.offers),
+            Cue("", 0.3 * sheet.offers),
+            Cue("brands differ", -3, ceiling=CEILING, verdict=parts),
+            Cue("vendors differ", doubted=(np.inf, np.inf) if sheet.offers else (0.5, 1)),
+        ]
+        super().__init__(sheet, cues, cells.numbered(names, blank)[self._cell])
+
+    def compare(self, left: Array, right: Array) -> Array:
+        here, there = self.keys[left], self.keys[right]
+        cues = np.where((here == there) & (here >= 0), _Is.SAME, _Is.UNKNOWN).astype(np.int8)
+        both = (here >= 0) & (there >= 0)
+        asked = ((here != there) & (both | self.sheet.offers)).nonzero()[0]
+        named = self._is_in_title(left[asked], right[asked]) | self._is_in_title(right[asked], left[asked])
+        cues[asked[named]] = _Is.IN_TITLE
+
+        asked = asked[~named & both[asked]]
+        left, right = left[asked], right[asked]
+        one, other = self._cell[left], self._cell[right]
+        by_vendor = self._may_be_seller(left) | self._may_be_seller(right)
+        cues[asked] = np.select(
+            [self._are_akin(one, other), self._latin[one] != self._latin[other], by_vendor],
+            [_Is.SAME, _Is.UNKNOWN, _Is.OTHER_VENDOR],
+            _Is.OTHER,
+        )
+        return cues
+
+    def _is_in_title(self, rows: Array, titled: Array) -> Array:
+        """Whether the brand of each of `rows` stands in the title of the row beside it."""
+        found = np.zeros(len(rows), bool)
+        asked = (self.keys[rows] >= 0).nonzero()[0]
+        found[asked] = find(self._names, self.sheet.titles, self._cell[rows[asked]], titled[asked]).whole
+        return found
+
+    def _are_akin(self, one: Array, other: Array) -> Array:
+        """Whether two cells name one maker: one is a part of the other, its initials, or a slip."""
+        distinct, pair = np.unique(one.astype(np.int64) << 32 | other, return_inverse=True)
+        akin = np.zeros(len(distinct), bool)
+        for short, long in ((distinct >> 32, distinct & 0xFFFFFFFF), (distinct & 0xFFFFFFFF, distinct >> 32)):
+            length, other_length = self._lengths[short], self._lengths[long]
+            start = find(self._names, self._words, short, long)
+            akin |= start.whole & (length > 1)
+            akin |= find(self._names, self._initials, short, long).whole & (length > 1)
+            kept = start.lengths + find(self._backwards, self._backwards, short, long).lengths
+            one_slip = (abs(length - other_length) <= 1) & (kept >= np.maximum(length, other_length) - 1)
+            akin |= one_slip & (np.minimum(length, other_length) >= _SHORTEST_WITH_SLIP)
+        return akin[pair]
+
+    def _may_be_seller(self, rows: Array) -> Array:
+        """A vendor is taken for the maker if the title names it, or names no maker or model at all."""
+        unsure = self._is_vendor[rows]
+        rows = rows[unsure]
+        unsure[unsure] = ~self._is_in_title(rows, rows) & (self._sells[rows] | self._names_maker(rows))
+        return unsure
+
+    def _names_maker(self, rows: Array) -> Array:
+        """Whether each title has a model code, or begins with a name and goes on in dictionary words."""
+        reading = self.sheet.reading
+        positions, offsets = gather(reading.offsets, self.sheet.title_of_row[rows])
+        tokens, title = reading.tokens[positions], owners(offsets)
+        words, english = (tokens["role"] < NUMBER), tokens["flags"] & ENGLISH != 0
+        in_code = (tokens["role"] == WORD) & (tokens["flags"] & IN_CODE != 0)
+        name = (np.arange(len(title)) == offsets[title]) & words & ~english
+
+        def count(chosen: Array) -> Array:
+            return np.bincount(title[chosen], minlength=len(rows))
+
+        named = (count(name) > 0) & (count(words & english) >= np.maximum(count(words & ~english), 2))
+        return named | ((count(in_code) > 0) & (count(tokens["role"] < SILENT) > 2))
+
+    @cached_property
+    def _share_named(self) -> float:
+        rows = (self.keys >= 0).nonzero()[0]
+        rows = rows[np.argsort(self.sheet.title_of_row[rows], kind="stable")][:: len(rows) // 1000 + 1]
+        return float(self._is_in_title(rows, rows).sum() / max(len(rows), 1))
+
+    def calibrate(self, sample: Sample) -> None:
+        """Equal titles of two brands are common, as with "Strawberry Jam". So only titles that name their
+        maker can show that the column is wrong. A "vendor" column is given less credit.
+        """
+        are_brands = self._share_named >= _LEAST_NAMED
+        if are_brands and not self.sheet.offers:
+            return
+        left, right = sample.clear
+        chosen = self._names_maker(left) | self._is_in_title(left, left) | self._is_in_title(right, right)
+        if not are_brands:
+            chosen |= self._is_vendor[left] | self._is_vendor[right]
+        clear, random = self._differ(left[chosen], right[chosen]), self._differ(*sample.random)
+        trust = reliability(clear, random)
+        if trust == 0 or self.sheet.offers:
+            self.trust[:] = trust
+        if trust == 0:
+            names = " and ".join(
+                sorted(
+                    {
+                        repr(roles.columns["brand"][0])
+                        for roles in self.sheet.roles
+                        if "brand" in roles.columns
+                    }
+                )
+            )
+            self.notes.append(
+                f"The column {names} differs between rows that are clearly one product, as sellers would. "
+                "It was ignored."
+            )
+        elif len(clear) >= FEW:
+            self._is_vendor = np.zeros_like(self._is_vendor) | (self._is_vendor & self._sells)
+
+    def _differ(self, left: Array, right: Array) -> Array:
+        """For the pairs in which both rows have a brand, whether those differ."""
+        filled = (self.keys[left] >= 0) & (self.keys[right] >= 0)
+        return self.compare(left[filled], right[filled]) >= _Is.OTHER
+
+
+def _any_word_of(name: str) -> str:
+    return rf"(?:^| )(?:{'|'.join(cells.listed(name).to_pylist())})(?: |$)"
+
+
+def _without_company_words(values: pa.Array) -> pa.Array:
+    """Plain words between single spaces: "FERNHILL Ltd." is "fernhill". A name is never left empty."""
+    undotted = pc.replace_substring_regex(cells.plain(values), r"\b([a-z])\.|'", r"\1")
+    words = pc.utf8_trim_whitespace(pc.replace_substring_regex(undotted, r"[^\pL\pN\pM]+", " "))
+    company = "|".join(cells.listed("company").to_pylist())
+    bare = pc.replace_substring_regex(words, rf"(?: (?:{company}|z oo|z o o))+$", "")
+    return pc.replace_substring_regex(bare, "^the ", "")

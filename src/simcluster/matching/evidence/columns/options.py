@@ -1,0 +1,204 @@
+"""Options, such as a size or a colour. They count as if they stood in the title."""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from simcluster.arrays import Array, owners
+from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
+from simcluster.matching.evidence.columns.option_cells import read_options
+from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
+from simcluster.matching.evidence.columns.sheet import Pairs, Sheet
+from simcluster.matching.evidence.columns.wording import (
+    ASPECTS,
+    COLOUR,
+    PACK,
+    Side,
+    aspects_of,
+    finishes_of,
+    line_up,
+    union_of,
+)
+from simcluster.text.vocabulary import COUNT, FILLER, NUMBER, QUANTITY, SILENT
+
+
+class _Is(IntEnum):
+    UNKNOWN = 0
+    SAME = 1
+    COMPLETING = 2  # one title only adds what the other row has as an option
+    OTHER_DESPITE_TITLES = 3  # both titles state the size or colour too, and are the better witness
+    OTHER_WORD = 4
+    OTHER_COLOUR = 5
+    OTHER_SIZE = 6
+
+
+def _cues(sheet: Sheet) -> list[Cue]:
+    def apart(reason: str) -> Cue:
+        return Cue() if sheet.variants else Cue(reason, -4, ceiling=CEILING, verdict=-Rank.ATTRIBUTE)
+
+    return [
+        Cue(),
+        Cue("", 0.5 * sheet.offers),
+        Cue("the same with their options", 0.5, floor=3),
+        Cue("options differ", -1) if sheet.offers else apart("options differ"),
+        apart("options differ"),
+        apart("colours differ"),
+        apart("sizes differ"),
+    ]
+
+
+class Options(Kind):
+    keys: Array
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._reading, self._fields, keys = read_options(sheet)
+        super().__init__(sheet, _cues(sheet), keys)
+        tokens, line = self._reading.tokens, owners(self._reading.offsets)
+        self._finishes = finishes_of(tokens)
+        self._aspects = aspects_of(tokens) | COLOUR * (self._finishes != 0)
+        # Two sizes are rivals if they measure the same thing. Other words are if they fill the same field.
+        self._topics = np.where(tokens["role"] == QUANTITY, self._aspects, self._aspects | self._fields)
+        self._topics[(tokens["role"] == FILLER) & (self._aspects != 0)] = PACK
+        size = self._reading.size + 1  # the last entry serves the rows without options
+        self._stated = union_of(line, self._aspects | self._fields, size)
+        self._finishes_stated = union_of(line, self._finishes, size)
+        self._title_aspects = aspects_of(sheet.reading.tokens)
+        in_titles = union_of(owners(sheet.reading.offsets), self._title_aspects, sheet.reading.size)
+        self._in_title = in_titles[sheet.title_of_row]
+
+    def compare(self, left: Array, right: Array) -> Array:
+        here, there = self.keys[left], self.keys[right]
+        rivals, agree = np.zeros(len(left), np.int64), (here == there) & (here >= 0)
+        both = ((here != there) & (here >= 0) & (there >= 0)).nonzero()[0]
+        rivals[both], agree[both] = self._compare_cells(here[both], there[both])
+        despite = (rivals != 0) & (rivals & ~(self._in_title[left] & self._in_title[right]) == 0)
+
+        completing = np.zeros(len(left), bool)
+        worded = self.sheet.title_of_row[left] != self.sheet.title_of_row[right]
+        asked = (worded & (rivals == 0) & ((here >= 0) | (there >= 0))).nonzero()[0]
+        rivals[asked], found, completing[asked] = self._compare_with_titles(left[asked], right[asked])
+        agree[asked] |= found
+        return np.select(
+            [despite, rivals & ASPECTS & ~COLOUR != 0, rivals & COLOUR != 0, rivals != 0, completing, agree],
+            [
+                _Is.OTHER_DESPITE_TITLES,
+                _Is.OTHER_SIZE,
+                _Is.OTHER_COLOUR,
+                _Is.OTHER_WORD,
+                _Is.COMPLETING,
+                _Is.SAME,
+            ],
+        )
+
+    def _compare_cells(self, here: Array, there: Array) -> tuple[Array, Array]:
+        """The aspects and fields in which two sets of options differ, and whether they share anything."""
+        distinct, pair = np.unique(here.astype(np.int64) << 32 | there, return_inverse=True)
+        here, there = distinct >> 32, distinct & 0xFFFFFFFF
+        one, other = line_up(self._reading, self._reading, here, there)
+        lacked = [self._lacked(one, there), self._lacked(other, here)]
+        topics = one.union(lacked[0], self._topics), other.union(lacked[1], self._topics)
+        rivals = topics[0] & topics[1]
+        if self.sheet.offers:
+            # Two shops may call one finish "black" and "graphite".
+            alike = self._finishes_stated[here] & self._finishes_stated[there] != 0
+            coloured = one.union(self._finishes[one.tokens] != 0, self._fields) | COLOUR
+            rivals &= ~np.where(alike, coloured, 0)
+            # A pack of six is not one can.
+            packs = self._reading.tokens["role"] == QUANTITY
+            contents = one.union(one.shared, self._aspects) & ~PACK & ~COLOUR != 0
+            for side in (one, other):
+                rivals |= side.union(side.lacked & packs[side.tokens], self._aspects) & PACK * contents
+        else:
+            # In one catalogue "Cotton" is not "Organic Cotton", as it would not be in a title.
+            rivals |= one.union(lacked[0], self._fields) & self._stated[there]
+            rivals |= other.union(lacked[1], self._fields) & self._stated[here]
+        rivals = np.where(rivals & ASPECTS, rivals & ASPECTS, rivals)
+        return rivals[pair], (one.total(one.shared) > 0)[pair]
+
+    def _lacked(self, side: Side, other_lines: Array) -> Array:
+        """Which tokens the other side lacks, or has in another place: 30 by 32 is not 32 by 30."""
+        tokens, fields = self._reading.tokens[side.tokens], self._fields[side.tokens]
+        elsewhere = side.shared & (self._fields[side.partners.clip(0, len(self._fields) - 1)] != fields)
+        moved = elsewhere & (self._stated[other_lines[side.pairs]] & fields != 0)
+        measures = (side.shared & (tokens["role"] >= NUMBER) & (tokens["dimension"] != COUNT)).nonzero()[0]
+        earlier, later = measures[:-1], measures[1:]
+        swapped = (side.pairs[earlier] == side.pairs[later]) & (fields[earlier] == fields[later])
+        swapped &= side.partners[earlier] > side.partners[later]
+        moved[later[swapped]] = True
+        return side.lacked | (moved & (tokens["role"] >= NUMBER))
+
+    def _compare_with_titles(self, left: Array, right: Array) -> tuple[Array, Array, Array]:
+        """The aspects in which a row's options differ from the other's title; whether that title has one of
+        them; and whether the titles differ only in what the options supply.
+        """
+        titles, title_of_row = self.sheet.reading, self.sheet.title_of_row
+        rivals, found = np.zeros(len(left), np.int64), np.zeros(len(left), bool)
+        supplied = []
+        for rows, others in ((right, left), (left, right)):
+            asked = (self.keys[rows] >= 0).nonzero()[0]
+            rows, others = rows[asked], others[asked]
+            options, title = line_up(self._reading, titles, self.keys[rows], title_of_row[others])
+            rival = options.union(options.lacked, self._aspects) & title.union(
+                title.lacked, self._title_aspects
+            )
+            rival &= ~self._in_title[rows] & ~self._stated[self.keys[others]]
+            if self.sheet.offers:
+                alike = self._title_finishes[title_of_row[others]] & self._finishes_stated[self.keys[rows]]
+                rival &= ~np.where(alike, COLOUR, 0)
+            rivals[asked] |= rival & ~options.union(options.shared, self._aspects)
+            new = options.shared & (self._aspects[options.tokens] & self._in_title[rows[options.pairs]] == 0)
+            found[asked] |= options.total(new) > 0
+            supplied.append(
+                asked[title.pairs[title.shared]].astype(np.int64) << 32 | title.tokens[title.shared]
+            )
+
+        asked = found.nonzero()[0]
+        sides = line_up(titles, titles, title_of_row[left[asked]], title_of_row[right[asked]])
+        covered, left_over = np.zeros((2, len(asked)), np.int64)
+        for side, tokens in zip(sides, supplied, strict=True):
+            lacked = side.lacked & (titles.tokens["role"][side.tokens] != FILLER)
+            given = np.isin(asked[side.pairs].astype(np.int64) << 32 | side.tokens, tokens)
+            covered, left_over = covered + side.total(lacked & given), left_over + side.total(lacked & ~given)
+        completing = np.zeros(len(left), bool)
+        completing[asked] = (covered > 0) & (left_over == 0) & (sides[0].total(sides[0].shared) > 0)
+        return rivals, found, completing
+
+    @cached_property
+    def _title_finishes(self) -> Array:
+        titles = self.sheet.reading
+        coloured = (self._title_aspects & COLOUR).nonzero()[0]
+        return union_of(owners(titles.offsets)[coloured], finishes_of(titles.tokens[coloured]), titles.size)
+
+    def propose(self, rows: Array) -> Pairs:
+        """Rows that have the same words once their options are added to their titles."""
+        titles, title_of_row = self.sheet.reading, self.sheet.title_of_row
+        words = np.zeros(titles.size, np.uint64)
+        np.add.at(words, owners(titles.offsets), _hashes(titles.tokens))
+        words = words[title_of_row[rows]]
+        asked = (self.keys[rows] >= 0).nonzero()[0]
+        options, _ = line_up(self._reading, titles, self.keys[rows[asked]], title_of_row[rows[asked]])
+        added = _hashes(self._reading.tokens)[options.tokens[options.lacked]]
+        np.add.at(words, asked[options.pairs[options.lacked]], added)
+        return self.sheet.pairs_sharing(
+            rows, np.where(words == 0, -1, np.unique(words, return_inverse=True)[1])
+        )
+
+    def calibrate(self, sample: Sample) -> None:
+        """Variants share their titles, so only titles that state the size can show that the column is wrong.
+        Two shops may also use other words, or another language, for all their options.
+        """
+        if not self.sheet.offers:
+            return
+        left, right = sample.clear
+        stated = self._stated[self.keys[left]] & self._stated[self.keys[right]]
+        clear = self.compare(left, right)
+        checked = stated & self._in_title[left] & self._in_title[right] != 0
+        self.trust[:] = reliability(clear[checked] == _Is.OTHER_DESPITE_TITLES, np.ones(1))
+        compared = clear[stated != 0]
+        if not self.sheet.is_pooled and len(compared) >= FEW and (compared == _Is.OTHER_WORD).mean() > 0.95:
+            self.trust[_Is.OTHER_WORD] = 0
+
+
+def _hashes(tokens: Array) -> Array:
+    return np.where((tokens["role"] < SILENT) & (tokens["role"] != FILLER), tokens["stem"], np.uint64(0))
