@@ -6,7 +6,6 @@ from contextlib import suppress
 import pytest
 
 from simcluster import Index, InputError, Item
-from simcluster.store import edits
 from simcluster.store.following import follow, follow_across
 from simcluster.tables.pairs import read_judged, read_pairs
 from simcluster.tables.read import read_rows
@@ -42,7 +41,8 @@ def test_verdicts_in_a_file_follow_their_rows(tmp_path):
         ("4", "2", True)
     ]
     index = Index.build(TITLES[1:])
-    index._store.write(lambda snapshot: edits.decide(snapshot, read_judged(file)))
+    assert index.dedupe(decisions=file).to_frame()["group_id"].tolist() == ["1", "1", "3", "4", "5"]
+    index.decide(file)
     assert holding(index) == [("1", "2", True)]
 
 
@@ -61,6 +61,28 @@ def test_rows_with_one_title_are_told_apart_by_their_cells_or_refused():
     with pytest.raises(InputError, match="Not told apart from rows with the same title: 3"):
         follow(read_judged([line(("3", "Shirt"), ("5", "Top"))]), rows_of(table))
     assert follow(read_judged([line(("3", "Shirt"), ("4", "Top"))]), rows_of(table)) == [("3", "4", True)]
+
+
+def test_a_verdict_does_not_pass_to_another_size_of_a_row_that_is_gone():
+    table = [{"title": title, "size": size} for title, size in (("Shirt", "M"), ("Top", "S"), ("Cap", "L"))]
+    with pytest.raises(InputError, match=r"Gone or changed: 1 \('Shirt'\)"):
+        follow(
+            read_judged([line(("1", "Shirt", {"size": "S"}), ("3", "Top", {"size": "S"}))]), rows_of(table)
+        )
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "mangled"),
+    [
+        ("ean", "0036000291452", "36000291452"),
+        ("ean", "4006381333931", "4.00638E+12"),
+        ("size", "10-12", "12-Oct"),
+    ],
+)
+def test_a_spreadsheet_may_have_mangled_the_other_cells(column, cell, mangled):
+    table = [{"title": title, column: cell} for title in ("Shirt", "Top")]
+    judged = read_judged([line(("2", "Shirt", {column: mangled}), ("3", "Top", {column: mangled}))])
+    assert follow(judged, rows_of(table)) == [("1", "2", True)]
 
 
 def test_two_equal_rows_stay_two():

@@ -32,9 +32,6 @@ if TYPE_CHECKING:
 _TABLE = "table.arrow"
 
 
-Base = Catalogue
-
-
 def prepare(catalogue: Catalogue) -> None:
     """Compute or check every stage that is stored, two at a time where neither needs the other."""
     if isinstance(catalogue, StoredCatalogue):

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
-from simcluster import options
 from simcluster.errors import InputError
 from simcluster.store.following import follow
 from simcluster.store.items import Items
 from simcluster.store.records import Added, Change, Decision, Edit, Item, Verdict
 from simcluster.store.snapshot import Snapshot
+from simcluster.tables import limits, names
 from simcluster.tables.pairs import Judged, Seen, only_pairs
 
 T = TypeVar("T")
@@ -65,7 +65,9 @@ def _merge(items: Items, id: str, title: str | None, given: Mapping[str, str], o
     cells = old | dict(given)
     if title is not None and len(text_columns) == 1:
         cells[text_columns[0]] = title
-    if id_column and id_column not in text_columns:
+    # An untitled child row's id is made up, and its cell stays as the user wrote it.
+    is_child = names.head_id(id) is not None and not any(cells[name].strip() for name in text_columns)
+    if id_column and id_column not in text_columns and not is_child:
         cells[id_column] = id
     for name, cell in cells.items():
         _check_text(name, "A column's name")
@@ -88,8 +90,8 @@ def _check_text(text: object, what: str) -> None:
         size = len(text.encode())
     except UnicodeEncodeError as error:
         raise InputError(f"{what} holds half a Unicode character: {text[:60]!r}.") from error
-    if size > options.MAX_CELL_BYTES:
-        raise InputError(f"{what} has {size:,} bytes. The limit is {options.MAX_CELL_BYTES:,}.")
+    if size > limits.MAX_CELL_BYTES:
+        raise InputError(f"{what} has {size:,} bytes. The limit is {limits.MAX_CELL_BYTES:,}.")
 
 
 def _check_ids(ids: list[str]) -> None:

@@ -4,8 +4,10 @@ An id from a column names one row for good, so only its title is checked. A row 
 row is looked for by its title, and among rows with one title by its other cells.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,9 @@ from simcluster.tables.rows import Rows
 
 GONE, UNCLEAR = -1, -2
 _NAMED = 3  # rows that a message lists
+_NUMBER = re.compile(r"([0-9]+)(?:[.,]([0-9]+))?")
+# What a spreadsheet makes of a barcode (5.01E+12), or of a size such as 10-12 (a date). Its value is lost.
+_MANGLED = re.compile(r"[\d.,]+E\+\d+|\d\d?-[^\W\d]{3}|\d+[-/.]\d+[-/.]\d+[ T\d:]*")
 
 
 class Across(NamedTuple):
@@ -149,6 +154,7 @@ class _Cells:
     def __init__(self, rows: Rows, chosen: list[int]) -> None:
         from simcluster.tables.arrow import to_arrow
 
+        self._rows = rows
         self._chosen = np.array(chosen, np.int64)
         table = rows.table.take(to_arrow(self._chosen))
         self._columns: dict[str, Array] = {
@@ -158,16 +164,28 @@ class _Cells:
         }
 
     def closest(self, seen: Seen, candidates: list[int]) -> _Closest:
-        """The candidates that differ in the fewest cells from what was seen."""
-        if not candidates:
-            return _Closest([], 0)
+        """The candidates that differ in the fewest cells from what was seen, and are no other product."""
         places = self._chosen.searchsorted(candidates)
-        differences = np.zeros(len(places), int)
+        differences, possible = np.zeros(len(places), int), np.ones(len(places), bool)
         for name, cell in seen.cells:
-            if name in self._columns:
-                differences += self._columns[name][places] != _plain(cell)
-        fewest = int(differences.min())
-        return _Closest(self._chosen[places[differences == fewest]].tolist(), fewest)
+            if name in self._columns and not _MANGLED.fullmatch(cell):
+                present, before = self._columns[name][places], _plain(cell)
+                differs = present != before
+                differences += differs
+                if before and differs.any() and name in self._identifying:
+                    possible &= ~differs | (present == "")
+        if not possible.any():
+            return _Closest([], 0)
+        fewest = int(differences[possible].min())
+        return _Closest(self._chosen[places[possible & (differences == fewest)]].tolist(), fewest)
+
+    @cached_property
+    def _identifying(self) -> set[str]:
+        """The columns in which another value means another product. A price or a stock count may change."""
+        from simcluster.tables.roles import find_roles
+
+        roles = find_roles(self._rows).as_dict()
+        return {name for role in ("barcode", "code", "brand", "option") for name in roles.get(role, [])}
 
     def alike(self, rows: list[int]) -> bool:
         places = self._chosen.searchsorted(rows)
@@ -175,4 +193,8 @@ class _Cells:
 
 
 def _plain(cell: str) -> str:
-    return " ".join(cell.casefold().split())
+    """Without what a spreadsheet changes unasked: case, spaces, and a number's leading or trailing zeros."""
+    cell = "".join(cell.casefold().split())
+    if number := _NUMBER.fullmatch(cell):
+        return f"{number[1].lstrip('0')}.{(number[2] or '').rstrip('0')}"
+    return cell

@@ -77,7 +77,7 @@ def read_judged(source: Any) -> list[Judged]:
 def _read_lines(source: Any) -> list[dict[str, str]]:
     from simcluster.tables.read import name_of, read_table
 
-    table = read_table(source)
+    table = read_table(source, expected=_COLUMNS)
     try:
         ours = {names.resolve(column, table.column_names): column for column in _COLUMNS}
     except InputError as error:
