@@ -38,7 +38,7 @@ def diversify(
     offers: bool = False,
 ) -> Diversified:
     """Keep the best ranked title of each group. `catalogue` lends its word vectors and word counts."""
-    listed = _lent(catalogue, titles)
+    listed = catalogue.with_titles(Strings.of(map(str, range(len(titles)))), Strings.of(titles), refit=False)
     groups = dedupe(listed, method=method, offers=offers, level=level, threshold=threshold).group
     kept = np.unique(groups).tolist()
     vectors = listed.vectors[listed.distinct.of_row]
@@ -57,9 +57,3 @@ def diversity(vectors: Array) -> float:
         return 0.0
     _, cosines = DenseIndex.build(known, options.SEED).search(known, 2)
     return float(np.clip(1 - cosines[:, 1].mean(), 0, 1))
-
-
-def _lent(catalogue: Catalogue, titles: list[str]) -> Catalogue:
-    listed = catalogue.with_titles(Strings.of(map(str, range(len(titles)))), Strings.of(titles))
-    listed.parent = catalogue.parent or catalogue
-    return listed

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -99,6 +98,10 @@ def correct(texts: Sequence[str], lexicons: Sequence[Lexicon], postings: Sequenc
     return [_rewritten(text, chosen[at]) if at in chosen else text for at, text in enumerate(texts)]
 
 
+def may_hold_typos(text: str) -> bool:
+    return bool(_doubted(text))
+
+
 def _is_word(token: str) -> bool:
     return 1 < len(token) < KEY_LETTERS and token.isalpha()
 
@@ -126,7 +129,7 @@ def _slips(typed: str, word: str) -> int:
     """1 if a letter is added, dropped or changed, or two are swapped. Otherwise 2, for near words."""
     if len(typed) != len(word):
         return 1
-    at = len(commonprefix([typed, word]))
+    at = next((at for at in range(len(word)) if typed[at] != word[at]), 0)
     swapped = typed[at : at + 2] == word[at : at + 2][::-1]
     return 1 if typed[at + 1 + swapped :] == word[at + 1 + swapped :] else 2
 

@@ -102,12 +102,25 @@ def _summarise(hits: "Hits", title_of: Callable[[str], str]) -> None:
     for number, (query_id, own) in enumerate(lists[:_SHOWN_QUERIES], 1):
         header, rows = _side_by_side(own) if hits.baseline else _ranked(own)
         hidden = len(lists) - number if number == _SHOWN_QUERIES else 0
-        screen.show_rows(header, rows, title=title_of(query_id), hidden=hidden)
+        read_as = f", read as {own[0].read_as}" if own[0].read_as else ""
+        screen.show_rows(header, rows, title=title_of(query_id) + read_as, hidden=hidden)
 
 
 def _ranked(hits: list["Hit"]) -> tuple[list[str], list[tuple[Any, ...]]]:
-    rows = [(hit.rank, hit.id, hit.title, hit.score, hit.relation) for hit in hits]
-    return ["rank", "id", "title", "score", "relation"], rows
+    reason = ["reason"] * any(hit.reason for hit in hits)
+    rows = [
+        (
+            hit.rank,
+            hit.id,
+            hit.title,
+            hit.score,
+            hit.relation,
+            *[hit.reason] * len(reason),
+            *(hit.columns or {}).values(),
+        )
+        for hit in hits
+    ]
+    return ["rank", "id", "title", "score", "relation", *reason, *(hits[0].columns or ())], rows
 
 
 def _side_by_side(hits: list["Hit"]) -> tuple[list[str], list[tuple[Any, ...]]]:

@@ -1,83 +1,98 @@
-"""Scoring a catalogue's titles against queries."""
+"""Finding the titles that are worth scoring against queries.
 
-from typing import Any, NamedTuple
+A search goes in rounds. Each has a fixed effort and settles a fixed number of hits, and a later round only
+adds to them. So the first hits are the same however many are asked for.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
-from simcluster.matching.features.pairs import Corpus, measure
-from simcluster.matching.features.table import Pair
-from simcluster.matching.model.scorer import SAME, judge_pair, shipped
+from simcluster.matching.features.pairs import Corpus
+from simcluster.matching.ranking.relevance import BY_MEANING_ALONE, Queries, Shortlist, shortlist
 from simcluster.search import postings
-from simcluster.search.postings import Postings
+from simcluster.search.postings import Effort, Postings
 
-_POSTINGS_READ = 800
-_SPARE_CANDIDATES = 12
-# The scorer knows when two titles are one product. For a loose query none is, and likeness decides.
-_SCORER, _WORDS, _MEANING = 0.5, 0.35, 0.15
-
-
-class Ranked(NamedTuple):
-    """One entry for each pair of a query and a title."""
-
-    queries: Array  # int32
-    titles: Array  # int32
-    scores: Array  # float32
-    relations: Array  # uint8: places in `RELATIONS`
+_HITS, _SPARE = 12, 6  # of the first round
+# Beyond the shortlist, for a specific query and for any other.
+_LIGHT, _THOROUGH = Effort(12, 800), Effort(100, 8000)
 
 
-def rank_by_words(
-    queries: Corpus, corpus: Corpus, index: Postings, k: int, *, offers: bool
-) -> tuple[Ranked, Array, Array]:
-    """Score what `index` finds. Also gives the queries that have few good hits, and what was found."""
-    everyone = np.arange(queries.reading.size, dtype=np.int32)
-    first = np.zeros(len(everyone), np.int32)
-    effort = postings.Effort(k + _SPARE_CANDIDATES, _POSTINGS_READ + 2 * k)
-    by_words = postings.search(index, queries.reading, everyone, first, first, effort)
-    # A title without a shared word scores `_MEANING` at most, so it can help only where few score more.
-    strong = np.zeros(len(everyone), np.int32)
-    ranked = _score(queries, corpus, everyone, by_words, offers, strong)
-    return ranked, everyone[strong < k], by_words
+class Round(NamedTuple):
+    hits: int  # how many are settled once it is over
+    judged: int  # how many titles the pair scorer sees
+    growth: int  # of the effort, against the first round's
+
+    @classmethod
+    def number(cls, number: int) -> "Round":
+        hits, growth = _HITS * 4**number, 2**number
+        return cls(hits, hits + _SPARE * growth, growth)
+
+    def effort(self, first: Effort) -> Effort:
+        return Effort(self.judged + first.titles * self.growth, first.postings * self.growth + 4 * self.hits)
 
 
-def rank_more(
-    queries: Corpus,
-    corpus: Corpus,
-    ranked: Ranked,
-    weak: Array,
-    by_words: Array,
-    found: Array,
-    *,
-    offers: bool,
-) -> Ranked:
-    """Add the titles that were `found` by meaning for the `weak` queries."""
-    found = found.astype(np.int32)
-    rows = (corpus.reading.size + 1) * np.arange(len(weak))[:, None]  # keeps each query's titles apart
-    found[np.isin(found + rows, by_words[weak] + rows, assume_unique=True)] = -1  # only -1 repeats
-    more = _score(queries, corpus, weak, found, offers, np.zeros(len(by_words), np.int32))
-    return Ranked(*map(np.concatenate, zip(ranked, more, strict=True)))
+class Living(NamedTuple):
+    """Title `t` is held by the rows `rows[offsets[t] : offsets[t + 1]]`, in order."""
+
+    rows: Array
+    offsets: Array
+    alive: Array | None  # for each row; None if all are
+
+    def only(self, found: Array) -> Array:
+        """The titles, with -1 in place of those whose rows are all gone."""
+        if self.alive is not None:
+            _drop_dead(found.reshape(-1), self.rows, self.offsets, self.alive)
+        return found
 
 
-def _score(
-    queries: Corpus, corpus: Corpus, searchers: Array, found: Array, offers: bool, strong: Array
-) -> Ranked:
-    listed = found >= 0
-    asked, titles = searchers[listed.nonzero()[0]], found[listed]
-    evidence, scorer = measure(queries, corpus, asked, titles, offers=True), shipped()
-    ranked = Ranked(asked, titles, scorer.pair_trees.predict(evidence), np.empty(len(asked), np.uint8))
-    _blend(scorer.strict_weights, evidence, offers, ranked, strong)
-    return ranked
+def by_words(
+    queries: Queries, askers: Array, corpus: Corpus, index: Postings, living: Living, round: Round
+) -> tuple[Shortlist, Array]:
+    """Each asker's best titles among those that share its words, and whether there may be more."""
+
+    def search(some: Array, effort: Effort) -> tuple[Shortlist, Array]:
+        first = np.zeros(len(some), np.int32)
+        found = postings.search(index, queries.corpus.reading, some, first, first, round.effort(effort))
+        more = found[:, round.hits] >= 0
+        return shortlist(queries, some, corpus, living.only(found), round.judged), more
+
+    specific = queries.specific[askers]
+    if (count := np.count_nonzero(specific)) in (0, len(askers)):
+        return search(askers, _LIGHT if count else _THOROUGH)
+    (one, one_more), (other, other_more) = (
+        search(askers[specific], _LIGHT),
+        search(askers[~specific], _THOROUGH),
+    )
+    order = (~specific).argsort(kind="stable").argsort()
+    titles, relevance, more = (
+        np.concatenate(parts)[order] for parts in zip((*one, one_more), (*other, other_more), strict=True)
+    )
+    return Shortlist(titles, relevance), more
+
+
+def weak_ones(listed: Shortlist, round: Round) -> Array:
+    """The rows of a shortlist that a title without any shared word could improve."""
+    return (listed.relevance[:, round.hits - 1] < BY_MEANING_ALONE).nonzero()[0]
+
+
+def add_by_meaning(
+    queries: Queries, askers: Array, corpus: Corpus, listed: Shortlist, weak: Array, near: Array
+) -> None:
+    """Let the titles `near` the weak queries compete for their shortlists."""
+    found = np.hstack([listed.titles[weak], near], dtype=np.int32)
+    listed.titles[weak], listed.relevance[weak] = shortlist(
+        queries, askers[weak], corpus, found, listed.titles.shape[1]
+    )
 
 
 @kernel
-def _blend(weights: Array, evidence: Array, offers: bool, ranked: Any, strong: Array) -> None:
-    """Turn the pair trees' scores into the final ones, and count each query's strong hits."""
-    for pair in range(len(evidence)):
-        row, as_offers = evidence[pair], np.float64(ranked.scores[pair])
-        score = _SCORER * as_offers + _WORDS * row[Pair.COSINE] + _MEANING * max(row[Pair.GLOVE], 0)
-        certainty, _, _, relation = judge_pair(weights, row, as_offers, offers, False)
-        if certainty >= 0.5:
-            score, relation = score + (1 - score) * certainty, SAME
-        ranked.scores[pair], ranked.relations[pair] = min(score, 1), relation
-        strong[ranked.queries[pair]] += score > _MEANING
+def _drop_dead(titles: Array, rows: Array, offsets: Array, alive: Array) -> None:
+    for at in range(len(titles)):
+        title, titles[at] = titles[at], -1
+        for row in rows[offsets[max(title, 0)] : offsets[title + 1]]:
+            if alive[row]:
+                titles[at] = title
+                break
