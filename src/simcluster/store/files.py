@@ -45,7 +45,7 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def _sum_file(path: Path) -> str:
+def sum_file(path: Path) -> str:
     checksum = xxh3_64()
     with path.open("rb", buffering=0) as file:
         while block := file.read(1 << 18):
@@ -84,7 +84,7 @@ class Draft(Leased):
                 sync(path)
                 if path.is_file():
                     stat, name = path.stat(), path.relative_to(self.path).as_posix()
-                    files[name] = {"bytes": stat.st_size, "time": stat.st_mtime_ns, "xxh3": _sum_file(path)}
+                    files[name] = {"bytes": stat.st_size, "time": stat.st_mtime_ns, "xxh3": sum_file(path)}
         contents = {"about": about, "files": files}
         (self.path / _CONTENTS).write_text(json.dumps(contents | {"xxh3": _sum_json(contents)}, indent=1))
         for path in self.path / _CONTENTS, self.path, self.path.parent:
@@ -134,7 +134,7 @@ def _fault(path: Path, sealed: dict[str, Any], fully: bool) -> str:
     if stat.st_size != sealed["bytes"]:
         return f"has {stat.st_size:,} bytes, not {sealed['bytes']:,}"
     trusted = not fully and stat.st_size > _ALWAYS_SUMMED_BYTES and stat.st_mtime_ns == sealed["time"]
-    return "" if trusted or _sum_file(path) == sealed["xxh3"] else "has been changed"
+    return "" if trusted or sum_file(path) == sealed["xxh3"] else "has been changed"
 
 
 def sweep(index: Path, current: Container[str]) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from xxhash import xxh3_64
+from xxhash import xxh3_64_hexdigest
 
+from simcluster.store.files import sum_file
 from simcluster.vectors import starter
 
 _PACKAGE = Path(__file__).parents[1]
@@ -27,11 +28,9 @@ _TEXT_SUFFIXES = (".py", ".toml", ".txt")
 @cache
 def fingerprint(code: tuple[str, ...] = DERIVING_CODE) -> str:
     """The same for every install of one version, wherever and whenever it was made."""
-    checksum = xxh3_64()
-    for root in (*(_PACKAGE / name for name in code), starter.FOLDER):
-        for path in _files_in(root):
-            checksum.update(path.name.encode() + b"\0" + _content(path))
-    return checksum.hexdigest()
+    roots = (*(_PACKAGE / name for name in code), starter.FOLDER)
+    sums = [f"{path.name} {_sum(path)}" for root in roots for path in _files_in(root)]
+    return xxh3_64_hexdigest("\n".join(sums).encode())
 
 
 def _files_in(path: Path) -> Iterator[Path]:
@@ -43,6 +42,7 @@ def _files_in(path: Path) -> Iterator[Path]:
                 yield from _files_in(child)
 
 
-def _content(path: Path) -> bytes:
-    content = path.read_bytes()
-    return content.replace(b"\r\n", b"\n") if path.suffix in _TEXT_SUFFIXES else content
+def _sum(path: Path) -> str:
+    if path.suffix in _TEXT_SUFFIXES:
+        return xxh3_64_hexdigest(path.read_bytes().replace(b"\r\n", b"\n"))
+    return sum_file(path)
