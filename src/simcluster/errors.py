@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from simcluster import spelling
+
 
 class SimclusterError(Exception):
     """The base of every error that simcluster raises on purpose."""
+
+    def __str__(self) -> str:
+        return spelling.for_caller(super().__str__())
 
 
 class InputError(SimclusterError, ValueError):
