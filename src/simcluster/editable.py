@@ -5,13 +5,14 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simcluster.errors import InputError, StoreError
-from simcluster.options import Settings, spell
+from simcluster.options import RolePairs, Settings, overruled, spell
 from simcluster.store import edits
 from simcluster.store.folder import Folder
 from simcluster.store.manifest import is_index
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from pandas import DataFrame
 
+    from simcluster.catalogue import Catalogue
     from simcluster.jobs.cluster import ClusterModel
     from simcluster.store.items import Items
     from simcluster.tables.pairs import Judged
@@ -37,6 +39,10 @@ log = logging.getLogger("simcluster")
 
 
 class EditableIndex:
+    # The choices that `Index.open` was given.
+    _roles: RolePairs = ()
+    _titles_only: bool | None = None
+
     def __init__(self, store: Memory | Folder) -> None:
         """Use `Index.build` or `Index.open`."""
         if not isinstance(store, Memory | Folder):
@@ -114,6 +120,19 @@ class EditableIndex:
         return self._items.base.settings
 
     @property
+    def roles(self) -> dict[str, list[str]]:
+        """The columns that count as evidence, by role."""
+        from simcluster.tables.roles import find_roles
+
+        catalogue = self._catalogue
+        settings = catalogue.settings
+        return (
+            {}
+            if settings.titles_only
+            else find_roles(catalogue.rows, settings.roles, settings.reserved).as_dict()
+        )
+
+    @property
     def columns(self) -> list[str]:
         return self._items.columns
 
@@ -128,6 +147,20 @@ class EditableIndex:
     @property
     def _items(self) -> Items:
         return self._store.snapshot().items
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        return self._as_opened(self._store.catalogue)
+
+    def _as_opened(self, catalogue: Catalogue) -> Catalogue:
+        if not self._roles and self._titles_only is None:
+            return catalogue
+        # A role that is named is meant to be used, also by an index that was built for titles only.
+        roles = overruled(catalogue.settings.roles, self._roles)
+        view = object.__new__(type(catalogue))  # with the stages that are computed, which `copy` would drop
+        settings = replace(catalogue.settings, roles=roles, titles_only=bool(self._titles_only))
+        vars(view).update(vars(catalogue), settings=settings)
+        return view
 
     def _warn_of_changes(self, path: Path) -> None:
         """Say which choices of the index that is now in a folder this one does not share."""

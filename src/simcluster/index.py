@@ -72,12 +72,21 @@ class Index(EditableIndex):
         rows = read_source(source, text, id, encoding, delimiter, sheet)
         reserved = (rows.id_column,) if id is not None and rows.id_column else ()
         settings = Settings(str(vectors), fit, seed, cleaning, baseline, chosen, titles_only, reserved)
+        if chosen:
+            from simcluster.tables.roles import find_roles
+
+            find_roles(rows, chosen, reserved)  # refuses a column that the table lacks
         return cls(Memory(Catalogue(rows, settings)))
 
     @classmethod
-    def open(cls, path: File) -> Index:
-        """Map a saved index. Changes go straight to its folder, and other processes' changes are seen."""
-        return cls(Folder(Path(path)))
+    def open(cls, path: File, *, roles: Roles | None = None, titles_only: bool | None = None) -> Index:
+        """Map a saved index. Changes go straight to its folder, and other processes' changes are seen.
+
+        `roles` and `titles_only` overrule the index's own for the jobs of this object, and are not saved.
+        """
+        index = cls(Folder(Path(path)))
+        index._roles, index._titles_only = options.role_pairs(roles), titles_only
+        return index
 
     @spelling.in_notes
     def query(
@@ -121,8 +130,11 @@ class Index(EditableIndex):
         else:
             rows = origins["query_id"] = read_source(texts, text, id, encoding, delimiter, sheet)
             queries, ids = rows.titles.to_list(), rows.ids.to_list()
+        segments = (
+            [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments_for(where)
+        )
         hits = query(
-            [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments_for(where),
+            [Segment(self._as_opened(catalogue), alive) for catalogue, alive in segments],
             queries,
             ids,
             k=k,
@@ -175,7 +187,7 @@ class Index(EditableIndex):
 
         snapshot = self._store.snapshot()
         return dedupe(
-            snapshot.items.whole,
+            self._as_opened(snapshot.catalogue),
             method=method,
             offers=offers,
             source=source,
@@ -218,7 +230,7 @@ class Index(EditableIndex):
 
         rows, roles = _read_right(right, right_roles, text, id, encoding, delimiter, sheet)
         return match(
-            self._store.catalogue,
+            self._catalogue,
             rows,
             method=method,
             one_to_one=one_to_one,
@@ -253,7 +265,7 @@ class Index(EditableIndex):
 
         rows, roles = _read_right(right, right_roles, text, id, encoding, delimiter, sheet)
         return score(
-            self._store.catalogue,
+            self._catalogue,
             rows,
             pairs,
             method=method,
@@ -275,7 +287,7 @@ class Index(EditableIndex):
         """Sort the rows into `k` labelled clusters. With `save`, the index keeps them for `assign`."""
         from simcluster.jobs.cluster import cluster
 
-        catalogue = self._store.catalogue
+        catalogue = self._catalogue
         clusters = cluster(catalogue, k, algorithm=algorithm, method=method, threshold=threshold)
         if save:
             self._store.keep_clustering(clusters.model)
@@ -319,16 +331,14 @@ class Index(EditableIndex):
 
             if labels is not None or offers or source is not None:
                 raise InputError("--labels, --offers and --source are for duplicates. Add --task duplicates.")
-            return compare_clusters(self._store.catalogue, k, truth=truth)
+            return compare_clusters(self._catalogue, k, truth=truth)
 
         if k is not None:
             raise InputError(f"k={k} is for comparing clusters. Leave it out to compare duplicates.")
         from simcluster.jobs.compare_duplicates import compare_duplicates
 
         pairs = None if labels is None else read_verdicts(labels)
-        return compare_duplicates(
-            self._store.catalogue, truth=truth, labels=pairs, offers=offers, source=source
-        )
+        return compare_duplicates(self._catalogue, truth=truth, labels=pairs, offers=offers, source=source)
 
 
 def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[Rows, RolePairs]:
@@ -338,4 +348,4 @@ def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[R
         right = Index.open(right)
     if not isinstance(right, Index):
         return read_source(right, *how), given
-    return right._store.catalogue.rows, options.overruled(right.settings.roles, given)
+    return right._catalogue.rows, options.overruled(right._catalogue.settings.roles, given)

@@ -97,3 +97,17 @@ def test_score_reads_each_table_its_own_way(run, folder):
     (folder / "links.csv").write_text("left_id,right_id\nb,7\n")
     (row,) = run("score t.csv other.csv links.csv --text name --right-text what --right-id nr").rows
     assert (row["relation"], row["left_aisle"], row["right_note"]) == ("same", "y", "Sold out for now")
+
+
+def test_roles_and_titles_only_may_differ_for_one_run_on_an_index(run, folder):
+    (folder / "left.csv").write_text("title,Inhalt X\nCola,330 ml\n")
+    (folder / "right.csv").write_text("title,b7\nCola,1.5 l\nCola,33 cl\n")
+    run("build-index left.csv --role 'option=Inhalt X'")
+    assert "option=Inhalt X" in run("info left.simidx").stdout
+    line = "match left.simidx right.csv --right-role option=b7"
+    assert [run(f"{line} {more}").rows[0]["right_id"] for more in ("", "--titles-only", "")] == [
+        "2",
+        "1",
+        "2",
+    ]
+    assert "no column 'EAN'" in run("build-index left.csv --role barcode=EAN", status=1).stderr

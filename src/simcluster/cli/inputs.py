@@ -29,21 +29,23 @@ def is_index(path: Path) -> bool:
     return manifest.is_index(path) or (path.suffix == ".simidx" and not path.is_file())
 
 
-def open_index(path: Path) -> "Index":
+def open_index(path: Path, **choices: Any) -> "Index":
     from simcluster.index import Index
 
     if path.is_file():
         raise InputError(f"{path} is a file, and this needs an index. Run: simcluster build-index {path}")
-    return Index.open(path)
+    return Index.open(path, **choices)
 
 
 def open_catalog(path: Path, reading: Reading, building: Building) -> "Index":
     """Open an index, which must agree with every option that was given, or index a table in memory."""
     if not is_index(path):
         return index_table(path, reading, building)
-    index = open_index(path)
+    asked = _given(building)
+    # These two change nothing that is stored, so they may differ from run to run.
+    index = open_index(path, roles=asked.pop("roles", None), titles_only=asked.pop("titles_only", None))
     _check_columns(index, path, reading)
-    built, asked = index.settings.flattened(), _given(building)
+    built = index.settings.flattened()
     if building.brands and built["brands"] and not Path(building.brands).is_file():
         del asked["brands"]  # the column has changed with every row that was added
     for name, value in asked.items():

@@ -16,6 +16,7 @@ from simcluster.matching.graph import Edges, first_of_each, pair_keys, pairs_wit
 from simcluster.matching.grouping.groups import Grouping
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.tables.arrow import to_arrow
+from simcluster.tables.families import Families, families_of
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
 
@@ -42,7 +43,12 @@ class Duplicates(Result):
     @cached_property
     def group(self) -> Array:
         """The group's earliest row. Its id is the `group_id`, which so stays when rows are added."""
-        return self._grouping.earliest_rows()
+        groups, own = self._grouping.earliest_rows(), np.arange(len(self.rows))
+        if (is_child := self._families.product != own).any():
+            # An untitled row goes wherever its product goes, so it must never stand in for another row.
+            _, first, members = np.unique(np.where(is_child, -1 - own, groups), True, True)
+            groups = first[members]
+        return groups
 
     @cached_property
     def group_size(self) -> Array:
@@ -80,11 +86,12 @@ class Duplicates(Result):
         return self._grouping.scores(np.arange(len(self.group)), self.representative)
 
     def columns(self) -> Columns:
+        product = self._families.product  # an untitled variant or image row shows its product's values
         ours = {
-            "group_id": cells_of(self.rows.ids, self.group),
-            "group_size": self.group_size,
-            "is_representative": self.is_representative,
-            "score": self.score,
+            "group_id": cells_of(self.rows.ids, self.group[product]),
+            "group_size": self.group_size[product],
+            "is_representative": self._kept,
+            "score": self.score[product],
         }
         return beside(self.rows.table, ours)
 
@@ -96,8 +103,8 @@ class Duplicates(Result):
         return len(self.rows)
 
     def keep_one(self, *, original_columns: bool = False) -> Result:
-        """The representatives alone. With `original_columns`, none of our columns is added."""
-        kept = self.is_representative.nonzero()[0]
+        """The representatives, each with all its rows. With `original_columns`, no column is added."""
+        kept = self._kept.nonzero()[0]
         every = beside(self.rows.table, {}) if original_columns else self.columns()
         columns = {
             name: column[kept] if isinstance(column, np.ndarray) else column.take(to_arrow(kept))
@@ -107,15 +114,9 @@ class Duplicates(Result):
 
     def id_map(self) -> Result:
         """Each row that `keep_one` drops, beside the row that takes its place."""
-        dropped = (~self.is_representative).nonzero()[0]
-        rows = {"dropped": dropped, "kept": self.representative[dropped]}
-        columns = {
-            f"{side}_{name}": cells_of(cells, rows[side])
-            for name, cells in (("id", self.rows.ids), ("title", self.rows.titles))
-            for side in rows
-        }
-        ids = {f"{side}_id": Origin(self.rows, rows[side]) for side in rows}
-        return Listing(columns, origins=Origins(columns=ids))
+        from simcluster.jobs.dropped import id_map
+
+        return id_map(self._catalogue, self._families.product, self._kept, self.representative)
 
     def pairs(self) -> Pairs:
         """The pairs inside each group, of a large group only its representative's. Then those that reach
@@ -161,9 +162,20 @@ class Duplicates(Result):
 
         write_duplicates_report(self, Path(path))
 
+    @cached_property
+    def _families(self) -> Families:
+        return families_of(self.rows)
+
+    @cached_property
+    def _kept(self) -> Array:
+        """A product that spans rows is kept or dropped whole."""
+        return self._families.whole(self.is_representative)
+
     def _origins(self, rows: Array) -> Origins:
         *_, group_id = beside(self.rows.table, {"group_id": None})
-        return Origins(Origin(self.rows, rows), {group_id: Origin(self.rows, self.group[rows])})
+        return Origins(
+            Origin(self.rows, rows), {group_id: Origin(self.rows, self.group[self._families.product[rows]])}
+        )
 
     def _rows_of(self, edges: Edges) -> Array:
         """The first rows of the edges' nodes, the earlier above the later."""

@@ -14,7 +14,7 @@ from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import compare_tables
 from simcluster.jobs.pairs import Pairs, Sides
 from simcluster.jobs.shortlist import in_doubt, places_in_runs, shortlist
-from simcluster.jobs.two_tables import blocks_across, pool
+from simcluster.jobs.two_tables import blocks_across, evidence_in, pool
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import Edges
 from simcluster.matching.grouping.partners import choose_partners, left_and_right
@@ -68,13 +68,19 @@ def match(
     decided, refused = _decided(sides, followed.verdicts)
     both = pool(left, right, refit=refit)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
-    comparison = compare_tables(both, judge, count, one_to_one=one_to_one, blocks=blocks, decisions=decided)
+    evidence, notes = evidence_in(both, [left.rows, right], method, strict=strict, right_roles=right_roles)
+    comparison = compare_tables(
+        both, judge, count, one_to_one=one_to_one, blocks=blocks, evidence=evidence, decisions=decided
+    )
     edges = comparison.graph(threshold).edges
-    allowed = ~np.isin(left_and_right(comparison, edges)[0], comparison.node_of_row[refused])
+    # A left row that a person has settled gets the partner that they chose, or none.
+    settled = comparison.node_of_row[np.append(refused, decided.left[decided.same])]
+    allowed = ~np.isin(left_and_right(comparison, edges)[0], settled)
+    allowed |= comparison.decided.verdicts_on(edges.left, edges.right) > 0
     partners, scores = choose_partners(comparison, edges.take(allowed), threshold, one_to_one=one_to_one)
 
     lefts, rights, scores = np.arange(count), partners[:count], scores[:count]
-    notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}.", *followed.notes]
+    notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}.", *followed.notes, *notes]
     if wordless := int((judge.classes()[both.distinct.of_row] < 0).sum()):
         notes.append(f"{wordless:,} of the rows have no text.")
     if outbid := len(np.unique(decided.left[decided.same & (rights[decided.left] < 0)])):

@@ -15,7 +15,7 @@ from simcluster.errors import InputError, UnknownIdError
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import compare_pooled, compare_tables
 from simcluster.jobs.pairs import Pair, Pairs, Sides
-from simcluster.jobs.two_tables import pool
+from simcluster.jobs.two_tables import evidence_in, pool
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.options import Method, RolePairs
 from simcluster.tables import arrow, names
@@ -46,13 +46,18 @@ def score(
 
     both = left if one_table else pool(left, right)
     judge = choose_judge(both, method, offers=not strict)
-    comparison = compare_pooled(both, judge)[0] if one_table else compare_tables(both, judge, sides.offset)
+    tables = [left.rows] if one_table else [left.rows, right]
+    evidence, notes = evidence_in(both, tables, method, strict=strict, right_roles=right_roles)
+    if one_table:
+        comparison, _ = compare_pooled(both, judge, evidence=evidence)
+    else:
+        comparison = compare_tables(both, judge, sides.offset, evidence=evidence)
     asked = lefts[known], rights[known]
     scores = np.full(len(known), np.nan, np.float32)
     scores[known] = comparison.scores_of_rows(comparison.graph(threshold, asked).edges, *asked)
     accepted = scores >= threshold - TOLERANCE
 
-    notes = [f"Pairs that are one product: {accepted.sum():,} of {len(known):,}."]
+    notes = [f"Pairs that are one product: {accepted.sum():,} of {len(known):,}.", *notes]
     extra = _other_columns(given)
     if not known.all():
         notes.append(f"Pairs with an id that its table lacks, which have no score: {(~known).sum():,}.")

@@ -6,6 +6,8 @@ from simcluster.cli.shared import IndexFolder, Reading, Table
 def add(index: IndexFolder, table: Table, *, reading: Reading) -> None:
     """Add a table's rows to an index. A row whose id is known updates that item.
 
+    With --text none, the titles stay as they are and only the other columns are updated.
+
     Example: `simcluster add products.simidx new.csv`
     """
     opened = open_index(index)

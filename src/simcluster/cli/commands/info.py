@@ -16,8 +16,9 @@ def info(index: IndexFolder) -> None:
     facts = opened.info()._asdict() | {"seed": settings.seed}
     usual = options.Settings(settings.vectors, settings.fit).flattened()
     facts |= {name: value for name, value in settings.flattened().items() if value != usual[name]}
-    if settings.roles:
-        facts["roles"] = list(map("=".join, settings.roles))
+    facts["roles"] = [
+        f"{role}={column}" for role, columns in opened.roles.items() for column in columns
+    ] or None
     end_progress()
     for name, value in facts.items():
         print(f"{name.replace('_', ' '):<18}{harmless(_shown(value))}")
