@@ -77,6 +77,7 @@ def read_codes(values: pa.Array) -> tuple[pa.Array, pa.Array, Array]:
 
 class Codes(Kind):
     keys: Array
+    identifies = True
 
     def __init__(self, sheet: Sheet) -> None:
         values, self._cell = sheet.cells("code")

@@ -41,6 +41,9 @@ class ColumnEvidence:
         self._kinds = [kind for kind in kinds if kind.trust[1:].any()]
         keys = [kind.keys for kind in self._kinds if kind.keys is not None]
         self.keys = number_rows(np.zeros(len(sheet), np.int32), *keys)[0]
+        telling = [kind.keys for kind in self._kinds if kind.identifies and kind.keys is not None]
+        blank = np.full(len(sheet), -1)
+        self.identities = np.where(np.max([blank, *telling], axis=0) < 0, -1, number_rows(blank, *telling)[0])
         self.products = np.max([np.full(len(sheet), -1), *(kind.products for kind in kinds)], axis=0)
 
     def propose(self, rows: Array) -> Pairs:

@@ -42,6 +42,7 @@ class Cue(NamedTuple):
 class Kind:
     """The first of `cues` is the one that says nothing."""
 
+    identifies = False  # its keys say which product a row is, even where the title does not
     is_label = False  # what is learnt from this kind's verdicts may not read its cues
 
     def __init__(self, sheet: Sheet, cues: list[Cue], keys: Array | None = None) -> None:

@@ -50,6 +50,7 @@ def _cues(sheet: Sheet) -> list[Cue]:
 
 class Options(Kind):
     keys: Array
+    identifies = True
 
     def __init__(self, sheet: Sheet) -> None:
         self._reading, self._fields, keys = read_options(sheet)

@@ -8,6 +8,8 @@ from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined
 
 
 class Parents(Kind):
+    identifies = True
+
     def __init__(self, sheet: Sheet) -> None:
         parents = sheet.parents
         cue = Cue("variants of one parent", verdict=Rank.PARENT if sheet.variants else -Rank.PARENT)
