@@ -109,7 +109,6 @@ OTHERS = ["Copper Kettle", "Wool Cap", "Oak Board", "Glass Carafe"]
         ({"sku": OLD["sku"], "title": [""] * 4}, "'title' .* may not hold titles"),
         ({"id": ["2", "3"], "title": OTHERS[:2]}, "'id' .* may not hold the index's ids"),
         ({"code": ["2"], "price": ["9"]}, "holds the titles"),
-        ({"sku": OLD["sku"], "title": OTHERS}, "change the item '1' .* to 'Copper Kettle'"),
         ({"Pos": OLD["sku"], "title": OTHERS}, "takes its ids from 'sku'"),
     ],
 )
@@ -124,7 +123,8 @@ def test_add_does_as_it_is_told():
     index = Index.build(OLD)
     index.add({"sku": ["1"], "name": ["Acme Ltd"]}, text="none")
     assert index.get("1").columns == {"sku": "1", "title": TITLES[0], "name": "Acme Ltd"}
-    assert index.add({"sku": OLD["sku"], "title": OTHERS}, id="sku").updated == OLD["sku"]
+    assert index.add({"sku": OLD["sku"], "title": ["Wool Cap"] * 4}).updated == OLD["sku"]
+    assert index.add({"id": OLD["sku"], "name": OTHERS}, id="id", text="name").updated == OLD["sku"]
 
 
 def test_add_believes_a_renamed_column_that_repeats_the_titles():
@@ -132,7 +132,13 @@ def test_add_believes_a_renamed_column_that_repeats_the_titles():
     assert added == (["9"], ["3"], ["1", "2"])
 
 
-def test_an_index_whose_ids_are_a_counter_is_not_overwritten():
-    index = Index.build({"Pos": [1, 2], "title": TITLES[:2]}, id="Pos")
-    with pytest.raises(InputError, match="may not hold the index's ids"):
-        index.add({"Pos": [1, 2], "title": OTHERS[:2]})
+@pytest.mark.parametrize(("counter", "count"), [("Pos", 2), ("id", 12)])
+def test_an_index_whose_ids_are_a_counter_is_not_overwritten(counter, count):
+    index = Index.build({counter: range(count), "title": TITLES[:count]}, id=counter)
+    with pytest.raises(InputError, match=r"change the item '0' .* to 'Copper Kettle'"):
+        index.add({counter: range(count), "title": (OTHERS * 3)[:count]})
+
+
+def test_a_title_that_is_a_header_word_is_not_the_header(tmp_path):
+    pd.DataFrame({"title": ["Green Tea", "Body", "Fig Jam"]}).to_csv(tmp_path / "a.csv")
+    assert read_rows(tmp_path / "a.csv").titles.to_list() == ["Green Tea", "Body", "Fig Jam"]

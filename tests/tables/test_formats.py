@@ -5,6 +5,7 @@ import json
 import sys
 import tarfile
 import zipfile
+from contextlib import suppress
 from decimal import Decimal
 
 import openpyxl
@@ -13,6 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from simcluster.errors import InputError
 from simcluster.tables import limits
@@ -63,6 +66,8 @@ def test_the_products_in_an_envelope(saved, document):
         ({"products": [{"id": 1, "title": "Hat", "items": PRODUCTS}]}, ["Hat"]),
         ([{"title": "Hat", "parts": PRODUCTS}, {"title": "Mug"}], ["Hat", "Mug"]),
         ({"count": 2, "titles": ["Hat", "Mug"]}, ["Hat", "Mug"]),
+        ({"message": "ok", "mallra": [{"emri": "Hat"}, {"emri": "Mug"}]}, ["Hat", "Mug"]),
+        ({"body": {"title": "Hat"}, "a": {"title": "Mug"}, "b": {"title": "Cap"}}, ["Hat", "Mug", "Cap"]),
         ({"titles": ["Hat", "Mug"]}, ["Hat", "Mug"]),
         ({"id": [1], "title": ["Hat"]}, ["Hat"]),
         ({"message": "success", "data": []}, []),
@@ -77,6 +82,22 @@ def test_two_likely_lists_are_refused_until_one_is_named(saved):
     with pytest.raises(InputError, match=r"Which list .* 'spring' \(2 rows\), 'autumn' \(6 rows\)"):
         read_table(path)
     assert read_table(path, sheet="Spring").to_pylist() == PRODUCTS
+
+
+KEYS = st.sampled_from(["id", "title", "data", "products", "columns", "variants", "top", "a/b", ""])
+DOCUMENTS = st.recursive(
+    st.sampled_from([None, 1, "", "Tea"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(DOCUMENTS)
+def test_any_json_gives_rows_or_a_plain_error(tmp_path_factory, document):
+    (path := tmp_path_factory.getbasetemp() / "fuzzed.json").write_text(json.dumps(document))
+    with suppress(InputError):
+        rows = read_rows(path)
+        assert len(set(rows.ids.to_list())) == rows.table.num_rows
 
 
 def test_a_merchant_feed(cases):

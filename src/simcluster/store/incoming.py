@@ -18,6 +18,7 @@ from simcluster.tables.rows import Rows
 log = logging.getLogger("simcluster")
 
 _COMPARED_ROWS = 1_000
+_MANY_UPDATES = 10  # fewer items may well get wholly new titles at once
 
 
 class _Update(NamedTuple):
@@ -70,8 +71,9 @@ def read_incoming(
         if not id:
             _check_ids(updates, table[id_column], id_column, has_header and id_column == ours.id_column, name)
         if text_columns and not asked:
-            is_sure = tuple(text_columns) == ours.text_columns or _is_plain_title(text_columns[0])
-            _check_titles(updates, text_columns[0], has_header and is_sure, name)
+            _check_titles(
+                updates, text_columns[0], tuple(text_columns) == ours.text_columns, has_header, name
+            )
     log.info(
         "Reading %s: %s, %s.",
         name,
@@ -98,10 +100,6 @@ def _rename(table: pa.Table, items: Items) -> pa.Table:
     """Give the index's name to each column that differs only in case or spacing."""
     ours = {names.key(column): column for column in items.columns if column not in table.column_names}
     return table.rename_columns([ours.pop(names.key(column), column) for column in table.column_names])
-
-
-def _is_plain_title(column: str) -> bool:
-    return columns.claim_of(column) == columns.Claim.TITLE
 
 
 def _find_text(table: pa.Table, items: Items, name: str) -> list[str]:
@@ -137,35 +135,32 @@ def _updates(given: list[str], titles: Sequence[str | None], items: Items) -> li
     return [_Update(id, old, new) for id, old, new in rows if old is not None and (old or new != "")]
 
 
-def _changed(updates: list[_Update]) -> list[_Update]:
-    return [each for each in updates if each.new is None or names.key(each.new) != names.key(each.old)]
-
-
 def _check_ids(updates: list[_Update], cells: pa.ChunkedArray, column: str, is_ours: bool, name: str) -> None:
     """Refuse ids that seem to be the index's only by chance, as the numbers of two files' rows are."""
-    if not is_ours:
-        doubtful = _changed(updates)
-    elif updates and ids.are_small_numbers(cells):
-        if headers.plain_id_rank(column) is not None and not (len(updates) > 1 and ids.is_counter(cells)):
+    if is_ours:
+        if not (updates and updates[0].new is not None and ids.are_small_numbers(cells)):
             return
-        updates = updates[:: len(updates) // _COMPARED_ROWS + 1]
-        doubtful = [
-            each for each in updates if each.old and each.new and likeness(each.old, each.new) < ALIKE
-        ]
-    else:
-        return
-    if 2 * len(doubtful) > len(updates):
+        is_plain = headers.plain_id_rank(column) is not None
+        if is_plain and (len(updates) < _MANY_UPDATES or not ids.is_counter(cells)):
+            return
+    updates = updates[:: len(updates) // _COMPARED_ROWS + 1]
+    unlike = [each for each in updates if each.new is None or likeness(each.old, each.new) < ALIKE]
+    if 2 * len(unlike) > len(updates):
         raise InputError(
-            f"The column {column!r} of {name} may not hold the index's ids: it would {doubtful[0]}. "
-            f"To update such items, name the column with --id. To add every row as a new item, use --id none."
+            f"The column {column!r} of {name} may not hold the index's ids: it would {unlike[0]}. "
+            "To update such items, name the column with --id. To add every row as a new item, use --id none."
         )
 
 
-def _check_titles(updates: list[_Update], column: str, is_sure: bool, name: str) -> None:
-    """Refuse to replace most titles from a column that was guessed, or many titles by the same few texts."""
-    changed = _changed(updates)
-    flattens = len({each.old for each in changed}) > 3 * len({each.new for each in changed})
-    if 2 * len(changed) > len(updates) and (flattens or not is_sure):
+def _check_titles(updates: list[_Update], column: str, is_ours: bool, has_header: bool, name: str) -> None:
+    """Refuse to replace most titles by blanks, or from a column that may hold suppliers or categories."""
+    changed = [each for each in updates if names.key(each.new or "") != names.key(each.old)]
+    old, new = {each.old for each in changed}, {each.new for each in changed}
+    if has_header and columns.claim_of(column) == columns.Claim.TITLE:
+        is_doubtful = len(old) > 1 and new == {""}
+    else:
+        is_doubtful = not (has_header and is_ours) or len(old) > 3 * len(new)
+    if is_doubtful and 2 * len(changed) > len(updates):
         raise InputError(
             f"The column {column!r} of {name} may not hold titles: it would {changed[0]}. "
             "If it does, name it with --text. To leave the titles as they are, use --text none."

@@ -46,9 +46,11 @@ def find_layout(rows: Grid, expected: Collection[str]) -> Layout:
     def is_header(at: int) -> bool:
         # Known words may well be values, such as the category "Store".
         is_telling = any(names.key(cell) in given or _names_text_or_id(cell) for cell in known[at])
-        if filled[at] > max(filled[:at], default=0):
-            return is_telling or (bool(known[at]) and not _is_like(rows[at], rows[at + 1 :]))
-        return len(known[at]) > 1 and not _is_like(rows[at], rows[at + 1 :])
+        above = max(filled[:at], default=0)
+        # A row of data is one cell fuller than its header if pandas wrote its index there.
+        if is_telling and filled[at] > above + bool(above):
+            return True
+        return len(known[at]) > (filled[at] <= above) and not _is_like(rows[at], rows[at + 1 :])
 
     if found := list(filter(is_header, range(len(known)))):
         top = max(found, key=lambda at: (len(known[at]), filled[at]))

@@ -7,6 +7,7 @@ from typing import Any
 
 from simcluster.tables import headers, names
 from simcluster.tables.choice import Candidate, choose, has_titles, label_points
+from simcluster.tables.columns import Claim, claim_of
 
 _TOP = "top"  # the label of the outermost list, or of the document itself as one row
 _SAMPLE = 200
@@ -23,9 +24,16 @@ def find_records(values: list[Any], name: str, asked: str | None, expected: Coll
 
 
 def _is_one_product(candidates: list[Candidate]) -> bool:
+    """Whether a document is one product, whose lists are its variants or images."""
     top, *inner = candidates
-    are_parts = all(label_points(each.label) < 0 or not has_titles(each.header) for each in inner)
-    return are_parts and has_titles(top.header) and all(label_points(each.label) <= 0 for each in inner)
+    claim = min(map(claim_of, top.header), default=Claim.NONE)
+    is_sure = claim == Claim.TITLE or (has_titles(top.header) and bool(headers.id_columns(list(top.header))))
+
+    def is_part(each: Candidate) -> bool:
+        points = label_points(each.label)
+        return points < 0 or (points == 0 and is_sure and not has_titles(each.header))
+
+    return (is_sure or claim == Claim.NAME) and all(map(is_part, inner))
 
 
 def _header(records: list[Any]) -> list[str]:
@@ -91,7 +99,8 @@ def as_rows(value: dict[str, Any]) -> list[Any] | None:
     if not cells or not all(isinstance(cell, dict) for cell in cells):
         return None
     inner_keys = dict.fromkeys(chain.from_iterable(cells))
-    if not any(map(headers.is_known, list(value)[:_SAMPLE])):
+    are_titled = len(cells) > 2 and all(has_titles(_header([cell])) for cell in cells[:_SAMPLE])
+    if are_titled or not any(map(headers.is_known, list(value)[:_SAMPLE])):
         is_table = len(cells) > 1 or has_titles(_header(cells))
         return [{"id": key} | cell for key, cell in value.items()] if is_table else None
     if all(_is_plain(cell, dict) for cell in cells) and not any(
