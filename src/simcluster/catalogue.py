@@ -19,6 +19,7 @@ from simcluster.vectors.starter import is_english
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+    from simcluster.matching.evidence.columns import IndexColumns
     from simcluster.matching.features.pairs import Corpus
     from simcluster.search.dense import DenseIndex
     from simcluster.search.postings import Postings
@@ -72,12 +73,9 @@ class Catalogue:
     pretrained: Pretrained = field(default_factory=Pretrained)
     # Another catalogue's fit, to use in place of its own, as rows that were added to an index do.
     borrowed: Fitted | None = None
-    parent: "Catalogue | None" = None
 
     @stage
     def fitted(self) -> Fitted:
-        if self.parent:
-            return self.parent.fitted
         return self.borrowed or Fitted(self.encoder, self.corpus.postings)
 
     @stage
@@ -128,8 +126,8 @@ class Catalogue:
 
     @stage
     def encoder(self) -> Encoder:
-        if self.borrowed or self.parent:
-            return self.fitted.encoder
+        if self.borrowed:
+            return self.borrowed.encoder
         return fit_encoder(self.tokens, self.settings, self.pretrained)
 
     @stage
@@ -167,8 +165,9 @@ class Catalogue:
         own = postings.build(
             reading, np.arange(reading.size, dtype=np.int32), np.zeros(reading.size, np.int32)
         )
-        borrows = bool(self.borrowed or self.parent)
-        postings.weigh(reading, self.fitted.word_counts if borrows else own, included=not borrows)
+        postings.weigh(
+            reading, self.borrowed.word_counts if self.borrowed else own, included=not self.borrowed
+        )
         return reading, own
 
     @stage
@@ -178,6 +177,13 @@ class Catalogue:
 
         reading, postings = self.counted
         return Corpus(reading, sketch(self.vectors), postings)
+
+    @stage
+    def columns(self) -> "IndexColumns":
+        """The other columns, as evidence about queries."""
+        from simcluster.matching.evidence.columns import IndexColumns
+
+        return IndexColumns(self)
 
     def with_titles(self, ids: Strings, titles: Strings, *, refit: bool = True) -> "Catalogue":
         """A catalogue of other titles, with the same settings. Without `refit` it borrows this one's fit."""

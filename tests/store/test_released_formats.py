@@ -35,6 +35,26 @@ def test_format_1_keeps_its_decisions_and_clustering(format_1):
     assert "cheese" in format_1.assign(["Swiss Cheese"]).to_frame()["cluster_label"][0].lower()
 
 
+def test_format_1_assigns_as_its_release_did(format_1):
+    placed = format_1.assign(
+        ["the grapejuice", "Swiss Cheese", "Café crème 1,5 l", "Laundry Detergent"]
+    ).to_frame()
+    assert placed["cluster"].tolist() == [2, 1, 1, 0]
+    assert placed["similarity"].tolist() == pytest.approx([0.9934, 0.9963, 0.8959, 0.9961], abs=2e-4)
+
+
+def test_format_1_becomes_format_2_unless_it_is_read_only(tmp_path, read_only, monkeypatch):
+    path = shutil.copytree(FIXTURES / "format-1.simidx", tmp_path / "index")
+    read_only()
+    before = Index.open(path).info()
+    assert Index.open(path).query("FROZEN PEAS", k=1)[0].id == "n/1"
+    monkeypatch.undo()
+    after = Index.open(path).info()
+    assert (before.format, after.format) == (1, 2)
+    for info in before, after:
+        assert (info.items, info.later_writes, info.decisions, info.saved_clustering) == (12, 3, 1, True)
+
+
 def test_format_1_takes_writes_and_a_compaction(format_1):
     format_1.remove("p3")
     format_1.compact()

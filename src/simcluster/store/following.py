@@ -152,11 +152,9 @@ class _Cells:
     """The cells, other than titles, of some rows of a table."""
 
     def __init__(self, rows: Rows, chosen: list[int]) -> None:
-        from simcluster.tables.arrow import to_arrow
-
         self._rows = rows
         self._chosen = np.array(chosen, np.int64)
-        table = rows.table.take(to_arrow(self._chosen))
+        table = rows.take(self._chosen).table
         self._columns: dict[str, Array] = {
             name: np.array([_plain(cell) for cell in table[name].to_pylist()], object)
             for name in table.column_names

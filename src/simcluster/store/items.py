@@ -42,7 +42,7 @@ class _Batch:
     @stage
     def catalogue(self) -> Catalogue:
         base = self.base
-        return Catalogue(self.rows, base.settings, base.pretrained, base.fitted, parent=base)
+        return Catalogue(self.rows, base.settings, base.pretrained, base.fitted)
 
 
 class _Older(NamedTuple):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simcluster.arrays import Strings
+from simcluster.arrays import Array, Strings
 from simcluster.tables import names
 
 if TYPE_CHECKING:
@@ -54,6 +54,14 @@ class Rows:
     def column(self, name: str) -> list[str]:
         """A column's cells. The name's case and spacing need not match."""
         return self.table[names.resolve(name, self.table.column_names)].to_pylist()
+
+    def take(self, chosen: Array) -> "Rows":
+        """These rows, with their ids."""
+        from simcluster.tables.arrow import to_arrow
+
+        table = self.table.take(to_arrow(chosen.astype(np.int64)))
+        ids, titles = (Strings.of(strings.take(chosen)) for strings in (self.ids, self.titles))
+        return Rows(ids, titles, self.text_columns, self.id_column, partial(_loaded, table))
 
     def __getstate__(self) -> dict[str, Any]:
         """A stored index's table is loaded first, as its file may be gone by the time it is wanted."""
