@@ -17,7 +17,8 @@ IDENTIFIER = frozenset({"id", "sku", "code", "number", "barcode", "handle", "tok
 _UNKNOWN = frozenset({"unknown"})
 _LONGEST_HEADER = 60
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_LETTERS = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_PLAIN_LETTERS = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "æ": "ae"})
 
 
 @cache
@@ -35,13 +36,20 @@ def _kinds() -> dict[str, str]:
 def _fold(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold())
     bare = "".join(letter for letter in letters if unicodedata.category(letter)[0] != "M")
-    return unicodedata.normalize("NFC", bare).replace("ı", "i")
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def words_of(header: str) -> list[str]:
+    """A header's words and numbers, without case and accents."""
+    return _WORD.findall(_fold(_CAMEL_HUMP.sub(" ", header)))
 
 
 @lru_cache(4096)
 def meaning(header: str) -> Meaning:
     """The kinds of a header's words: "VendorName" and "Lieferantenname" both give {"other", "name"}."""
-    words = _LETTERS.findall(_fold(_CAMEL_HUMP.sub(" ", header))) if len(header) <= _LONGEST_HEADER else []
+    words = (
+        [word for word in words_of(header) if not word.isdecimal()] if len(header) <= _LONGEST_HEADER else []
+    )
     if whole := _kinds().get("".join(words)):
         found = frozenset({whole})
     else:

@@ -20,6 +20,12 @@ def find_records(values: list[Any], name: str, asked: str | None, expected: Coll
     candidates = [Candidate(label, _header(records), len(records)) for label, records in found.items()]
     if len(values) == 1 and len(found) > 1 and not _is_one_product(candidates):
         del candidates[0]  # an envelope, whose "name" or "message" is no product's title
+    listed = [each.label for each in candidates if each.size > 1 and label_points(each.label) > 0]
+    candidates = [  # nor is an object on the way to the rows, such as a feed's <channel>
+        each
+        for each in candidates
+        if each.size > 1 or not any(label.startswith(f"{each.label}/") for label in listed)
+    ]
     return found[choose(candidates, "list", name, asked if len(found) > 1 else None, expected).label]
 
 
