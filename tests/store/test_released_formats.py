@@ -59,3 +59,18 @@ def test_format_1_takes_writes_and_a_compaction(format_1):
     format_1.remove("p3")
     format_1.compact()
     assert len(format_1) == 11
+
+
+def test_format_2_opens_whole(tmp_path):
+    index = Index.open(shutil.copytree(FIXTURES / "format-2.simidx", tmp_path / "index"))
+    assert (len(index), "p1" in index, index.info().later_writes) == (12, False, 3)
+    assert index.get("n/1").columns["price"] == "2.50"
+    assert index.query("orange juice 1 l", k=1)[0].id == "p2"
+    assert index.settings.roles == (("brand", "maker"),)
+    snapshot = index._store.snapshot()
+    assert snapshot.sort_decisions() == ([("p6", "p7", True), ("p10", "p9", False)], [])
+    assert list(snapshot.withdrawn) == [("p3", "p4")]
+    assert snapshot.values == {"grouping": {"offers": False, "source": None}}
+    placed = index.assign(["Orange Cheese", "the Lemon Juice 1 l", "Dish Detergent"]).to_frame()
+    assert placed["cluster_label"].tolist() == ["cheese", "juice", "detergent"]
+    assert placed["similarity"].tolist() == pytest.approx([0.9883, 0.9955, 0.9968], abs=2e-4)
