@@ -11,13 +11,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
 import Stemmer
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
+from wordnet import ANIMAL, ARTIFACT, FOOD, PLANT, SUBSTANCE, WORDNET, Synset, read_synsets
 
 from simcluster.arrays import Array, save_arrays
 from simcluster.text.cleaning import stop_words as stop_words
@@ -26,13 +26,10 @@ from simcluster.vectors.geometry import principal_axes, unit
 from simcluster.vectors.words import Lookup, WordTable, keys_of
 
 FOLDER = Path(__file__).parents[1] / "embeddings"
-WORDNET = Path("/usr/share/wordnet")
 DICTIONARIES = [Path("/usr/share/dict/american-english"), Path("/usr/share/dict/british-english")]
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 96
 
-# WordNet's lexicographer files.
-ANIMAL, ARTIFACT, FOOD, PLANT, SUBSTANCE = 5, 6, 13, 20, 27
 GOODS = {ARTIFACT, FOOD, SUBSTANCE}
 THINGS = GOODS | {ANIMAL, PLANT}
 
@@ -45,13 +42,6 @@ SENSE_PULL, SHELF_PULL, DEPARTMENT_PULL = 0.4, 0.45, 0.35
 FOOD_SENSE_WEIGHT = 4
 
 
-class Synset(NamedTuple):
-    file: int
-    names: list[str]
-    parents: list[str]
-    definition: str
-
-
 def plain(words: Iterable[str]) -> set[str]:
     return {word for word in map(fold, words) if re.fullmatch("[a-z]+", word)}
 
@@ -60,19 +50,6 @@ def bases(word: str, endings: list[tuple[str, str]]) -> Iterator[str]:
     for ending, replacement in endings:
         if word.endswith(ending) and len(word) > len(ending) + 2:
             yield word.removesuffix(ending) + replacement
-
-
-def read_synsets(part: str) -> dict[str, Synset]:
-    synsets = {}
-    for line in (WORDNET / f"data.{part}").read_text().splitlines():
-        if not line.startswith(" "):
-            record, gloss = line.lower().split(" | ")
-            fields = record.split()
-            end = 4 + 2 * int(fields[3], 16)
-            names = [name.partition("(")[0] for name in fields[4:end:2]]
-            parents = [fields[at + 1] for at in range(end, len(fields)) if fields[at] == "@"]
-            synsets[fields[0]] = Synset(int(fields[1]), names, parents, gloss.partition(";")[0])
-    return synsets
 
 
 def read_departments() -> dict[str, list[list[str]]]:

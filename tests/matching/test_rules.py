@@ -17,7 +17,6 @@ EXAMPLES = {
     "other_amount": ("Olive Oil 500ml", "Olive Oil 1L", "size differs: 500 ml, 1 l"),
     "only_one_is_a_pack": ("Cola 330ml", "Cola 330ml, 6 pack", "size differs: none, 6 pack"),
     "other_garment_size": ("Polo Shirt M", "Polo Shirt XL", "size differs: m, xl"),
-    "other_large_size": ("Hoodie M", "Hoodie 3XL", "size differs: m, 3 xl"),
     "other_number": ("Kettle KT-410", "Kettle KT-710", "code differs: KT410, KT710"),
     "other_code_prefix": ("Chip E5520", "Chip L5520", "code differs: E5520, L5520"),
     "negated_word": ("Salted Butter", "Unsalted Butter", "negation differs: salted, unsalted"),

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
-from simcluster.text.hashing import DENIAL, PLUS_SIGN, WITH, hash_letters, stem_of
+from simcluster.text.hashing import DENIAL, PLUS_SIGN, WITH, among, hash_letters, stem_of, stems_of
+from simcluster.text.nouns import NO_KIND
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
 from simcluster.text.vocabulary import (
     COLOUR,
@@ -25,14 +24,13 @@ from simcluster.text.vocabulary import (
     OPENS_PHRASE,
     PERCENTAGE,
     QUANTITY,
+    RATING,
     SILENT,
     WORD,
-    imitated,
 )
 
-_MINUS, _W, _O, _ADDED = map(stem_of, ["-", "w", "o", "added"])
-_NO_SUGAR = stem_of("sugarfree")
-_IMITATED = np.array([stem_of(word) for word in imitated()])
+_MINUS, _W, _O = map(stem_of, ["-", "w", "o"])
+_IMITATED, _SOFTENERS = stems_of("imitated"), stems_of("softeners")
 
 
 @step
@@ -58,6 +56,7 @@ def mark_codes(title: Any, letters: Array) -> None:
                 start = as_int(token.start)
                 token.role, token.stem = WORD, hash_letters(letters, start, start + token.length)
                 token.flags &= ~DENIED
+                token.kind = NO_KIND
         first = stop
     for at in range(1, len(title)):
         token = title[at]
@@ -79,8 +78,18 @@ def read_phrases(title: Any, phrases: Array) -> None:
             if phrases[row, 2] == 0:
                 for token in title:
                     token.role = FILLER if token.stem == phrases[row, 1] else token.role
-            elif at + 1 < len(title) and title[at + 1].stem == phrases[row, 1] and title[at + 1].gap != BREAK:
+            elif at + 1 < len(title) and title[at + 1].stem == phrases[row, 1] and _is_phrase(title, at):
                 first.stem, first.role, title[at + 1].role = phrases[row, 2], phrases[row, 3], SILENT
+                first.length += title[at + 1].length  # It now spells both words.
+
+
+@step
+def _is_phrase(title: Any, at: int) -> bool:
+    """Whether a token goes with the next. A number must be joined to that alone: "2XL", but not "A2XL"."""
+    if title[at].role != NUMBER:
+        return title[at + 1].gap != BREAK
+    goes_on = at + 2 < len(title) and title[at + 2].gap == NOTHING
+    return title[at].gap != NOTHING and title[at + 1].gap == NOTHING and not goes_on
 
 
 @step
@@ -97,7 +106,7 @@ def read_small_words(title: Any) -> None:
             if after.stem == _O:
                 token.role, after.role = SILENT, DENIES_NEXT
         if token.role == DENIES_NEXT:
-            if after.stem == _ADDED and at + 2 < len(title):  # "No Added Sugar" is "No Sugar Added"
+            if among(_SOFTENERS, after.stem) and at + 2 < len(title):  # "No Added Sugar" is "No Sugar Added"
                 after = title[at + 2]
             _deny(after, token, has_next)
             if has_next and after.role == NUMBER and token.length == 2:  # "No. 5"
@@ -125,17 +134,15 @@ def read_small_words(title: Any) -> None:
 @step
 def _admits_something(before: Any, filler: Any, after: Any) -> bool:
     """Whether a filler matters here: "No Sugar Added" is not sugar-free, nor "Leather Style" leather."""
-    found = filler.stem == _ADDED and _NO_SUGAR in (before.stem, after.stem)
-    if filler.length > 3 and filler.gap != BREAK:
-        for stem in _IMITATED:
-            found |= before.stem == stem
-    return found
+    if among(_SOFTENERS, filler.stem):
+        return (before.flags | after.flags) & DENIED != 0
+    return filler.length > 3 and filler.gap != BREAK and among(_IMITATED, before.stem)
 
 
 @step
 def _is_all_or_one(quantity: Any) -> bool:
     return (quantity.dimension == PERCENTAGE and quantity.value == 100) or (
-        quantity.dimension == COUNT and quantity.value == 1
+        (quantity.dimension == COUNT or quantity.dimension == RATING) and quantity.value == 1
     )
 
 

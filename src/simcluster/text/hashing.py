@@ -1,4 +1,4 @@
-"""Hashes for kernels. Stored indexes hold them, so they must never change."""
+"""Hashes of words, for kernels."""
 
 from typing import Any
 
@@ -15,7 +15,20 @@ def stem_of(word: str) -> Any:
     return np.uint64(vocabulary.meaning(word).stem)
 
 
-AND, WITH, SIZE, PLUS_SIGN = map(stem_of, ["and", "with", "size", "+"])
+def stems_of(name: str) -> Array:
+    """The stems of one of the vocabulary's lists of small words."""
+    return np.array([stem_of(word) for word in vocabulary.small_words(name)])
+
+
+AND, WITH, PLUS_SIGN = map(stem_of, ["and", "with", "+"])
+
+
+@step
+def among(stems: Array, stem: Any) -> bool:
+    found = False
+    for at in range(len(stems)):
+        found |= stems[at] == stem
+    return found
 
 
 @step

@@ -5,23 +5,28 @@ from typing import Any
 import numpy as np
 
 from simcluster.kernels import as_int, step
-from simcluster.text.hashing import SIZE, START, mix, stem_of
-from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
+from simcluster.text.hashing import START, among, mix, stem_of, stems_of
+from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH, SPACE
 from simcluster.text.vocabulary import (
     COUNT,
     EDITION,
+    ENGLISH,
     FRACTION,
     IMPERIAL,
     LABELLED_SIZE,
+    LENGTH,
     MASS,
     NUMBER,
     PERCENTAGE,
+    PLURAL,
     QUANTITY,
     SILENT,
     VOLUME,
 )
 
-_TIMES, _FLUID, _IN, _OF, _S = map(stem_of, ["x", "fl", "in", "of", "s"])
+_TIMES, _FLUID, _IN, _S = map(stem_of, ["x", "fl", "in", "s"])
+_SIZE_LABELS, _PACKS, _CONTAINERS = stems_of("size_labels"), stems_of("packs"), stems_of("containers")
+_OF, _PER = stems_of("of"), stems_of("per")
 
 
 @step
@@ -42,17 +47,62 @@ def read_quantities(title: Any) -> None:
                 _make_quantity(title, at - 2, at - 2, at, np.float64(earlier.value), as_int(COUNT))
         elif end > at + 1:
             _make_quantity(title, at, at, end, value, as_int(FRACTION))
-        elif at > 0 and value < 10_000 and not _is_glued(title, end):
-            contents = earlier.role == SILENT and MASS <= earlier.dimension <= VOLUME
-            if before.stem == SIZE:
-                _make_quantity(title, at, at - 1, end, value, as_int(LABELLED_SIZE))
-            elif before.stem == _TIMES and contents:
-                _make_quantity(title, at, at - 1, end, value, as_int(COUNT))
-            elif before.stem == _OF and earlier.dimension == COUNT and earlier.role < NUMBER:
-                _make_quantity(title, at, at - 2, end, value, as_int(COUNT))
+        elif value < 10_000 and not _is_glued(title, end):
+            _read_count(title, at, value)
+    _join_compounds(title)
     last = len(title) - 1
     if last > 0 and title[last].role < NUMBER and title[last].dimension == COUNT and title[last].value > 1:
         _make_quantity(title, last, last, last + 1, np.float64(title[last].value), as_int(COUNT))
+
+
+@step
+def _read_count(title: Any, at: int, value: float) -> None:
+    """Read a number that has no unit by the words around it."""
+    before, earlier = title[max(at - 1, 0)], title[max(at - 2, 0)]
+    after, later = title[min(at + 1, len(title) - 1)], title[min(at + 2, len(title) - 1)]
+    first, stop, dimension = at, at + 1, COUNT
+    if among(_SIZE_LABELS, before.stem):
+        first, dimension = at - 1, LABELLED_SIZE
+    elif value % 1 != 0:
+        return
+    elif before.stem == _TIMES and earlier.role == SILENT and MASS <= earlier.dimension <= VOLUME:
+        first = at - 1  # "330ml x 6"
+    elif among(_OF, before.stem) and earlier.role < NUMBER and _is_pack(earlier):
+        first = at - 2  # "Box of 6"
+    elif after.gap == SLASH and _is_pack(after):
+        stop = at + 2  # "12/case"
+    elif among(_PER, after.stem) and _is_pack(later):
+        stop = at + 3  # "12 per case"
+    elif not (
+        among(_CONTAINERS, after.stem) and after.gap == SPACE and _is_counted(after) and 1 < value < 100
+    ):
+        return  # In "24 Cans" the word stays, as cans are not bottles.
+    _make_quantity(title, at, first, stop, value, dimension)
+
+
+@step
+def _is_pack(token: Any) -> bool:
+    return token.dimension == COUNT or among(_PACKS, token.stem)
+
+
+@step
+def _is_counted(container: Any) -> bool:
+    """The list holds only the plurals of other languages, but an English plural has its singular's stem."""
+    return container.flags & (PLURAL | ENGLISH) != ENGLISH
+
+
+@step
+def _join_compounds(title: Any) -> None:
+    """Make one quantity of feet and inches, or of pounds and ounces: "7 ft 6 in", "1 lb 8 oz"."""
+    for at in range(len(title) - 3):
+        large, small = title[at], title[at + 2]
+        if large.role != QUANTITY or small.role != QUANTITY or large.dimension != small.dimension:
+            continue
+        parts = np.rint(title[at + 1].value / max(title[at + 3].value, 1e-9))  # small units in a large one
+        usual = (parts == 12 and large.dimension == LENGTH) or (parts == 16 and large.dimension == MASS)
+        if usual and small.value < title[at + 1].value * 0.99 and small.gap != BREAK and small.gap != SLASH:
+            value = np.float64(large.value) + small.value
+            _make_quantity(title, at, at, at + 4, value, as_int(large.dimension))
 
 
 @step

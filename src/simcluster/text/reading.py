@@ -10,9 +10,10 @@ from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
 from simcluster.parallel import map_blocks
 from simcluster.text.context import mark_codes, read_phrases, read_small_words
-from simcluster.text.hashing import AND, SIZE, START, mix
+from simcluster.text.hashing import AND, START, mix
+from simcluster.text.naming import mark_head
 from simcluster.text.quantities import read_quantities
-from simcluster.text.tokens import Tokens
+from simcluster.text.tokens import Tokens, spelt_out
 from simcluster.text.vocabulary import (
     ACCENTED,
     COLOUR,
@@ -44,6 +45,7 @@ TOKEN = np.dtype(
         ("role", "u1"),
         ("dimension", "u1"),
         ("alternatives", "u1"),
+        ("kind", "u1"),
         ("gap", "u1"),  # what stands before it, as in `tokens`
     ],
     align=True,
@@ -62,7 +64,7 @@ SUMMARY = np.dtype(
 
 # A word's `Meaning`, then its length and its place in the letters of all words.
 _WORD = np.dtype([(name, TOKEN[name]) for name in (*Meaning._fields, "length", "start")])
-_PACKED_WORD = struct.Struct("<QfBBHBBI")
+_PACKED_WORD = struct.Struct("<QfBBHBBBI")
 _MOST_LETTERS = 120  # of a token; its length must fit a byte, also in UTF-16
 
 
@@ -100,6 +102,8 @@ def _spelling(word: str) -> str:
 
 def read(tokens: Tokens, english: Array) -> Reading:
     """Read tokenised titles. `english` marks the dictionary words among `tokens.words`."""
+    tokens = spelt_out(tokens)
+    english = np.append(english, np.zeros(len(tokens.words) - len(english), bool))
     words = np.frombuffer(bytearray().join(map(_packed, tokens.words)), _WORD)
     word_letters = np.frombuffer(bytearray("".join(map(_spelling, tokens.words)), "utf-16-le"), np.uint16)
     title_starts = np.empty(tokens.size, np.int64)
@@ -136,7 +140,7 @@ def _read(reading: Any, start: int, stop: int, source: Any, phrases: Array) -> N
     for at in range(reading.offsets[start], reading.offsets[stop]):
         token, word = reading.tokens[at], ids[at]
         known = words[word]
-        token.stem, token.value = known.stem, known.value
+        token.stem, token.value, token.kind = known.stem, known.value, known.kind
         token.role, token.dimension, token.alternatives = known.role, known.dimension, known.alternatives
         token.flags = known.flags | ENGLISH * english[word] | ACCENTED * (reading.accents[at] > 0)
         token.gap = gaps[at]
@@ -150,6 +154,7 @@ def _read(reading: Any, start: int, stop: int, source: Any, phrases: Array) -> N
         mark_codes(title, reading.letters)
         read_phrases(title, phrases)
         read_small_words(title)
+        mark_head(title)
         _summarise(title, reading.accents[own], reading.summaries[index])
 
 
@@ -169,7 +174,7 @@ def _summarise(title: Any, accents: Array, summary: Any) -> None:
         if token.role >= NUMBER:
             summary.numbers += mix(START, token.stem)
         if token.role == GARMENT_SIZE:
-            summary.line = mix(summary.line, SIZE)
+            summary.line = mix(summary.line, START)
         elif token.role != COLOUR and (token.role != QUANTITY or token.dimension == PERCENTAGE):
             summary.line, named = mix(summary.line, spelt), True
             summary.words |= np.uint64(token.role != FILLER) << (mix(START, token.stem) >> np.uint64(58))

@@ -15,6 +15,7 @@ import numpy as np
 
 from simcluster.arrays import Array, Strings, gather, offsets_of
 from simcluster.text.folding import UNSPACED, accents_in, fold, space_out, strip_html
+from simcluster.text.signs import HINT, spell_out
 
 # What stands before a token.
 SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
@@ -47,6 +48,7 @@ class Tokens(NamedTuple):
     gaps: Array  # uint8, beside `ids`
     accents: Array  # uint8, beside `ids`: what folding took off the word, as `accents_in` codes it
     offsets: Array  # int64
+    signed: tuple[tuple[int, str], ...] = ()  # the texts that may hold a sign that was lost, by number
 
     @property
     def size(self) -> int:
@@ -72,10 +74,13 @@ def _gap(between: str) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool]:
-    """A chunk's tokens, the gap before each, the accents on each, and whether it ends a clause."""
+def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool, bool]:
+    """A chunk's tokens, the gap before each, the accents on each, whether it ends a clause, and whether
+    it may hold a sign.
+    """
+    signed = bool(HINT.search(chunk))
     if chunk.isascii() and (chunk.isalpha() or chunk.isdecimal()):
-        return (chunk.lower(),), b"\0", b"\0", False
+        return (chunk.lower(),), b"\0", b"\0", False, signed
     words: list[str] = []
     gaps, ends_clause = [], False
     plain, accented = (fold(chunk), {}) if chunk.isascii() else (space_out(fold(chunk)), accents_in(chunk))
@@ -88,7 +93,7 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool]:
             _spell_number(word) if word[-1].isdecimal() and not word.isdecimal() else _SYMBOLS.get(word, word)
         )
     accents = bytes(accented.get(word, 0) for word in words) if accented else bytes(len(words))
-    return tuple(words), bytes(gaps), accents, ends_clause
+    return tuple(words), bytes(gaps), accents, ends_clause, signed
 
 
 def words_of(text: str) -> list[str]:
@@ -112,9 +117,12 @@ def tokenize(texts: Sequence[str]) -> Tokens:
 def _tokenize_few(texts: list[str]) -> Tokens:
     words: list[str] = []
     gaps, accents, offsets = bytearray(), bytearray(), [0]
-    for text in texts:
+    signed = {}
+    for number, text in enumerate(texts):
         after_clause = False
-        for chunk_words, chunk_gaps, chunk_accents, ends_clause in map(_split, text.split()):
+        for chunk_words, chunk_gaps, chunk_accents, ends_clause, has_sign in map(_split, text.split()):
+            if has_sign:
+                signed[number] = text
             if chunk_words:
                 gaps += chunk_gaps
                 if after_clause or len(words) == offsets[-1]:
@@ -128,6 +136,7 @@ def _tokenize_few(texts: list[str]) -> Tokens:
         np.frombuffer(gaps, np.uint8),
         np.frombuffer(accents, np.uint8),
         np.array(offsets, np.int64),
+        tuple(signed.items()),
     )
 
 
@@ -138,7 +147,7 @@ def _tokenize_many(texts: list[str]) -> Tokens:
     chunks = lists.values.dictionary_encode()
     chunk_ids: Array = np.from_dlpack(chunks.indices)
     split = map(_split.__wrapped__, chunks.dictionary.to_pylist())
-    chunk_words, chunk_gaps, chunk_accents, ends_clause = zip(*split, strict=True)
+    chunk_words, chunk_gaps, chunk_accents, ends_clause, has_sign = zip(*split, strict=True)
     words, word_ids = _number(chain.from_iterable(chunk_words))
     positions, starts = gather(offsets_of(np.fromiter(map(len, chunk_words), np.int64)), chunk_ids)
     gaps = np.frombuffer(b"".join(chunk_gaps), np.uint8)[positions]
@@ -148,4 +157,25 @@ def _tokenize_many(texts: list[str]) -> Tokens:
     text_starts: Array = np.from_dlpack(lists.offsets)
     offsets = starts[text_starts]
     gaps[offsets[offsets < len(gaps)]] = SPACE
-    return Tokens(words, word_ids[positions], gaps, accents, offsets)
+    signs = np.array(has_sign, bool)[chunk_ids].nonzero()[0]
+    signed = np.unique(np.searchsorted(text_starts, signs, "right") - 1).tolist()
+    return Tokens(words, word_ids[positions], gaps, accents, offsets, tuple((at, texts[at]) for at in signed))
+
+
+def spelt_out(tokens: Tokens) -> Tokens:
+    """The tokens after `signs.spell_out`. Any new words follow the old ones."""
+    changed = {number: spelt for number, text in tokens.signed if (spelt := spell_out(text)) != text}
+    if not changed:
+        return tokens
+    new = tokenize(list(changed.values()))
+    chosen = np.arange(tokens.size)
+    chosen[list(changed)] = tokens.size + np.arange(new.size)
+    positions, offsets = gather(np.concatenate([tokens.offsets, new.offsets[1:] + len(tokens.ids)]), chosen)
+    words, word_ids = _number(chain(tokens.words, new.words))
+    return Tokens(
+        words,
+        np.concatenate([tokens.ids, word_ids[len(tokens.words) :][new.ids]])[positions],
+        np.concatenate([tokens.gaps, new.gaps])[positions],
+        np.concatenate([tokens.accents, new.accents])[positions],
+        offsets,
+    )

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from simcluster.text.folding import fold
+from simcluster.text.nouns import NO_KIND, is_term, kind_of
+from simcluster.text.plurals import singular as singular
 from simcluster.text.tokens import PICTOGRAPHS
 
 # A token's role. Those from SILENT on are left out when titles are compared.
@@ -23,7 +25,7 @@ DENIES_NEXT = 9  # "no"
 DENIES_LAST = 10  # "free"
 
 # A token's flags. There is room for 16.
-ENGLISH = 1 << 0  # it is in the dictionary
+ENGLISH = 1 << 0  # it is in the dictionary, or is a known term
 DENIED = 1 << 1
 IN_CODE = 1 << 2
 CONTINUES_CODE = 1 << 3  # it belongs to the same model code as the token before it
@@ -32,10 +34,13 @@ IMPERIAL = 1 << 5
 FOOD = 1 << 6
 OPENS_PHRASE = 1 << 7
 ACCENTED = 1 << 8
+HEAD = 1 << 9  # the noun that names the product; a title has one at most
+PLURAL = 1 << 10
+NUMERAL = 1 << 11  # it may be a Roman numeral
 
 # The dimensions that the code knows by name. The file's others follow them.
 MASS, VOLUME, LENGTH, COUNT, STORAGE, PERCENTAGE = range(1, 7)
-FRACTION, LABELLED_SIZE = 30, 31  # "3/4" without a unit, and "size 10"
+RATING, FRACTION, LABELLED_SIZE = 29, 30, 31  # "3 star", "3/4" without a unit, and "size 10"
 
 HASH_START, HASH_FACTOR = 0xCBF29CE484222325, 0x100000001B3  # FNV-1a
 DENIAL = 0x9E3779B97F4A7C15  # XORed into the stem of a negated word
@@ -51,6 +56,7 @@ class Meaning(NamedTuple):
     dimension: int = 0  # what a unit measures
     flags: int = 0
     alternatives: int = 0  # the number of the list of alternatives that holds the word
+    kind: int = NO_KIND  # of thing, as in `nouns`
 
 
 class Unit(NamedTuple):
@@ -76,29 +82,34 @@ def hash_word(word: str) -> int:
     return value
 
 
-def singular(word: str) -> str:
-    """A form that a word shares with its plural. A full stemmer would equate "whipped" and "whipping"."""
-    if len(word) < 4:
-        return word
-    if word[-1] == "s" and word[-2] != "s":
-        word = word[:-1]
-    if word[-1] == "e" and len(word) > 4:
-        if word[-2] == "i":
-            return word[:-2] + "y"
-        if word.endswith(("oe", "che", "she", "xe", "sse")):
-            return word[:-1]
-    return word
+@cache
+def units() -> dict[str, Unit]:
+    """The units that cleaning and the word vectors know."""
+    return _units_in("units")
 
 
 @cache
-def units() -> dict[str, Unit]:
+def _all_units() -> dict[str, Unit]:
+    return _units_in("more_units") | units()
+
+
+def _units_in(section: str) -> dict[str, Unit]:
+    names = dict.fromkeys([*_file()["units"], *_file()["more_units"]])
+    dimensions = {name: number for number, name in enumerate(names, MASS)} | {"rating": RATING}
     return {
-        spelling + plural: Unit(dimension, size, spellings.split()[0] in _IMPERIAL_UNITS)
-        for dimension, sizes in enumerate(_file()["units"].values(), MASS)
+        spelling + plural: Unit(dimensions[name], size, spellings.split()[0] in _IMPERIAL_UNITS)
+        for name, sizes in _file()[section].items()
         for spellings, size in sizes.items()
         for spelling in _listed(spellings)
         for plural in (("", "s", "es") if len(spelling) > 3 else ("",))
     }
+
+
+@cache
+def _numerals() -> dict[str, int]:
+    """Roman numerals up to 29. From there on they are also garment sizes."""
+    ones = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+    return {"x" * (number // 10) + ones[number % 10]: number for number in range(1, 30)}
 
 
 @cache
@@ -177,25 +188,35 @@ def meaning(word: str) -> Meaning:
     """A token's meaning on its own. Its neighbours may change that: see `reading`."""
     if word[0].isdecimal():
         plain = word.count(".") <= 1 and len(word) <= 12
-        return Meaning(hash_word(word), float(word) if plain else 0.0, NUMBER)
+        flags = OPENS_PHRASE * (word in _phrase_openers())
+        return Meaning(hash_word(word), float(word) if plain else 0.0, NUMBER, flags=flags)
     if _PICTOGRAPH.match(word):  # a decoration, unless the other title has another
         return Meaning(hash_word(word), 0.0, FILLER)
     if value := _file()["numbers"].get(word):
         return Meaning(hash_word(str(value)), value, EDITION)
+    if value := _numerals().get(word):
+        if len(word) > 1:
+            return Meaning(hash_word(str(value)), value, EDITION, flags=NUMERAL)
+        # A lone "V" or "X" is more often a name, a unit or a times sign, so it never equals a number.
+        return _plain_meaning(word)._replace(flags=_plain_meaning(word).flags | NUMERAL)
     if len(denied := _denied_word(word)) >= 3:
         return Meaning(meaning(denied).stem ^ DENIAL, 0.0, WORD, flags=DENIED)
+    return _plain_meaning(word)
+
+
+def _plain_meaning(word: str) -> Meaning:
     stem = singular(word)
-    flags = OPENS_PHRASE * (stem in _phrase_openers())
+    plural = word[-1] == "s" and stem != word
+    flags = OPENS_PHRASE * (stem in _phrase_openers()) | PLURAL * plural | ENGLISH * is_term(word)
     stem = _synonyms().get(stem, stem)
-    dimension, size, imperial = units().get(word, (0, 0.0, False))
+    dimension, size, imperial = _all_units().get(word, (0, 0.0, False))
     flags |= FOOD * (stem in _foods()) | IMPERIAL * imperial
-    return Meaning(
-        hash_word(stem), size, _roles().get(stem, WORD), dimension, flags, _alternatives().get(stem, 0)
-    )
+    role, alternatives = _roles().get(stem, WORD), _alternatives().get(stem, 0)
+    return Meaning(hash_word(stem), size, role, dimension, flags, alternatives, kind_of(word, stem))
 
 
-def imitated() -> list[str]:
-    return _file()["imitated"].split()
+def small_words(name: str) -> list[str]:
+    return sorted(_listed(_file()["small_words"][name]))
 
 
 def reversible_phrases() -> list[list[str]]:

@@ -16,7 +16,7 @@ from simcluster.matching.align.likeness import (
     likeness,
     span,
 )
-from simcluster.text.hashing import AND, stem_of
+from simcluster.text.hashing import AND, among, stems_of
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import (
     ACCENTED,
@@ -27,7 +27,7 @@ from simcluster.text.vocabulary import (
 
 _MOST_TOKENS = 128  # of the shorter title; comparing is quadratic in tokens
 _FETCHED = 32  # pairs at a time
-_N = stem_of("n")
+_SHORT_ANDS = stems_of("short_ands")
 
 
 class Alignment(NamedTuple):
@@ -210,7 +210,7 @@ def _ignore_short_ands(one: Title, other: Title) -> None:
     """The "n" of "Mac n Cheese" is an "and" only where the other title has one: not in "Wireless N"."""
     tokens, marks, partners = one.tokens, one.marks, one.partners
     for at in range(1, len(tokens) - 1):
-        if tokens[at].stem == _N and marks[at] == LACKED:
+        if marks[at] == LACKED and among(_SHORT_ANDS, tokens[at].stem):
             there = partners[at - 1] + 1
             if there > 0 and partners[at + 1] == there + 1 and other.tokens[there].stem == AND:
                 marks[at] = IGNORED

@@ -10,7 +10,7 @@ from simcluster.matching.align.alignment import Alignment, Title, sides
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT, are_alternatives
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.table import apply_rules
-from simcluster.text.hashing import AND, SIZE
+from simcluster.text.hashing import AND
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import NOTHING
 from simcluster.text.vocabulary import (
@@ -118,7 +118,9 @@ def _note_doubt(one: Title, others: Any, extra: int, row: Array, doubt: Array) -
         if tokens[at].stem == tokens[extra].stem:
             # "Herbal Tea, Lemon Tea Bags" only repeats itself; "Chocolate Chocolate Chip" says more.
             first = min(at, extra)
-            joined = marks[first + 1] == IGNORED and tokens[first + 1].stem != SIZE  # "King of Kings"
+            joined = (
+                abs(at - extra) > 1 and marks[first + 1] == IGNORED and tokens[first + 2].role != QUANTITY
+            )  # "King of Kings"
             if abs(at - extra) > 1 and not joined:
                 row[Pair.IMPLIED], row[Pair.EXTRA_WORDS] = 1, 0
             return

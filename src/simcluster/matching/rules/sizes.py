@@ -8,8 +8,7 @@ from simcluster.matching.align.alignment import Title, rival_of
 from simcluster.matching.align.likeness import LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
-from simcluster.text.hashing import stem_of
-from simcluster.text.tokens import NOTHING
+from simcluster.text.hashing import among, stems_of
 from simcluster.text.vocabulary import (
     COUNT,
     FILLER,
@@ -21,7 +20,7 @@ from simcluster.text.vocabulary import (
     VOLUME,
 )
 
-_XL = stem_of("xl")
+_OUTSIZES = stems_of("outsizes")
 
 
 @step
@@ -76,25 +75,22 @@ def only_one_is_a_pack(one: Title, other: Title, row: Array) -> int:
 
 @step
 def other_garment_size(one: Title, other: Title, row: Array) -> int:
-    """One garment size stands in the place of another: "Shirt M" and "Shirt XL"."""
-    for at in range(1, len(one.tokens)):
-        there = rival_of(one, other, at) if one.tokens[at].role == GARMENT_SIZE else -1
-        if there >= 0 and other.tokens[there].role == GARMENT_SIZE:
-            return CERTAIN if row[Pair.EXTRA_WORDS] == 0 else LIKELY
+    """Each has its own garment size. An "M" may be a name, so it must stand in the other size's place."""
+    for at in range(len(one.tokens)):
+        if one.tokens[at].role != GARMENT_SIZE or one.marks[at] != LACKED:
+            continue
+        for there in range(len(other.tokens)):
+            if other.tokens[there].role == GARMENT_SIZE and other.marks[there] == LACKED:
+                if is_outsize(one.tokens[at]) or is_outsize(other.tokens[there]):
+                    return CERTAIN
+                if at > 0 and there == rival_of(one, other, at):
+                    return CERTAIN if row[Pair.EXTRA_WORDS] == 0 else LIKELY
     return NO
 
 
 @step
-def other_large_size(one: Title, other: Title, row: Array) -> int:
-    """A "3XL" stands against another garment size. Only then is it one: "Pixel 3XL" is a phone."""
-    tokens = one.tokens
-    for at in range(1, len(tokens)):
-        if tokens[at].stem == _XL and tokens[at].gap == NOTHING and one.marks[at - 1] == LACKED:
-            for rival in other.tokens:
-                spelt_out = rival.role == GARMENT_SIZE and rival.length == tokens[at - 1].value + 1  # "XXXL"
-                if (rival.role == GARMENT_SIZE or rival.stem == _XL) and not spelt_out:
-                    return CERTAIN * (tokens[at - 1].value < 10)
-    return NO
+def is_outsize(token: Any) -> bool:
+    return token.length > 1 and among(_OUTSIZES, token.stem)
 
 
 @step

@@ -33,7 +33,6 @@ HARD = (
     Rule(sizes.other_amount, _SIZE, Pair.OTHER_SIZE),
     Rule(sizes.only_one_is_a_pack, _SIZE, Pair.OTHER_SIZE, both_ways=True),
     Rule(sizes.other_garment_size, _SIZE, Pair.OTHER_SIZE),
-    Rule(sizes.other_large_size, "size differs: {words}", Pair.OTHER_SIZE, both_ways=True),
     Rule(codes.other_number, _CODE, Pair.OTHER_CODE),
     Rule(codes.other_code_prefix, _CODE, Pair.OTHER_CODE),
     Rule(words.negated_word, "negation differs: {words}", Pair.OPPOSITE, both_ways=True),

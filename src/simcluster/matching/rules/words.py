@@ -10,10 +10,11 @@ from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import EQUAL, LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
+from simcluster.matching.rules.sizes import is_outsize
 from simcluster.text.hashing import DENIAL, stem_of
 from simcluster.text.vocabulary import COLOUR, DENIED, DESCRIBES, EDITION, colours
 
-_XL, _FOR = stem_of("xl"), stem_of("for")
+_FOR = stem_of("for")
 _COLOURS = np.array([stem_of(colour) for colour in colours()])
 _FINISHES = np.array(list(colours().values()))
 
@@ -80,5 +81,5 @@ def _count_editions(title: Title, coded: bool) -> int:
     for at in range(len(title.tokens)):
         token = title.tokens[at]
         denied = token.flags & DENIED != 0 and not coded
-        count += title.marks[at] == LACKED and (token.role == EDITION or token.stem == _XL or denied)
+        count += title.marks[at] == LACKED and (token.role == EDITION or is_outsize(token) or denied)
     return count

@@ -1,0 +1,63 @@
+"""English plurals."""
+
+# These also end longer words: "bookshelves", "penknives".
+_IN_F = (
+    "calf",
+    "half",
+    "hoof",
+    "leaf",
+    "loaf",
+    "scarf",
+    "sheaf",
+    "shelf",
+    "thief",
+    "wolf",
+    "dwarf",
+    "knife",
+    "wife",
+)
+_IN_VES = {word[: word.rindex("f")] + "ves": word for word in _IN_F}
+_IRREGULAR = {
+    "elves": "elf",
+    "teeth": "tooth",
+    "geese": "goose",
+    "mice": "mouse",
+    "lice": "louse",
+    "oxen": "ox",
+    "cacti": "cactus",
+    "fungi": "fungus",
+    "octopi": "octopus",
+    "antennae": "antenna",
+    "larvae": "larva",
+    "formulae": "formula",
+    "gateaux": "gateau",
+    "indices": "index",
+    "matrices": "matrix",
+    "quizzes": "quiz",
+    "lenses": "lens",
+    "buses": "bus",
+    "gases": "gas",
+    "atlases": "atlas",
+    "canvases": "canvas",
+    "cactuses": "cactus",
+    "thermoses": "thermos",
+}
+
+
+def singular(word: str) -> str:
+    """A form that a word shares with its plural. A full stemmer would equate "whipped" and "whipping"."""
+    word = _IRREGULAR.get(word, word)
+    if len(word) < 4:
+        return word
+    if word.endswith("ves"):
+        for plural, one in _IN_VES.items():
+            if word.endswith(plural):
+                return word.removesuffix(plural) + one
+    if word[-1] == "s" and word[-2] != "s":
+        word = word[:-1]
+    if word[-1] == "e" and len(word) > 4:
+        if word[-2] == "i":
+            return word[:-2] + "y"
+        if word.endswith(("oe", "che", "she", "xe", "sse")):
+            return word[:-1]
+    return word

@@ -1,0 +1,83 @@
+"""Spelling out what the tokeniser would lose: signs, capitals that matter, and amounts in shorthand.
+
+The word vectors never see these spellings. Only the titles that the pair scorer reads have them.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+_NUMBER = r"(?<![\w.,-])\d+(?:[.,]\d+)?"
+_COMPONENTS = {
+    "ohm": "resistor|potentiometer|thermistor|widerstand|résistance|resistencia|rezystor",
+    "F": "capacitor|kondensator|condensateur|condensador|condensatore",
+    "H": "inductor|choke|drossel",
+    "V": "diode|zener|regulator|ldo",
+}
+_PREFIXES = {"p": "p", "n": "n", "u": "u", "µ": "u", "μ": "u", "m": "m", "k": "k", "K": "k", "M": "mega"}
+_TIMES = {
+    2: "twin|double|duo|doppel|zweier|dwu|bi|dubbel",
+    3: "triple|trio|tri|dreier|tr[oó]j",
+    4: "vierer|cztero",
+    6: "sechser|sze[sś]cio",
+    8: "o[sś]mio",
+}
+_PACK = "(?:packs?|paks?|packung)"
+_STARS = "[★⭐*]"
+
+# Finds the runs of non-space characters that may call for a spelling. Few titles hold one.
+HINT = re.compile(
+    rf"""[≤≥⩽⩾−★⭐*] | ^[,-]\d | M(?:W|J|Ω|Ω|(?i:ohm)) | \d(?:['’′]-?\d|\.\d/\d|(?i:er\b|erpack|ft\d|lbs?\d))
+    | (?i:^\W*(?:{"|".join(_TIMES.values())})(?:-?{_PACK}|\W*$)
+    | ^\W*(?:{"|".join(_COMPONENTS.values())}))""",
+    re.VERBOSE,
+)
+
+
+def _rating(stars: re.Match[str]) -> str:
+    """One run of stars is a rating. Stars that open a title, or stand in several places, decorate it."""
+    rest = stars.string[: stars.start()] + stars.string[stars.end() :]
+    count = len(stars[0].replace("\ufe0f", ""))
+    return stars[0] if not stars.start() or re.search(_STARS, rest) else f" {count} star "
+
+
+@cache
+def _spellings() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]:
+    spellings: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+        ("[≤⩽]", "<"),
+        ("[≥⩾]", ">"),
+        ("−", "-"),
+        (r"(?<!\S)-(?=\d+ ?(?:V|v|dB|°)(?![a-z]))", "minus "),
+        (rf"({_NUMBER}) ?M(?=(?:W|Wh|J|Ω|Ω|(?i:ohms?))\b)", r"\1 mega"),
+        (r"(?<!\S),(?=\d{2,3} ?(?i:l|kg)\b)", "0."),
+        (r"""(?<![\d.])(\d+)\.(?=[1357]/[248] ?(?:["”″]|''|in))""", r"\1 "),  # 1.1/4"
+        (r"""(?<=\d)['’′]-?(1[01]|\d)(?:["”″]|''|(?![\w/.,'’]))""", r" ft \1 in "),  # 9'2"
+        (r"(?i)(?<=\d)(ft|lbs?)(?=\d+ ?(?:in|oz))", r"\1 "),
+        (r"(?<=\d)\*(?=\d)|(?<=\d) \* (?=\d)|(?<=\d[a-zA-Z])\*(?=\d)|(?<=\d[a-zA-Z]{2})\*(?=\d)", "x"),
+        (r"(?<![\w.,])([1-7])[★⭐*](?![\w*])", r"\1 star "),
+        (rf"(?<![\w*])(?:{_STARS}\ufe0f?){{1,7}}(?![\w*])", _rating),
+        (rf"(?i)(?<=\d)er[ -]?(?:{_PACK}|set|karton|box|tray|kiste)\b", " pack"),  # "6er-Pack"
+        *((rf"(?i)\b(?:{words})[ -]?{_PACK}\b", f"{count} pack") for count, words in _TIMES.items()),
+    ]
+    return [(re.compile(pattern), spelling) for pattern, spelling in spellings]
+
+
+def spell_out(text: str) -> str:
+    """The text with "≤" as "<", "5 MW" as "5 megaW", "***" as "3 star", "Twin Pack" as "2 pack" and so on."""
+    for pattern, spelling in _spellings():
+        text = pattern.sub(spelling, text)
+    for unit, names in _COMPONENTS.items():
+        if re.search(rf"(?i)\b(?:{names})", text):
+            return _spell_values(text, unit)
+    return text
+
+
+def _spell_values(text: str, unit: str) -> str:
+    """An electronic component's value puts a letter for the point, and may omit the unit: "4k7", "100n"."""
+    letters = {"ohm": "RkKM", "V": "Vv"}.get(unit, "pnuµμ")
+
+    def spell(value: re.Match[str]) -> str:
+        whole, letter, decimals = value.groups()
+        return f"{whole}{'.' * bool(decimals)}{decimals} {_PREFIXES.get(letter, '')}{unit}"
+
+    return re.sub(rf"({_NUMBER})([{letters}])(\d{{0,2}})(?![\w-])(?: ?(?i:ohms?\b|Ω))?", spell, text)
