@@ -31,6 +31,7 @@ from simcluster.text.vocabulary import (
 
 _MINUS, _W, _O = map(stem_of, ["-", "w", "o"])
 _IMITATED, _SOFTENERS = stems_of("imitated"), stems_of("softeners")
+_SOFTENED = stems_of("softened") ^ DENIAL
 
 
 @step
@@ -135,7 +136,7 @@ def read_small_words(title: Any) -> None:
 def _admits_something(before: Any, filler: Any, after: Any) -> bool:
     """Whether a filler matters here: "No Sugar Added" is not sugar-free, nor "Leather Style" leather."""
     if among(_SOFTENERS, filler.stem):
-        return (before.flags | after.flags) & DENIED != 0
+        return among(_SOFTENED, before.stem) or among(_SOFTENED, after.stem)
     return filler.length > 3 and filler.gap != BREAK and among(_IMITATED, before.stem)
 
 

@@ -8,6 +8,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
 from simcluster.text.hashing import PLUS_SIGN, stem_of
 from simcluster.text.vocabulary import (
+    ACCENTED,
     DENIED,
     EDITION,
     ENGLISH,
@@ -27,6 +28,7 @@ LACKED, IGNORED, EQUAL, RESPELT, TYPO, ENDING, CUT_SHORT = range(7)
 _PLUS = stem_of("plus")
 _ML_PER_GRAM_OF_OUNCES = 29.5735295625 / 28.349523125  # "oz" may be a fluid ounce
 _CONVERSION_TOLERANCE = 0.012  # labels round: 1 lb is sold as 450 g
+_VOWELS = sum(1 << ord(vowel) - ord("a") for vowel in "aeiouy")
 _FITTING_MM = 100  # shorter things must fit: a 19 mm socket is no 3/4" one
 
 
@@ -56,10 +58,16 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
     if wrong <= 2 and (_is_past(word, other_word, common) or _is_past(other_word, word, common)):
         return ENDING
     turned = wrong == 2 and len(word) == len(other_word) and _is_turned(word, other_word, common)
-    if len(other_word) >= 5 and (wrong == 1 or turned):
+    if (
+        len(other_word) >= 5
+        and (wrong == 1 or turned)
+        and (turned or not _changes_ending(word, other_word, common))
+    ):
         slip = turned or _is_common_slip(word, other_word, common)
         if _misspells(one, other, slip) or _misspells(other, one, slip):
             return TYPO
+    if one.flags & ACCENTED and _spells_out_accents(word, other_word):
+        return RESPELT
     return CUT_SHORT if common == len(word) or (wrong <= 2 and len(word) >= 5) else LACKED
 
 
@@ -101,18 +109,37 @@ def _is_common_slip(word: Array, other: Array, at: int) -> bool:
     """Other changes of one letter also turn names into each other: "chloride", "chlorite"."""
     if at == len(word):
         return other[at] == ord("e") or other[at] == word[-1]
-    if len(word) < len(other):
-        return True
-    # The vowel of these endings names the substance: "nitrate", "nitrite"; "retinol", "retinal".
-    chemical = (at == len(word) - 3 and word[-1] == ord("e")) or (
-        at == len(word) - 2 and word[-1] == ord("l")
-    )
-    return _is_vowel(word[at]) and _is_vowel(other[at]) and not chemical
+    return len(word) < len(other) or (_is_vowel(word[at]) and _is_vowel(other[at]))
+
+
+@step
+def _changes_ending(word: Array, other: Array, at: int) -> bool:
+    """Whether one letter of an ending is replaced. Families of terms differ just there, however rare one of
+    them is: "nitrate" and "nitrite", "sulfide" and "sulfite", "retinol" and "retinal".
+    """
+    if len(word) != len(other) or len(word) < 6:
+        return False
+    return (at >= len(word) - 3 and _is_vowel(word[-1])) or (at == len(word) - 2 and word[-1] == ord("l"))
+
+
+@step
+def _spells_out_accents(word: Array, other: Array) -> bool:
+    """Whether `other` writes the accents of `word` as letters: "Müller" and "Mueller", "Ål" and "Aal"."""
+    at = 0
+    for there in range(len(other)):
+        if at < len(word) and word[at] == other[there]:
+            at += 1
+            continue
+        last = other[there - 1]
+        umlaut = other[there] == ord("e") and (last == ord("a") or last == ord("o") or last == ord("u"))
+        if not (umlaut or other[there] == last == ord("a")):
+            return False
+    return at == len(word)
 
 
 @step
 def _is_vowel(letter: int) -> bool:
-    return letter in (ord("a"), ord("e"), ord("i"), ord("o"), ord("u"), ord("y"))
+    return 0 <= letter - ord("a") < 26 and _VOWELS >> (letter - ord("a")) & 1 != 0
 
 
 @step
