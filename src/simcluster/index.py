@@ -101,6 +101,7 @@ class Index(EditableIndex):
         baseline: bool = False,
         diverse: bool = False,
         where: Mapping[str, str] | None = None,
+        columns: bool | str | Sequence[str] = False,
         text: Columns = None,
         id: str | None = None,
         encoding: str | None = None,
@@ -111,7 +112,7 @@ class Index(EditableIndex):
 
         A string is one query, so give a file of queries as a `Path`. `where` keeps items whose columns
         have the given values, `diverse` leaves out near-duplicates of better hits, and `baseline` lists
-        the GloVe and the TF-IDF hits.
+        the GloVe and the TF-IDF hits. `columns` names other columns for each hit to carry; True is all.
         """
         from simcluster.jobs.query import query
 
@@ -145,6 +146,8 @@ class Index(EditableIndex):
             diverse=diverse,
             where=where,
             exclude=item,
+            columns=columns,
+            rows=origins.get("query_id") if item is None else None,
         )
         return hits.with_origins(ids=origins)
 

@@ -15,7 +15,16 @@ def column(rows, name):
 def test_query_gives_the_same_from_a_table_and_from_its_index(run):
     direct = run("query groceries.csv 'choclate chip cookies' 'grape juice' -k 3")
     assert "titles from 'title', ids from 'id'" in direct.stderr
-    assert list(direct.rows[0]) == ["query_id", "rank", "id", "title", "score", "relation"]
+    assert list(direct.rows[0]) == [
+        "query_id",
+        "rank",
+        "id",
+        "title",
+        "score",
+        "relation",
+        "reason",
+        "read_as",
+    ]
     assert column(direct.rows, "rank") == ["1", "2", "3"] * 2
     assert all("Chip Cookies" in title for title in column(direct.rows[:3], "title"))
     assert "Indexed 353 items in groceries.simidx" in run("build-index groceries.csv").stderr

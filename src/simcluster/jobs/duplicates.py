@@ -102,6 +102,11 @@ class Duplicates(Result):
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def distinct(self) -> int:
+        """How many products `keep_one` leaves. Untitled variant and image rows count with their product."""
+        return int((self._kept & (self._families.product == np.arange(len(self)))).sum())
+
     def keep_one(self, *, original_columns: bool = False) -> Result:
         """The representatives, each with all its rows. With `original_columns`, no column is added."""
         kept = self._kept.nonzero()[0]

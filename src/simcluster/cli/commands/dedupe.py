@@ -116,10 +116,9 @@ def dedupe(
         duplicates.keep_one(original_columns=original_columns) if keep_one or original_columns else duplicates
     )
     deliver(table, output, lambda: _summarise(duplicates))
-    kept = duplicates.is_representative
-    groups = counted((kept & (duplicates.group_size > 1)).sum(), "group")
-    distinct = "1 is" if kept.sum() == 1 else f"{kept.sum():,} are"
-    log.info("Found %s of duplicates in %s; %s distinct.", groups, counted(len(kept), "row"), distinct)
+    groups = counted((duplicates.is_representative & (duplicates.group_size > 1)).sum(), "group")
+    distinct = "1 is" if duplicates.distinct == 1 else f"{duplicates.distinct:,} are"
+    log.info("Found %s of duplicates in %s; %s distinct.", groups, counted(len(duplicates), "row"), distinct)
 
 
 def _summarise(duplicates: "Duplicates") -> None:
