@@ -71,9 +71,9 @@ def main() -> None:
     }
     words = defaultdict(list)
     for word, synsets in senses.items():
-        if not re.fullmatch("[a-z]{3,}", word) or word in adjectives:
-            continue
         files = [nouns[synset].file for synset in synsets]
+        if not re.fullmatch("[a-z]{3,}", word) or (word in adjectives and files[0] not in (FOOD, PLANT)):
+            continue
         # In a shop, the name of a plant or an animal means its food, and a food is seldom a tool.
         goods = [synset for synset in synsets[:SENSES] if nouns[synset].file in (ARTIFACT, FOOD, SUBSTANCE)]
         if FOOD in files[:SENSES] or (FOOD in files and files[0] in (ANIMAL, PLANT, BODY)):

@@ -29,7 +29,7 @@ from simcluster.text.vocabulary import (
     WORD,
 )
 
-_MINUS, _W, _O = map(stem_of, ["-", "w", "o"])
+_W, _O = stem_of("w"), stem_of("o")
 _IMITATED, _SOFTENERS = stems_of("imitated"), stems_of("softeners")
 _SOFTENED = stems_of("softened") ^ DENIAL
 
@@ -52,7 +52,7 @@ def mark_codes(title: Any, letters: Array) -> None:
             is_unit = token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY
             is_word = token.role == WORD and token.length >= 5
             is_amount = token.role == NUMBER or token.role == QUANTITY
-            is_sign = token.stem == PLUS_SIGN or token.stem == _MINUS
+            is_sign = token.role == EDITION and token.length == 1
             if touches and not (is_amount or is_unit or is_word or is_sign):
                 start = as_int(token.start)
                 token.role, token.stem = WORD, hash_letters(letters, start, start + token.length)

@@ -192,7 +192,7 @@ def meaning(word: str) -> Meaning:
         return Meaning(hash_word(word), float(word) if plain else 0.0, NUMBER, flags=flags)
     if _PICTOGRAPH.match(word):  # a decoration, unless the other title has another
         return Meaning(hash_word(word), 0.0, FILLER)
-    if value := _file()["numbers"].get(word):
+    if value := _file()["numbers"].get(singular(word) if word.endswith("ves") else word):  # "halves"
         return Meaning(hash_word(str(value)), value, EDITION)
     if value := _numerals().get(word):
         if len(word) > 1:
@@ -215,6 +215,7 @@ def _plain_meaning(word: str) -> Meaning:
     return Meaning(hash_word(stem), size, role, dimension, flags, alternatives, kind_of(word, stem))
 
 
+@cache
 def small_words(name: str) -> list[str]:
     return sorted(_listed(_file()["small_words"][name]))
 

@@ -20,9 +20,13 @@ from simcluster.text.hashing import AND, among, stems_of
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import (
     ACCENTED,
+    DENIED,
+    FILLER,
+    HEAD,
     NUMBER,
     QUANTITY,
     SILENT,
+    WORD,
 )
 
 _MOST_TOKENS = 128  # of the shorter title; comparing is quadratic in tokens
@@ -47,6 +51,7 @@ class Title(NamedTuple):
     letters: Array  # of the whole reading; a token's `start` points into them
     marks: Array  # how the other title accounts for the token, as in `likeness`
     partners: Array  # the token's place in the other title, or -1
+    unread: int  # if the text goes on past `tokens`, a hash of all its numbers, colours and the like
 
 
 def align(left: Reading, right: Reading, lefts: Array, rights: Array) -> Alignment:
@@ -76,10 +81,45 @@ def sides(left: Any, right: Any, alignment: Any, pair: int) -> tuple[Title, Titl
     start, middle, stop = offsets[2 * pair], offsets[2 * pair + 1], offsets[2 * pair + 2]
     a, b = left.offsets[alignment.left[pair]], right.offsets[alignment.right[pair]]
     marks, partners = alignment.marks, alignment.partners
+    a_unread = _unread(left.tokens, a, left.offsets[alignment.left[pair] + 1], middle - start)
+    b_unread = _unread(right.tokens, b, right.offsets[alignment.right[pair] + 1], stop - middle)
     return (
-        Title(left.tokens[a : a + middle - start], left.letters, marks[start:middle], partners[start:middle]),
-        Title(right.tokens[b : b + stop - middle], right.letters, marks[middle:stop], partners[middle:stop]),
+        Title(
+            left.tokens[a : a + middle - start],
+            left.letters,
+            marks[start:middle],
+            partners[start:middle],
+            a_unread,
+        ),
+        Title(
+            right.tokens[b : b + stop - middle],
+            right.letters,
+            marks[middle:stop],
+            partners[middle:stop],
+            b_unread,
+        ),
     )
+
+
+@step
+def _unread(tokens: Any, first: int, stop: int, lined_up: int) -> int:
+    if stop - first == lined_up:
+        return 0
+    total = 1
+    for at in range(first, stop):
+        token = tokens[at]
+        if (WORD < token.role < SILENT and token.role != FILLER) or token.flags & DENIED:
+            total += as_int(token.stem >> np.uint64(32))
+    return total
+
+
+@step
+def head_of(title: Title) -> int:
+    """The place of the noun that names the product, or -1."""
+    for at in range(len(title.tokens)):
+        if title.tokens[at].flags & HEAD:
+            return at
+    return -1
 
 
 @step
@@ -130,16 +170,46 @@ def _pair_up(one: Title, at: int, other: Title, there: int, mark: int) -> None:
 
 @step
 def _match_equals(one: Title, other: Title) -> None:
-    tokens, marks, partners = one.tokens, one.marks, one.partners
-    others, other_marks, other_partners = other.tokens, other.marks, other.partners
+    """Pair up equal tokens. Among repeats the neighbours decide: the "G" of "WRV54G" is not that of
+    "Wireless-G".
+    """
+    tokens, others, other_marks = one.tokens, other.tokens, other.marks
     for there in range(len(others)):
-        other_marks[there], other_partners[there] = IGNORED if others[there].role >= SILENT else LACKED, -1
+        other_marks[there], other.partners[there] = IGNORED if others[there].role >= SILENT else LACKED, -1
     for at in range(len(tokens)):
-        marks[at], partners[at] = IGNORED if tokens[at].role >= SILENT else LACKED, -1
-        for there in range(len(others) if marks[at] == LACKED else 0):
+        one.marks[at], one.partners[at] = IGNORED if tokens[at].role >= SILENT else LACKED, -1
+    for at in range(len(tokens)):
+        best, best_fit = -1, -1
+        for there in range(len(others) if one.marks[at] == LACKED else 0):
             if tokens[at].stem == others[there].stem and other_marks[there] == LACKED:
-                _pair_up(one, at, other, there, EQUAL)
+                fit = _fit(tokens, at, others, there)
+                if fit > best_fit:
+                    best, best_fit = there, fit
+        # A later repeat of this token may fit that place better.
+        for later in range(at + 1, len(tokens) if best >= 0 and best_fit < 2 else 0):
+            free = tokens[later].stem == tokens[at].stem and one.marks[later] == LACKED
+            if free and _fit(tokens, later, others, best) > best_fit and not _repeats(other, best):
+                best = -1
                 break
+        if best >= 0:
+            _pair_up(one, at, other, best, EQUAL)
+
+
+@step
+def _fit(tokens: Any, at: int, others: Any, there: int) -> int:
+    """How many of their two neighbours two tokens share."""
+    before = at > 0 and there > 0 and tokens[at - 1].stem == others[there - 1].stem
+    after = at + 1 < len(tokens) and there + 1 < len(others) and tokens[at + 1].stem == others[there + 1].stem
+    return as_int(before) + as_int(after)
+
+
+@step
+def _repeats(title: Title, at: int) -> bool:
+    """Whether another token with this stem is still free."""
+    for there in range(len(title.tokens)):
+        if there != at and title.tokens[there].stem == title.tokens[at].stem and title.marks[there] == LACKED:
+            return True
+    return False
 
 
 @step

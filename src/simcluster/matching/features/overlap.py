@@ -28,7 +28,7 @@ def _with_own_letters(title: Title) -> Title:
     tokens, letters, marks, partners = title.tokens, title.letters, title.marks, title.partners
     begin = as_int(tokens[0].start) if len(tokens) else 0
     end = as_int(tokens[-1].start) + tokens[-1].length if len(tokens) else 0
-    return Title(tokens, letters[begin : min(end, begin + _MOST_LETTERS)], marks, partners)
+    return Title(tokens, letters[begin : min(end, begin + _MOST_LETTERS)], marks, partners, title.unread)
 
 
 @step

@@ -7,7 +7,9 @@ from simcluster.matching.align.likeness import LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.text.tokens import BREAK, NOTHING
-from simcluster.text.vocabulary import NUMBER, WORD
+from simcluster.text.vocabulary import EDITION, NUMBER, NUMERAL, WORD
+
+_SHOP_NUMBER_DIGITS = 8  # so long a number beside a shared code may be the shop's own
 
 
 @step
@@ -22,16 +24,34 @@ def other_number(one: Title, other: Title, row: Array) -> int:
             continue
         before, token, rival = one.tokens[at - 1], one.tokens[at], other.tokens[there]
         glued = token.gap == NOTHING and rival.gap == NOTHING
-        if token.role == NUMBER and rival.role == NUMBER and token.gap != BREAK:
+        if token.role == NUMBER and rival.role == NUMBER and token.gap == BREAK:
+            # After a comma or a "#", a long number may be the shop's own.
+            found = LIKELY if row[Pair.EXTRA_WORDS] == 2 and max(token.length, rival.length) <= 3 else found
+        elif token.role == NUMBER and rival.role == NUMBER:
             named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
             whole = token.value % 1 == rival.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
-            in_codes = glued and token.length > 2
+            in_codes = glued and 2 < token.length < _SHOP_NUMBER_DIGITS
             if named and whole and token.length == rival.length and (in_codes or not row[Pair.SHARED_CODE]):
                 return CERTAIN
             found = LIKELY
         elif glued and token.role == WORD and before.role == NUMBER:
             found = LIKELY
     return CERTAIN if found and row[Pair.EXTRA_WORDS] <= 2 else found
+
+
+@step
+def other_numeral(one: Title, other: Title, row: Array) -> int:
+    """A Roman numeral has another numeral, or a small number, in its place: "RX100 VII" and "RX100 V"."""
+    for at in range(1, len(one.tokens)):
+        token = one.tokens[at]
+        there = rival_of(one, other, at) if token.flags & NUMERAL and token.role == EDITION else -1
+        if there >= 0:
+            rival = other.tokens[there]
+            alone = there + 1 == len(other.tokens) or other.tokens[there + 1].gap != NOTHING
+            small = rival.role == NUMBER and rival.value % 1 == 0 and abs(rival.value - token.value) <= 3
+            if alone and (rival.flags & NUMERAL or small):
+                return CERTAIN
+    return NO
 
 
 @step

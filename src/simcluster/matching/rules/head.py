@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from simcluster.kernels import step
-from simcluster.matching.align.alignment import Title
+from simcluster.matching.align.alignment import Title, head_of
 from simcluster.matching.align.likeness import ENDING
-from simcluster.text.hashing import AND, stem_of
+from simcluster.text.hashing import AND, among, stem_of, stems_of
+from simcluster.text.nouns import ARTICLE, FOODSTUFF, MACHINE
 from simcluster.text.tokens import BREAK, HYPHEN, SPACE
-from simcluster.text.vocabulary import COLOUR, DESCRIBES, ENGLISH, FOOD, WORD, reversible_phrases
+from simcluster.text.vocabulary import COLOUR, DESCRIBES, ENGLISH, FOOD, PLURAL, WORD, reversible_phrases
 
+_OWN_TERMS, _OF = stems_of("terms_before_of"), stems_of("of")
 _REVERSIBLE = np.array([stem_of(one) ^ stem_of(other) for one, other in reversible_phrases()])
 
 
@@ -25,6 +27,27 @@ def reverses_known_phrase(one: Title, others: Any) -> bool:
                 if pair == tokens[at].stem ^ tokens[at - 1].stem:
                     return True
     return False
+
+
+@step
+def trades_heads(one: Title, other: Title) -> bool:
+    """Whether the noun that names each title only qualifies the other's: "Chain Saw" and "Saw Chain".
+
+    A flavour may follow its food, as in "Yogurt Strawberry". So of foods, one must also lose its plural:
+    "Peanut Butter Chocolates" and "Chocolate Peanut Butter". Two machines in a row are one that is both.
+    """
+    at, there = head_of(one), head_of(other)
+    if at < 0 or there < 0 or not (0 <= one.partners[at] < there and 0 <= other.partners[there] < at):
+        return False
+    head, rival = one.tokens[at], other.tokens[there]
+    if min(head.kind, rival.kind) < FOODSTUFF or head.kind == rival.kind == MACHINE:
+        return False
+    if at > 1 and among(_OWN_TERMS, rival.stem) and among(_OF, one.tokens[at - 1].stem):
+        return True
+    if head.flags & PLURAL and not (other.tokens[one.partners[at]].flags | rival.flags) & PLURAL:
+        return True
+    adjacent = one.partners[at] == there - 1 and other.partners[there] == at - 1
+    return adjacent and min(head.kind, rival.kind) >= ARTICLE
 
 
 @step

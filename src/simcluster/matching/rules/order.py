@@ -5,7 +5,7 @@ from typing import Any
 from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title
-from simcluster.matching.align.likeness import CUT_SHORT, are_alternatives
+from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, RESPELT, are_alternatives
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.matching.rules.head import (
@@ -13,6 +13,7 @@ from simcluster.matching.rules.head import (
     names_two_things,
     reverses_direction,
     reverses_known_phrase,
+    trades_heads,
 )
 from simcluster.text.hashing import AND, WITH
 from simcluster.text.tokens import BREAK, HYPHEN, NOTHING
@@ -51,7 +52,7 @@ def reverses_words(one: Title, other: Title, row: Array) -> int:
     """Two words name another thing in the other order: "Milk Chocolate" and "Chocolate Milk"."""
     if row[Pair.EXTRA_WORDS] > 1:
         return NO
-    if reverses_known_phrase(one, other.tokens):
+    if reverses_known_phrase(one, other.tokens) or trades_heads(one, other):
         return _certain_alone(row)
     return LIKELY * (changes_head(one, other.tokens) or reverses_direction(one, other.tokens))
 
@@ -70,13 +71,16 @@ def _moves_numbers(one: Title, other: Title) -> bool:
         token, there = tokens[at], partners[at]
         if there < 0:
             continue
-        glued = token.gap == NOTHING and token.role != QUANTITY and partners[at - 1] >= 0
+        glued = token.gap == NOTHING and token.role != QUANTITY and marks[at] == marks[at - 1] == EQUAL
         follows = 0 <= there - partners[at - 1] <= 1 or (there > 0 and other_partners[there - 1] == at - 1)
         if glued and not follows:
             return True  # "AB12" and "12AB"; also Chinese, whose characters are tokens
         if token.role == NUMBER and at > 0 and tokens[at - 1].stem == AND and others[there].gap == HYPHEN:
             return True  # "1 & 3" and "1-3"
-        for rival in range(len(tokens) if token.role == COLOUR or token.role >= NUMBER else 0):
+        joined = token.role == NUMBER and marks[at] == RESPELT  # a part of "010-10979"
+        for rival in range(
+            len(tokens) if (token.role == COLOUR or token.role >= NUMBER) and not joined else 0
+        ):
             alike = tokens[rival].role == token.role and tokens[rival].dimension == token.dimension
             alike |= marks[at] == CUT_SHORT and marks[rival] == CUT_SHORT  # the unit stays, as in "10W-40"
             if alike and tokens[rival].stem != token.stem and _takes_place(one, at, rival, others):

@@ -20,6 +20,7 @@ from simcluster.text.vocabulary import (
     QUANTITY,
     SILENT,
     singular,
+    small_words,
 )
 
 _MOST_NAMED = 4
@@ -55,7 +56,9 @@ class _Title(list[_Token]):
             return f"{self[at - 1].text} {token.text}"
         if token.flags & DENIED and following and following[0].role == SILENT:
             return f"{token.text} {following[0].text}"
-        parts = [token.text]
+        before = [other.text for other in self[max(at - 2, 0) : at] if other.role == SILENT]
+        counted = token.role == QUANTITY and len(before) == 2 and before[1] in small_words("of")  # "set of 4"
+        parts = [*before * counted, token.text]
         for other in following if token.role == QUANTITY else ():
             if other.role != SILENT or other.text in ("and", "of", "the"):
                 break
@@ -140,6 +143,7 @@ QUOTES: dict[str, Callable[[_Title, _Title], list[str]]] = {
     "sizes": lambda one, other: one.lacked(QUANTITY, GARMENT_SIZE, FILLER),
     "colours": lambda one, other: one.lacked(COLOUR),
     "codes": lambda one, other: [code.upper() for code in one.codes() if code not in other.codes()],
+    "look_alikes": lambda one, other: one.altered(),
     "words": lambda one, other: one.lacked() or one.altered(),
 }
 

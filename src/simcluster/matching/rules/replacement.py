@@ -16,6 +16,7 @@ from simcluster.matching.align.likeness import (
 )
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, NO
+from simcluster.text.nouns import MATERIAL
 from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
 
 _ARTICLE_DIGITS = 5  # a shared number this long names the product
@@ -61,6 +62,18 @@ def names_alternative(one: Title, other: Title, row: Array) -> int:
 
 
 @step
+def names_similar_substance(one: Title, other: Title, row: Array) -> int:
+    """Two look-alikes are both known substances: "Sodium Nitrite" and "Sodium Nitrate"."""
+    for at in range(len(one.tokens)):
+        token = one.tokens[at]
+        if one.marks[at] == CUT_SHORT and token.kind == MATERIAL:
+            rival = other.tokens[one.partners[at]]
+            if rival.kind == MATERIAL and _are_two_words(token, one.letters, rival, other.letters):
+                return CERTAIN
+    return NO
+
+
+@step
 def count_replaced(one: Title, other: Title) -> int:
     """How often both titles go on from a shared word, or begin, with a word that the other lacks."""
     tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
@@ -95,7 +108,7 @@ def _are_two_words(token: Any, letters: Array, rival: Any, other_letters: Array)
     common = common_start(word, other_word)
     if common == min(len(word), len(other_word)):
         return max(len(word), len(other_word)) <= 4 and word[0] == word[-1] == other_word[-1]
-    return token.flags & rival.flags & ENGLISH != 0 or common >= _STEM_LETTERS
+    return token.flags & rival.flags & ENGLISH != 0 or common >= min(_STEM_LETTERS, max(4, len(word) - 3))
 
 
 @step

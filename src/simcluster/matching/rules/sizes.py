@@ -3,9 +3,9 @@
 from typing import Any
 
 from simcluster.arrays import Array
-from simcluster.kernels import step
+from simcluster.kernels import as_int, step
 from simcluster.matching.align.alignment import Title, rival_of
-from simcluster.matching.align.likeness import LACKED
+from simcluster.matching.align.likeness import EQUAL, LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.text.hashing import among, stems_of
@@ -17,10 +17,13 @@ from simcluster.text.vocabulary import (
     PERCENTAGE,
     QUANTITY,
     SILENT,
+    STORAGE,
     VOLUME,
 )
 
 _OUTSIZES = stems_of("outsizes")
+_PACKS = stems_of("packs")
+_MOST_IN_MULTIPACK = 24  # a larger count is often just the contents of one box
 
 
 @step
@@ -39,6 +42,8 @@ def other_amount(one: Title, other: Title, row: Array) -> int:
                 continue
             ratio = max(token.value, rival.value) / min(token.value, rival.value)
             comparable = ratio < 200
+            if token.dimension == STORAGE and min(token.value, rival.value) < 0.25:
+                comparable = ratio < 5 and not _shares_amount(one, as_int(STORAGE))  # a cache, or a speed
             if token.dimension == LENGTH:
                 comparable = _unit(one.tokens, at) == _unit(other.tokens, there) and 1.03 < ratio < 4
             excuses = row[Pair.SHARED_CODE] + (token.dimension > PERCENTAGE) + (ratio < 1.15)
@@ -74,6 +79,27 @@ def only_one_is_a_pack(one: Title, other: Title, row: Array) -> int:
 
 
 @step
+def names_multipack(one: Title, other: Title, row: Array) -> int:
+    """Only `one` says that it is a pack or a set of a few: "Mug, Set of 4" and "Mug"."""
+    tokens = one.tokens
+    for at in range(len(tokens)):
+        token = tokens[at]
+        if token.dimension != COUNT or token.role != QUANTITY or one.marks[at] != LACKED:
+            continue
+        word = tokens[at - 2 if at > 1 and tokens[at - 1].role == SILENT == tokens[at - 2].role else at]
+        if token.value <= _MOST_IN_MULTIPACK and (
+            among(_PACKS, word.stem) or among(_PACKS, tokens[min(at + 1, len(tokens) - 1)].stem)
+        ):
+            for rival in other.tokens:
+                if rival.role != SILENT and (
+                    rival.value == token.value or (rival.dimension == COUNT and rival.value > 1)
+                ):
+                    return NO
+            return CERTAIN
+    return NO
+
+
+@step
 def other_garment_size(one: Title, other: Title, row: Array) -> int:
     """Each has its own garment size. An "M" may be a name, so it must stand in the other size's place."""
     for at in range(len(one.tokens)):
@@ -91,6 +117,18 @@ def other_garment_size(one: Title, other: Title, row: Array) -> int:
 @step
 def is_outsize(token: Any) -> bool:
     return token.length > 1 and among(_OUTSIZES, token.stem)
+
+
+@step
+def _shares_amount(title: Title, dimension: int) -> bool:
+    for at in range(len(title.tokens)):
+        if (
+            title.marks[at] >= EQUAL
+            and title.tokens[at].role == QUANTITY
+            and title.tokens[at].dimension == dimension
+        ):
+            return True
+    return False
 
 
 @step

@@ -13,7 +13,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import step, switch
 from simcluster.matching.align.alignment import Title
 from simcluster.matching.features.table import Pair
-from simcluster.matching.rules import codes, order, replacement, sizes, words
+from simcluster.matching.rules import codes, order, replacement, sizes, things, words
 from simcluster.matching.rules.certainty import CERTAIN, NO
 
 
@@ -35,14 +35,21 @@ HARD = (
     Rule(sizes.other_garment_size, _SIZE, Pair.OTHER_SIZE),
     Rule(codes.other_number, _CODE, Pair.OTHER_CODE),
     Rule(codes.other_code_prefix, _CODE, Pair.OTHER_CODE),
+    Rule(codes.other_numeral, "number differs: {words}", Pair.OTHER_CODE, both_ways=True),
     Rule(words.negated_word, "negation differs: {words}", Pair.OPPOSITE, both_ways=True),
     Rule(order.moves_numbers, "numbers or colours change places", Pair.SWAPPED, both_ways=True),
+    Rule(words.differs_unread, "the texts differ further on"),
 )
 # A soft rule is right for most catalogues. What a catalogue's own labels teach may overrule it.
 SOFT = (
     Rule(order.moves_links, _LINK, Pair.SWAPPED, both_ways=True),
     Rule(order.reverses_words, _ORDER, Pair.SWAPPED, both_ways=True),
-    Rule(words.is_for_the_other, "one is made for the other: {words}", both_ways=True),
+    Rule(sizes.names_multipack, _SIZE, both_ways=True),
+    Rule(things.is_for_the_other, "one is made for the other: {words}", both_ways=True),
+    Rule(things.names_accessory, "one is an accessory or a part: {words}", both_ways=True),
+    Rule(things.comes_alone, "one holds less than the other: {words}", both_ways=True),
+    Rule(things.names_other_food, "another food: {words}", both_ways=True),
+    Rule(replacement.names_similar_substance, "another substance: {look_alikes}"),
     Rule(words.other_edition, "edition differs: {words}"),
     Rule(replacement.replaces_only_word, "wording differs: {words}"),
     Rule(replacement.names_alternative, "wording differs: {words}"),

@@ -1,4 +1,4 @@
-"""Rules about words that only one title has: negations, editions, colours and accessories."""
+"""Rules about words that only one title has: negations, editions and colours."""
 
 from typing import Any
 
@@ -7,14 +7,13 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title
-from simcluster.matching.align.likeness import EQUAL, LACKED
+from simcluster.matching.align.likeness import LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.matching.rules.sizes import is_outsize
 from simcluster.text.hashing import DENIAL, stem_of
-from simcluster.text.vocabulary import COLOUR, DENIED, DESCRIBES, EDITION, colours
+from simcluster.text.vocabulary import COLOUR, DENIED, EDITION, colours
 
-_FOR = stem_of("for")
 _COLOURS = np.array([stem_of(colour) for colour in colours()])
 _FINISHES = np.array(list(colours().values()))
 
@@ -49,17 +48,16 @@ def other_colour(one: Title, other: Title, row: Array) -> int:
 
 
 @step
-def is_for_the_other(one: Title, other: Title, row: Array) -> int:
-    """`one` is only something for `other`: "Ear Pads for Norvix H5" and "Norvix H5 Headphones"."""
-    tokens, partners = one.tokens, one.partners
-    for at in range(1, len(tokens) - 1):
-        if one.marks[at - 1] >= EQUAL:
-            break
-        if tokens[at].stem == _FOR:
-            for after in range(at + 1, len(tokens)):
-                if partners[after] >= 0:
-                    return NO if other.tokens[partners[after]].flags & DESCRIBES else CERTAIN
-    return NO
+def differs_unread(one: Title, other: Title, row: Array) -> int:
+    """Of two long texts only the openings are lined up. They are two products if they state other numbers,
+    colours, editions or negations anywhere, or if all that differs is unread.
+    """
+    if one.unread == 0 or other.unread == 0 or row[Pair.IDENTICAL]:
+        return NO
+    differs = False
+    for mark in one.marks:
+        differs |= mark == LACKED
+    return CERTAIN * (one.unread != other.unread or not differs)
 
 
 @step

@@ -1,0 +1,135 @@
+"""Rules about what a title names: a product is not its accessory, its part, a bundle, or another food."""
+
+from simcluster.arrays import Array
+from simcluster.kernels import step
+from simcluster.matching.align.alignment import Title, head_of
+from simcluster.matching.align.likeness import EQUAL, LACKED
+from simcluster.matching.features.table import Pair
+from simcluster.matching.rules.certainty import CERTAIN, NO
+from simcluster.text.hashing import AND, PLUS_SIGN, among, stems_of
+from simcluster.text.naming import says_for, says_with
+from simcluster.text.nouns import ACCESSORY, ARTICLE, FOODSTUFF, FORM, MACHINE, STAND_IN
+from simcluster.text.tokens import BREAK
+from simcluster.text.vocabulary import DESCRIBES, EDITION, HEAD, NUMBER, WORD
+
+_ONLY, _BARE, _COVERINGS = stems_of("only"), stems_of("bare"), stems_of("coverings")
+_MOST_WORDS = 4  # in the name of an accessory
+
+
+@step
+def is_for_the_other(one: Title, other: Title, row: Array) -> int:
+    """`one` is only something for `other`: "Ear Pads for Norvix H5" and "Norvix H5 Headphones"."""
+    tokens, partners = one.tokens, one.partners
+    for at in range(1, len(tokens) - 1):
+        if one.marks[at - 1] >= EQUAL:
+            break
+        if says_for(tokens[at]):
+            for after in range(at + 1, len(tokens)):
+                if partners[after] >= 0 and not says_for(tokens[after]):
+                    return (
+                        NO
+                        if partners[at] >= 0 or other.tokens[partners[after]].flags & DESCRIBES
+                        else CERTAIN
+                    )
+    return NO
+
+
+@step
+def names_accessory(one: Title, other: Title, row: Array) -> int:
+    """`one` repeats the name of `other`, and adds that of an accessory or a part: "LP-2200 Toner Cartridge"
+    and "LP-2200 Printer". Long titles mention parts in passing, so `one` may add little else.
+    """
+    tokens = one.tokens
+    opens_with_covering = (
+        len(tokens) > 0 and tokens[0].kind == ACCESSORY and among(_COVERINGS, tokens[0].stem)
+    )
+    at = 0 if opens_with_covering else head_of(one)  # "Coque iPhone 12"
+    if at < 0 or one.marks[at] != LACKED or tokens[at].kind < ARTICLE:
+        return NO
+    first, stands_in = at, False
+    while first > 0 and one.marks[first - 1] == LACKED and tokens[first].gap != BREAK:
+        first -= 1
+        stands_in |= tokens[first].kind == STAND_IN
+    if at - first >= _MOST_WORDS or not _adds_only(one, first, at):
+        return NO
+    own_words = 0
+    for there in range(len(other.tokens)):
+        rival, lacked = other.tokens[there], other.marks[there] == LACKED
+        if (
+            rival.stem == tokens[at].stem
+            or rival.kind == STAND_IN
+            or (lacked and rival.flags & HEAD and rival.kind == ACCESSORY)
+        ):
+            return NO
+        own_words += lacked and rival.role <= EDITION
+    there = head_of(other)
+    if there < 0:  # "NB-5L" may be a battery, but "Galaxy S9" is hardly a cover.
+        return CERTAIN * (own_words <= 1 and (stands_in or among(_COVERINGS, tokens[at].stem)))
+    kind, partner = other.tokens[there].kind, other.partners[there]
+    follows = first > 0 and partner == first - 1 and tokens[first].gap != BREAK  # "Camera Lens", "Tent Pegs"
+    if tokens[at].kind == ACCESSORY or stands_in:
+        return CERTAIN * ((kind == MACHINE and own_words <= _MOST_WORDS) or (kind == ARTICLE and follows))
+    return CERTAIN * (tokens[at].kind == ARTICLE and kind == MACHINE and follows)
+
+
+@step
+def _adds_only(title: Title, first: int, last: int) -> bool:
+    """Whether these tokens name something of their own, and the title adds one other word at most."""
+    added = 0
+    for at in range(len(title.tokens)):
+        token = title.tokens[at]
+        if at <= last and (says_with(token) or token.stem == PLUS_SIGN or token.stem == AND):
+            return False
+        if at > last and first > 0 and token.role == NUMBER and title.marks[at] >= EQUAL:
+            return False  # A shared code that follows the noun is the code of that thing.
+        added += not first <= at <= last and title.marks[at] == LACKED and token.role <= EDITION
+    return added <= 1 and (title.tokens[first].gap != BREAK or last == len(title.tokens) - 1)
+
+
+@step
+def comes_alone(one: Title, other: Title, row: Array) -> int:
+    """`one` is a piece of `other` ("Box Only", "Left Earbud Only"), or lacks what `other` comes with ("Body
+    Only" and "with Lens").
+    """
+    tokens, bare = one.tokens, False
+    for at in range(1, len(tokens)):
+        if one.marks[at] != LACKED:
+            continue
+        bare |= among(_BARE, tokens[at].stem)
+        if among(_ONLY, tokens[at].stem) and not among(_BARE, tokens[at - 1].stem):
+            piece = (tokens[at - 1].kind == FORM or tokens[at - 1].kind == ACCESSORY) and one.marks[
+                at - 1
+            ] == LACKED
+            if piece or (
+                at > 1
+                and tokens[at - 2].role == EDITION
+                and tokens[at - 1].kind >= ARTICLE
+                and one.marks[at - 2] == LACKED
+            ):
+                return CERTAIN
+    included = False
+    for there in range(len(other.tokens) if bare else 0):
+        rival = other.tokens[there]
+        included |= says_with(rival) or rival.stem == PLUS_SIGN
+        if included and rival.kind >= ARTICLE and other.marks[there] == LACKED:
+            return CERTAIN
+    return NO
+
+
+@step
+def names_other_food(one: Title, other: Title, row: Array) -> int:
+    """The only extra word is a food beside the food that `other` names: "Peanut Butter" and "Butter",
+    "Garlic Bread" and "Garlic".
+    """
+    if row[Pair.EXTRA_WORDS] != 1 or row[Pair.SHARED_CODE]:
+        return NO
+    there = head_of(other)
+    if there < 0 or other.tokens[there].kind != FOODSTUFF or other.partners[there] < 0:
+        return NO
+    shared = other.partners[there]
+    for at in range(max(shared - 1, 0), min(shared + 2, len(one.tokens))):
+        token = one.tokens[at]
+        joined = one.tokens[max(at, shared)].gap != BREAK and (at < shared or token.flags & HEAD != 0)
+        if joined and one.marks[at] == LACKED and token.role == WORD and token.kind == FOODSTUFF:
+            return CERTAIN
+    return NO
