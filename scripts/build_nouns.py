@@ -28,7 +28,7 @@ ANCESTORS = {
         vehicle wheeled_vehicle timepiece measuring_instrument optical_instrument heater lamp pump
         electro-acoustic_transducer
     """,
-    "article": "clothing footwear.2 furniture structure tableware cooking_utensil sports_equipment toiletry",
+    "article": "clothing footwear.2 furniture tableware cooking_utensil sports_equipment game_equipment",
     "material": "fabric building_material drug",
 }
 

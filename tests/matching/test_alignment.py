@@ -36,9 +36,11 @@ def test_equal_words_pair_up_in_any_order_and_stop_words_are_ignored():
     assert other == [("oats", "equal", 2), ("organic", "lacked", -1), ("rolled", "equal", 1)]
 
 
-def test_a_repeated_word_pairs_up_once():
+def test_a_repeated_word_pairs_up_once_and_by_its_neighbours():
     one, _ = lined_up("Chocolate Chocolate Chip", "Chocolate Chip")
-    assert [mark for _, mark, _ in one] == ["equal", "lacked", "equal"]
+    assert [mark for _, mark, _ in one] == ["lacked", "equal", "equal"]
+    one, _ = lined_up("Wireless-G Router WRV54G", "WRV54G Wireless-G Router")
+    assert [partner for *_, partner in one] == [3, 4, 5, 0, 1, 2]
 
 
 def test_a_compound_pairs_with_each_of_its_parts():

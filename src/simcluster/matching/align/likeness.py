@@ -119,7 +119,9 @@ def _changes_ending(word: Array, other: Array, at: int) -> bool:
     """
     if len(word) != len(other) or len(word) < 6:
         return False
-    return (at >= len(word) - 3 and _is_vowel(word[-1])) or (at == len(word) - 2 and word[-1] == ord("l"))
+    return (len(word) - 3 <= at < len(word) - 1 and _is_vowel(word[-1])) or (
+        at == len(word) - 2 and word[-1] == ord("l")
+    )
 
 
 @step

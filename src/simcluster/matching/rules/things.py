@@ -10,7 +10,7 @@ from simcluster.text.hashing import AND, PLUS_SIGN, among, stems_of
 from simcluster.text.naming import says_for, says_with
 from simcluster.text.nouns import ACCESSORY, ARTICLE, FOODSTUFF, FORM, MACHINE, STAND_IN
 from simcluster.text.tokens import BREAK
-from simcluster.text.vocabulary import DESCRIBES, EDITION, HEAD, NUMBER, WORD
+from simcluster.text.vocabulary import COLOUR, DESCRIBES, EDITION, HEAD, NUMBER, WORD
 
 _ONLY, _BARE, _COVERINGS = stems_of("only"), stems_of("bare"), stems_of("coverings")
 _MOST_WORDS = 4  # in the name of an accessory
@@ -82,7 +82,7 @@ def _adds_only(title: Title, first: int, last: int) -> bool:
             return False
         if at > last and first > 0 and token.role == NUMBER and title.marks[at] >= EQUAL:
             return False  # A shared code that follows the noun is the code of that thing.
-        added += not first <= at <= last and title.marks[at] == LACKED and token.role <= EDITION
+        added += not first <= at <= last and title.marks[at] == LACKED and token.role != COLOUR
     return added <= 1 and (title.tokens[first].gap != BREAK or last == len(title.tokens) - 1)
 
 
