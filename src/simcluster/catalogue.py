@@ -1,7 +1,7 @@
 """A fixed set of rows and everything that is derived from them, each stage on first use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -187,7 +187,7 @@ class Catalogue:
 
     def with_titles(self, ids: Strings, titles: Strings, *, refit: bool = True) -> "Catalogue":
         """A catalogue of other titles, with the same settings. Without `refit` it borrows this one's fit."""
-        rows = replace(self.rows, ids=ids, titles=titles, source=None)
+        rows = Rows.of_titles(ids, titles)
         return Catalogue(rows, self.settings, self.pretrained, None if refit else self.fitted)
 
     def read_others(self, texts: list[str]) -> "tuple[Reading, Array]":

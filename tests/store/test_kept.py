@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from simcluster import Index, Item
-from simcluster.arrays import Array, load_arrays, save_arrays
+from simcluster.arrays import Array, Strings, load_arrays, save_arrays
 from simcluster.store import edits
 from simcluster.store import folder as folder_module
 
@@ -42,6 +42,12 @@ def test_padded_records_keep_their_layout_on_disk(tmp_path):
         True,
         records.tolist(),
     )
+
+
+def test_a_catalogue_of_other_titles_has_none_of_the_old_cells():
+    catalogue = Index.build([{"title": "Tea", "price": "2"}])._store.catalogue
+    other = catalogue.with_titles(Strings.of("ab"), Strings.of(["Jam", "Soap"]))
+    assert other.rows.table.to_pydict() == {"title": ["Jam", "Soap"]}
 
 
 def test_values_survive_compaction_rebuilds_and_copies(cases, folder, tmp_path):

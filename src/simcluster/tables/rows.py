@@ -46,6 +46,11 @@ class Rows:
         loader = partial(_loaded, table)  # unlike a lambda, it can be pickled
         return cls(id_strings, arrow.to_strings(titles), tuple(text_columns), id_column, loader, source)
 
+    @classmethod
+    def of_titles(cls, ids: Strings, titles: Strings) -> "Rows":
+        """Rows whose only column is the title."""
+        return cls(ids, titles, ("title",), None, partial(_table_of_titles, titles))
+
     @cached_property
     def table(self) -> "pa.Table":
         """Every column of the input, as `large_string` without nulls."""
@@ -69,6 +74,12 @@ class Rows:
 
     def __len__(self) -> int:
         return self.ids.size
+
+
+def _table_of_titles(titles: Strings) -> "pa.Table":
+    from simcluster.tables.arrow import table_of
+
+    return table_of(["title"], [titles])
 
 
 def _loaded(table: "pa.Table") -> "pa.Table":
