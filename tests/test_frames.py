@@ -63,6 +63,7 @@ def test_ids_in_pairs_and_hits_can_be_merged_on(frame):
     assert (matches.left_stock.sum(), matches.right_count.sum()) == (20, 4)
     hits = index.query(theirs, k=1).to_frame()
     assert hits[["query_id", "id"]].to_numpy().tolist() == [[LONG + 2, 3]]
+    assert index.query("fig jam", k=2, columns="stock").to_frame().stock.sum() == 19
     assert index.get(hits.id[0]).title == "Dish Soap"
     assert index.dedupe().pairs().to_frame()[["left_id", "right_id"]].to_numpy().tolist() == [[2, LONG]]
 

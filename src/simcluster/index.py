@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from simcluster.jobs.pairs import Pairs
     from simcluster.jobs.query import Hits
     from simcluster.jobs.result import Result
+    from simcluster.store.items import Items
     from simcluster.tables.rows import Rows
 
 
@@ -117,7 +118,7 @@ class Index(EditableIndex):
         from simcluster.jobs.query import query
 
         items, where, item = self._items, where or {}, None if item is None else as_id(item)
-        origins = {"id": items.base.rows} | ({} if item is None else {"query_id": items.base.rows})
+        rows = None
         if not isinstance(where, Mapping) or not all(isinstance(value, str) for value in where.values()):
             raise InputError(f"where takes one text for a column, as in {{'aisle': '7'}}, not {where!r}.")
         if item is not None and texts is None:
@@ -129,7 +130,7 @@ class Index(EditableIndex):
         elif isinstance(texts, list | tuple) and all(isinstance(each, str) for each in texts):
             queries, ids = list(texts), [str(number + 1) for number in range(len(texts))]
         else:
-            rows = origins["query_id"] = read_source(texts, text, id, encoding, delimiter, sheet)
+            rows = read_source(texts, text, id, encoding, delimiter, sheet)
             queries, ids = rows.titles.to_list(), rows.ids.to_list()
         segments = (
             [Segment(items.whole, None)] if baseline or method == "tfidf" else items.segments_for(where)
@@ -147,9 +148,9 @@ class Index(EditableIndex):
             where=where,
             exclude=item,
             columns=columns,
-            rows=origins.get("query_id") if item is None else None,
+            rows=rows,
         )
-        return hits.with_origins(ids=origins)
+        return _with_origins(hits, items, rows if item is None else items.base.rows)
 
     def diversify(
         self, titles: Sequence[str], *, level: Level = options.DIVERSE_LEVEL, threshold: float | None = None
@@ -342,6 +343,21 @@ class Index(EditableIndex):
 
         pairs = None if labels is None else read_verdicts(labels)
         return compare_duplicates(self._catalogue, truth=truth, labels=pairs, offers=offers, source=source)
+
+
+def _with_origins(hits: Hits, items: Items, queries: Rows | None) -> Hits:
+    from simcluster.jobs.result import Origin
+
+    rows = items.base.rows
+    origins = {"id": Origin(rows, "id")} | (
+        {} if queries is None else {"query_id": Origin(queries, "query_id")}
+    )
+    if hits.carried and not items.pending:  # after a change, the DataFrame may hold old cells
+        headers = list(hits.columns())[-len(hits.carried) :]
+        origins |= {
+            header: Origin(rows, "id", name) for header, name in zip(headers, hits.carried, strict=True)
+        }
+    return hits.with_origins(columns=origins)
 
 
 def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[Rows, RolePairs]:

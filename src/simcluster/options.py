@@ -30,7 +30,6 @@ TASK: Task = "clusters"
 HITS = 10
 SEED = 0
 CATEGORY_THRESHOLD = 0.4
-CHAR_NGRAMS = (3, 3)  # single characters say nothing, so the char analyzer has its own default
 HOST = "127.0.0.1"
 PORT = 8000
 
@@ -38,22 +37,11 @@ PORT = 8000
 THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.999, "tfidf": 0.98}
 OFFERS_THRESHOLDS: dict[Method, float] = {"hybrid": 0.2, "glove": 0.96, "tfidf": 0.5}
 
-MAX_HITS = 10_000
 WORKDIR = "simcluster-work"
 DIVERSE_LEVEL: Level = "variant"
-MAX_CELL_BYTES = 1_000_000
-MAX_UNPACKED_BYTES = 256 << 20  # past this, a compressed file may unpack to MAX_UNPACKED_RATIO times its size
-MAX_UNPACKED_RATIO = 100
-MEMORY_PER_ROW = 1_500  # bytes of the machine's memory that an input needs for each row
-MEMORY_PER_BYTE = 8  # and for each of its bytes
 MAX_CLUSTERS = 10_000
 MAX_TFIDF_CENTRE_CELLS = 250_000_000  # k times the terms: k-means keeps its centres dense
 
-# An index is refitted once this share of its rows has changed, but within these counts of changes.
-COMPACTION_SHARE = 0.1
-COMPACTION_WRITES = (100, 20_000)
-LOCK_SECONDS = 120  # how long one process waits for another's write
-MAX_ADDED_COLUMNS = 256  # adding rows cannot widen an index past this
 
 # The HTTP service.
 API_KEY_VARIABLE = "SIMCLUSTER_API_KEY"

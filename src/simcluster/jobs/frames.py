@@ -16,11 +16,11 @@ from simcluster.tables.write import PREFIX, Columns, row_count, values_of
 def to_frame(columns: Columns, origins: Origins) -> pd.DataFrame:
     whole = origins.rows if origins.rows and origins.rows.rows.source is not None else None
     added = list(columns)[whole.rows.table.num_columns if whole else 0 :]
-    cells = {name: _typed(columns[name], origins.columns.get(name)) for name in added}
+    cells = {name: _typed(columns, name, origins.columns.get(name)) for name in added}
     if whole is None:
         return pd.DataFrame(cells | _labels(columns, origins))
     frame = _source(whole.rows)
-    frame = frame.copy(deep=False) if whole.positions is None else frame.take(whole.positions)
+    frame = frame.copy(deep=False) if whole.positions is None else frame.take(np.asarray(whole.positions))
     for name, values in cells.items():
         frame[name] = values
     return frame
@@ -31,13 +31,14 @@ def _source(rows: Rows) -> pd.DataFrame:
     return source if source.ndim == 2 else source.to_frame(rows.table.column_names[-1])
 
 
-def _typed(column: Any, origin: Origin | None) -> Any:
-    if origin and origin.rows.source is not None and (name := origin.column or origin.rows.id_column):
+def _typed(columns: Columns, name: str, origin: Origin | None) -> Any:
+    column = columns[name]
+    if origin and origin.rows.source is not None and (own := origin.column or origin.rows.id_column):
         frame, names = _source(origin.rows), origin.rows.table.column_names
         # The levels of a named index are the first columns of the table.
-        levels, at = len(names) - frame.shape[1], names.index(name)
+        levels, at = len(names) - frame.shape[1], names.index(own)
         values = frame.index.get_level_values(at) if at < levels else frame.iloc[:, at - levels]
-        if (positions := _positions(column, origin)) is not None:
+        if (positions := _positions(columns, origin)) is not None:
             return _take(values, positions)
     if isinstance(column, np.ndarray):
         return column
@@ -50,18 +51,18 @@ def _labels(columns: Columns, origins: Origins) -> dict[str, Any]:
     labels = {}
     for name, origin in origins.columns.items():
         numbered = origin.rows.source is not None and not (origin.column or origin.rows.id_column)
-        if numbered and (positions := _positions(columns[name], origin)) is not None:
+        if numbered and (positions := _positions(columns, origin)) is not None:
             label = name.removesuffix("id") + "index"
             label = PREFIX + label if label in columns else label
             labels[label] = _take(_source(origin.rows).index.to_flat_index(), positions)
     return labels
 
 
-def _positions(ids: Any, origin: Origin) -> Array | None:
+def _positions(columns: Columns, origin: Origin) -> Array | None:
     """None if some of the ids were added after the DataFrame was read."""
-    if origin.positions is not None:
+    if not isinstance(origin.positions, str):
         return origin.positions
-    ids = to_arrow(ids)
+    ids = to_arrow(columns[origin.positions])
     positions = pc.index_in(ids, origin.rows.ids.to_arrow()).fill_null(-1).to_numpy()
     return None if (positions[pc.binary_length(ids).to_numpy() > 0] < 0).any() else positions
 

@@ -21,7 +21,8 @@ class Origin(NamedTuple):
     """The input rows that a result's rows or cells stand for."""
 
     rows: Rows
-    positions: Array | None = None  # -1 for no row. None: every row in order or, for ids, the rows they name
+    # -1 for no row. A text names the result's column that holds the rows' ids. None: every row, in order.
+    positions: Array | str | None = None
     column: str | None = None  # None: the ids
 
 
@@ -40,10 +41,9 @@ class Result(ABC):
     def columns(self) -> Columns:
         """The result as a table."""
 
-    def with_origins(self, rows: Rows | None = None, ids: Mapping[str, Rows] | None = None) -> Self:
-        """Note that the result starts with all of `rows`, and which of its columns hold whose `ids`."""
-        named = {name: Origin(table) for name, table in (ids or {}).items()}
-        self.origins = Origins(None if rows is None else Origin(rows), named)
+    def with_origins(self, rows: Rows | None = None, columns: Mapping[str, Origin] | None = None) -> Self:
+        """Note that the result starts with all of `rows`, or where some of its `columns` come from."""
+        self.origins = Origins(None if rows is None else Origin(rows), columns or {})
         return self
 
     def to_frame(self) -> "pd.DataFrame":
