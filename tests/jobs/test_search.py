@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from simcluster import Index, Item
+from simcluster.errors import InputError
 
 RELATIONS = ["same", "variant", "similar"]
 
@@ -178,3 +179,88 @@ def test_an_id_finds_its_item():
 
 def test_row_numbers_are_no_ids():
     assert Index.build(["Kettle", "Soap", "Pack of Plates", "WD 2"]).query("2")[0].title == "WD 2"
+
+
+def test_one_word_finds_the_plain_food_first(cases):
+    hits = Index.build(cases / "39_shop.csv").query(cases / "39_queries.csv", k=1)
+    assert [hit.id for hit in hits] == ["s3", "s5", "s7", "s9", "s11", "s13", "s15", "s17"]
+
+
+@pytest.mark.parametrize(
+    ("word", "plain", "other"),
+    [
+        ("rice", "Fernhill Long Grain Rice 1 kg", "Rice Pudding"),
+        ("cheese", "Fernhill Mature Cheese Slices 200 g", "Cheese Grater"),
+        ("lemons", "Unwaxed Lemons, 4 Pack", "Lemon Curd"),
+        ("salmon", "Fernhill Smoked Salmon 100 g", "Cat Food with Salmon"),
+        ("drill", "Norvix 18 V Cordless Drill", "Drill Bit Set"),
+        ("printer", "Norvix Compact Laser Printer, White", "Printer Paper"),
+        ("bicycle", "Kestrel Folding Bicycle 20 inch", "Bicycle Pump"),
+        ("oil", "Fernhill Refined Oil 1 l", "Oil Filter"),
+        ("boots", "Tamber Waterproof Hiking Boots Size 10", "Boot Polish"),
+        ("sugar", "Fernhill Granulated Sugar 1 kg", "Sugar Free Gum"),
+    ],
+)
+def test_the_thing_ranks_above_what_is_named_after_it(word, plain, other):
+    assert Index.build([other, plain, "Dish Soap", "Claw Hammer"]).query(word)[0].title == plain
+
+
+@pytest.fixture
+def coded():
+    return pd.DataFrame(
+        [
+            ("a", "Cola", "4006381333931", "", "FH-001", "0.90"),
+            ("b", "Cola", "0036000291452", "", "FH-002", "1.10"),
+            ("c", "Cordless Jug", "", "KT-410B", "FH-003", "25.00"),
+            ("d", "Cola", "4006381333931", "", "FH-004", "0.95"),
+            ("e", "Dish Soap", "5901234123457", "DS-77X", "FH-005", "2.00"),
+        ],
+        columns=["id", "title", "ean", "mpn", "sku", "price"],
+    )
+
+
+def test_a_barcode_or_a_code_finds_its_item(coded):
+    index = Index.build(coded)
+    index.add(pd.DataFrame({"id": ["f"], "title": ["Hammer"], "ean": ["9780306406157"]}))
+    hits = index.query(["36000291452", "kt410b", "fh-005", "978-0-306-40615-7"], k=1)
+    assert [(hit.id, hit.relation, hit.reason) for hit in hits] == [
+        ("b", "same", "its ean"),
+        ("c", "same", "its mpn"),
+        ("e", "same", "its sku"),
+        ("f", "same", "its ean"),
+    ]
+
+
+def test_an_item_is_compared_by_its_columns_too(coded):
+    hits = Index.build(coded).query(item="a", k=2)
+    assert [(hit.id, hit.relation) for hit in hits] == [("d", "same"), ("b", "similar")]
+    assert "barcodes differ" in hits[1].reason
+    by_titles = Index.build(coded, titles_only=True).query(item="a", k=2)
+    assert [hit.relation for hit in by_titles] == ["same", "same"]
+
+
+def test_a_table_of_queries_is_compared_by_its_columns_too(coded):
+    index = Index.build(coded)
+    asked = pd.DataFrame(
+        {"title": ["Fizzy Drink", "Norvix Kettle"], "gtin": ["036000291452", ""], "mpn": ["", "KT410B"]}
+    )
+    hits = index.query(asked, k=1, offers=True)
+    assert [(hit.id, hit.relation) for hit in hits] == [("b", "same"), ("c", "same")]
+    assert "same barcode" in hits[0].reason
+    assert "same part number" in hits[1].reason
+    index.remove("b")
+    assert "b" not in [hit.id for hit in index.query(asked)]
+
+
+def test_hits_carry_the_columns_that_are_asked_for(coded):
+    index = Index.build(coded.assign(score="5"))
+    index.add(pd.DataFrame({"id": ["f"], "title": ["Hand Soap"], "shelf": ["9"]}))
+    hits = index.query("soap", k=2, columns=["Price", "shelf"])
+    assert {hit.id: hit.columns for hit in hits} == {
+        "e": {"price": "2.00", "shelf": ""},
+        "f": {"price": "", "shelf": "9"},
+    }
+    carried = list(index.query("soap", columns=True).to_frame().columns[-6:])
+    assert carried == ["ean", "mpn", "sku", "price", "item_score", "shelf"]
+    with pytest.raises(InputError, match="cost"):
+        index.query("soap", columns="cost")

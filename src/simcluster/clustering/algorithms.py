@@ -11,11 +11,11 @@ from simcluster import progress
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import means
 from simcluster.clustering.kmeans import training_rows
-from simcluster.clustering.partition import NOISE, Partition, Points, Rule
+from simcluster.clustering.partition import MAX_CLUSTERS, NOISE, Partition, Points, Rule
 from simcluster.clustering.robust import kmedians, kmedoids, without_outliers
 from simcluster.clustering.sweep import MOST_SWEPT, sweep
 from simcluster.errors import InputError
-from simcluster.options import MAX_CLUSTERS, Algorithm, check_choice
+from simcluster.options import Algorithm, check_choice
 from simcluster.vectors.blas import one_blas_thread
 
 K = int | Literal["auto"]

@@ -4,11 +4,11 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import chord, cosine_of, distances, nearest
-from simcluster.clustering.partition import Partition, Points, Rule
+from simcluster.clustering.partition import MAX_CLUSTERS, Partition, Points, Rule
 from simcluster.errors import InputError
-from simcluster.options import CATEGORY_THRESHOLD, MAX_CLUSTERS
 from simcluster.parallel import blocks
 
+CATEGORY_THRESHOLD = 0.4
 _BLOCK = 512
 _MOST_SUBCLUSTERS = 1_000  # in one category; past it, a point joins the nearest however far
 

@@ -12,6 +12,7 @@ from simcluster.clustering.kmeans import kmeans
 from simcluster.parallel import blocks
 
 NOISE = -1
+MAX_CLUSTERS = 10_000
 NOTHING: Array = np.zeros(0, np.float32)
 _BLOCK_CELLS = 1 << 20
 

@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import sample_of
 from simcluster.errors import InputError
-from simcluster.options import MAX_TFIDF_CENTRE_CELLS
 from simcluster.parallel import map_blocks
 
 DIRECTIONS = 160
+MAX_TFIDF_CENTRE_CELLS = 250_000_000  # k times the terms: k-means keeps its centres dense
 _DIRECTIONS_SAMPLE = 100_000
 _RESTARTS = 10
 _RESTART_BUDGET = 60_000_000  # stored values times k, over all restarts

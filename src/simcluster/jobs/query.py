@@ -53,7 +53,13 @@ def query(
     k = options.whole_number("k", k, 1, MAX_HITS)
     methods: tuple[Method, ...] = ("glove", "tfidf") if baseline else (method,)
     result = Hits([], methods, _carried(segments, columns) if columns else ())
-    searchers = [Searcher(number, segment, where or {}, offers) for number, segment in enumerate(segments)]
+    if methods != ("hybrid",):
+        rows = None
+    elif exclude is not None:
+        rows = _row_of(segments, exclude)
+    searchers = [
+        Searcher(number, segment, where or {}, offers, rows) for number, segment in enumerate(segments)
+    ]
     depth = (_windows(k)[-1] if diverse else k) + (exclude is not None)
     search = _Search(searchers, texts, depth, (threshold or 0.0) - TOLERANCE, typed=exclude is None)
     found = {each: search.by(each) for each in methods}
@@ -78,6 +84,7 @@ def query(
     if columns:
         cells = _cells(segments, shown, result.carried)
         result.hits = [hit._replace(columns=own) for hit, own in zip(result.hits, cells, strict=True)]
+    result.notes += next((each.evidence.notes for each in searchers if each.evidence), [])
     result.notes += _notes(texts, search.corrections, unanswered)
     return result
 
@@ -158,14 +165,26 @@ class _Search:
                 self.corrections[start + at] = text
 
 
+def _row_of(segments: Sequence[Segment], id: str) -> Rows | None:
+    for catalogue, alive in segments:
+        row = catalogue.id_lookup.find(catalogue.rows.ids, [id]).get(id)
+        if row is not None and (alive is None or alive[row]):
+            return catalogue.rows.take(np.array([row]))
+    return None
+
+
 def _rows_with_keys(catalogue: Catalogue, keys: dict[int, str]) -> list[tuple[int, int, str]]:
     """The place of a key, a row that has it, and the reason. Row numbers are no keys."""
-    rows = catalogue.rows
-    if rows.id_column is None:
-        return []
-    spellings = {at: dict.fromkeys([key, key.upper(), key.lower()]) for at, key in keys.items()}
-    by_id = catalogue.id_lookup.find(rows.ids, list(chain(*spellings.values())))
-    return [(at, by_id[id], "its id") for at, ids in spellings.items() for id in ids if id in by_id]
+    found = []
+    if catalogue.rows.id_column is not None:
+        spellings = {at: dict.fromkeys([key, key.upper(), key.lower()]) for at, key in keys.items()}
+        by_id = catalogue.id_lookup.find(catalogue.rows.ids, list(chain(*spellings.values())))
+        found += [(at, by_id[id], "its id") for at, ids in spellings.items() for id in ids if id in by_id]
+    # A plain word is no code, and so need not wait for the table to be loaded.
+    if coded := [at for at, key in keys.items() if not key.isalpha()]:
+        in_columns = catalogue.columns.find([keys[at] for at in coded])
+        found += [(coded[place], row, f"its {column}") for place, row, column in in_columns]
+    return found
 
 
 def _carried(segments: Sequence[Segment], wanted: bool | str | Sequence[str]) -> list[str]:

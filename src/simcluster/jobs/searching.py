@@ -1,9 +1,10 @@
 """Searching one segment of an index for a block of queries."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import count, islice, repeat
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +15,17 @@ from simcluster.matching.features.pairs import Corpus, sketch
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.matching.ranking import ranking, scores
 from simcluster.matching.ranking.best_rows import BestRows, best_rows
-from simcluster.matching.ranking.ranking import Living, Round
+from simcluster.matching.ranking.columns import revised, with_rows
+from simcluster.matching.ranking.ranking import Living, Paired, Round
 from simcluster.matching.ranking.relevance import Queries, weigh_queries
 from simcluster.options import Method
 from simcluster.search import postings
 from simcluster.search.sparse import nearest_by_terms
+from simcluster.tables.rows import Rows
 from simcluster.text.cleaning import clean
+
+if TYPE_CHECKING:
+    from simcluster.matching.evidence.columns.queries import Asked as ColumnsAsked
 
 _EFFORT_BESIDE_POSTINGS = 0.2  # the postings find the close titles, so FAISS need only add the likely rest
 _FIRST = -2.0
@@ -57,8 +63,12 @@ class Asked(NamedTuple):
 class Searcher:
     """Searches one segment's live rows, or those of them that have the wanted values."""
 
-    def __init__(self, number: int, segment: Segment, where: Mapping[str, str], offers: bool) -> None:
+    def __init__(
+        self, number: int, segment: Segment, where: Mapping[str, str], offers: bool, rows: Rows | None
+    ) -> None:
+        """`rows` are those of the queries, if their other columns count."""
         self.number, self.offers, (self.catalogue, self.alive) = number, offers, segment
+        self.evidence = None if rows is None else self.catalogue.columns.ask(rows, offers=offers)
         self.allowed: Array | None = None  # for each title, whether it may be found; None for all
         self._index: postings.Postings | None = None
         for column, value in where.items():
@@ -147,17 +157,38 @@ class Searcher:
             )
             more[weak] |= near[:, -1] >= 0
             ranking.add_by_meaning(queries, askers, corpus, listed, weak, living.only(near.astype(np.int32)))
-        filled = listed.titles >= 0
-        lists, titles = filled.nonzero()[0].astype(np.int32), listed.titles[filled]
-        paired = askers[lists]
-        judged = scores.judge(queries.corpus, corpus, paired, titles, offers=self.offers)
-        final, kinds = scores.score(queries, corpus, paired, titles, listed.relevance[filled], judged)
+        best, kinds = self._score(asked, askers, Paired.of(listed), round, min(k, round.hits))
+        return self._lists(best, kinds), more | (best.counts == round.hits)
+
+    def _score(
+        self, asked: Asked, askers: Array, paired: Paired, round: Round, k: int
+    ) -> tuple[BestRows, Iterable[tuple[str, str]]]:
+        """Judge the pairs by their titles and then by their columns, and keep each query's best rows."""
+        corpus, living, evidence = self.catalogue.corpus, self._living, self._evidence_about(asked)
+        if evidence:
+            paired, rows = with_rows(paired, askers, evidence, living, self.catalogue.distinct.of_row, round)
+        queries, titles = askers[paired.lists], paired.titles
+        wordings = [asked.queries.corpus, *([asked.as_typed] if asked.as_typed else [])]
+        judged = [scores.judge(each, corpus, queries, titles, offers=self.offers) for each in wordings]
+        if evidence:
+            findings, reasons = evidence.assess(queries.astype(np.int64), rows, judged[0].certainty)
+            judged = [revised(each, findings) for each in judged]
+        final, kinds = scores.score(asked.queries, corpus, queries, titles, paired.relevance, judged[0])
         if asked.as_typed:
-            as_typed = scores.judge(asked.as_typed, corpus, paired, titles, offers=self.offers)
-            final, kinds = scores.as_guesses(final, kinds, as_typed)
-        best = best_rows(lists, titles, final, living, len(askers), min(k, round.hits))
-        more |= best.counts == round.hits
-        return self._lists(best, _named(kinds[best.pairs])), more
+            final, kinds = scores.as_guesses(final, kinds, judged[1])
+        if not evidence:
+            best = best_rows(paired.lists, titles, final, living, len(askers), k)
+            return best, _named(kinds[best.pairs])
+        final[findings.verdicts > 0] += scores.BY_VERDICT
+        each_alone = Living(rows.astype(np.int32), np.arange(len(rows) + 1), None)
+        best = best_rows(
+            paired.lists, np.arange(len(rows), dtype=np.int32), final, each_alone, len(askers), k
+        )
+        named = zip(_named(kinds[best.pairs]), best.pairs.tolist(), strict=True)
+        return best, [(kind, "; ".join(filter(None, (own, reasons[at])))) for (kind, own), at in named]
+
+    def _evidence_about(self, asked: Asked) -> "ColumnsAsked | None":
+        return self.evidence and replace(self.evidence, queries=self.evidence.queries.take(asked.places))
 
     def _lists(self, best: BestRows, kinds: Iterable[tuple[str, str]]) -> list[list[Found]]:
         rows = self.catalogue.rows

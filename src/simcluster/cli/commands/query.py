@@ -49,6 +49,10 @@ def query(
     where: Annotated[
         list[str] | None, option(value="COLUMN=VALUE", help="Only items with this value. Repeatable.")
     ] = None,
+    show: Annotated[
+        list[str] | None,
+        option(value="COLUMN", help="Add this column of each item, or all for every one. Repeatable."),
+    ] = None,
     output: Output = None,
     reading: Reading,
     building: Building,
@@ -75,6 +79,7 @@ def query(
         baseline=baseline,
         diverse=diverse,
         where=conditions,
+        columns=show == ["all"] or show or False,
         **vars(reading if table else Reading()),
     )
 

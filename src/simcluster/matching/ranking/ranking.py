@@ -48,6 +48,19 @@ class Living(NamedTuple):
         return found
 
 
+class Paired(NamedTuple):
+    """One entry for each pair of a query and a title."""
+
+    lists: Array  # int32: the query's place among those that this round searches for
+    titles: Array  # int32
+    relevance: Array  # float32
+
+    @classmethod
+    def of(cls, listed: Shortlist) -> "Paired":
+        filled = listed.titles >= 0
+        return cls(filled.nonzero()[0].astype(np.int32), listed.titles[filled], listed.relevance[filled])
+
+
 def by_words(
     queries: Queries, askers: Array, corpus: Corpus, index: Postings, living: Living, round: Round
 ) -> tuple[Shortlist, Array]:

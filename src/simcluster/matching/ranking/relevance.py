@@ -8,13 +8,14 @@ from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, prefetch, step
 from simcluster.matching.features.pairs import Corpus
 from simcluster.search.postings import joined
+from simcluster.text.nouns import FOODSTUFF, FORM
 from simcluster.text.tokens import BREAK
-from simcluster.text.vocabulary import COLOUR, DENIED, DESCRIBES, FOOD, IN_CODE, NUMBER, SILENT
+from simcluster.text.vocabulary import COLOUR, DENIED, DESCRIBES, HEAD, IN_CODE, NUMBER, SILENT
 
 _MOST_TOKENS = 128  # of a query or a title; a document counts by its opening
 # A query as long as these shares of the mean title is a few loose words, or a whole title.
 _LOOSE, _WHOLE = 0.2, 0.6
-_SHORT_TITLE = 6  # tokens. Even among shorter titles, two words are a loose query.
+_SHORT_TITLE = 6.0  # the least mean length that counts, so that two words are always a loose query
 _SPECIFIC, _RARE = 0.75, 200  # such a share, and the most titles that hold a rare word
 
 # What each kind of evidence adds, where all the query's words together add 1.
@@ -49,7 +50,7 @@ class Shortlist(NamedTuple):
 
 def weigh_queries(corpus: Corpus, holders: Array, titles: int, mean_length: float) -> Queries:
     """`holders` (int32) counts, for each token, the titles that hold its stem, and the query itself."""
-    size = corpus.reading.size
+    size, mean_length = corpus.reading.size, max(mean_length, _SHORT_TITLE)
     queries = Queries(
         corpus,
         np.zeros(len(holders), np.float32),
@@ -91,7 +92,7 @@ def _weigh(
                 has_rare_word |= 1 < holders[at] <= _RARE
         for at in range(first, first + length):
             shares[at] /= total
-        share = (length - 1) / (max(mean_length, _SHORT_TITLE) - 1)
+        share = (length - 1) / (mean_length - 1)
         wholeness[query] = min(max((share - _LOOSE) / (_WHOLE - _LOOSE), 0), 1)
         specific[query] = has_rare_word and share >= _SPECIFIC
 
@@ -199,12 +200,12 @@ def _by_words(
     own = min(own, whole)
     score = covered / (1 + _LENGTH * (whole - own) / mean_length)
     score += _SYMMETRY * wholeness * (np.sqrt(covered * own / whole) - score)
-    score += _PHRASES * (phrases / (asked - 1) if asked > 1 else covered)
+    headship = 0.0
     if head >= 0 and places[head] >= 0:
-        score += (
-            (1 - wholeness) * _HEAD * worths[head] * _headship(tokens, places[head], places[: len(words)])
-        )
-    return score
+        headship = worths[head] * _headship(tokens, places[head], head > 0 and places[head - 1] >= 0)
+    # One word makes no phrase, so it matters all the more what that word is to the title.
+    score += _PHRASES * (phrases / (asked - 1) if asked > 1 else headship)
+    return score + _HEAD * (1 - wholeness) * headship
 
 
 @step
@@ -222,25 +223,18 @@ def _may_name(token: Any) -> bool:
 
 
 @step
-def _headship(tokens: Any, at: int, places: Array) -> float:
-    """How surely a title is about its token `at`: fully in "Large Eggs", and not in "Egg Noodles"."""
-    if tokens[at].flags & DESCRIBES:
+def _headship(tokens: Any, at: int, modifier_is_asked: bool) -> float:
+    """How surely a title is about its token `at`.
+
+    It is in "Large Eggs" and "Garlic Bulbs", less so in "Peanut Butter", and hardly in "Egg Noodles".
+    """
+    token, before, after = tokens[at], tokens[max(at - 1, 0)], tokens[min(at + 1, len(tokens) - 1)]
+    if token.flags & DESCRIBES:
         return 0.0
-    ends_phrase = at + 1 == len(tokens) or tokens[at + 1].gap == BREAK or not _may_name(tokens[at + 1])
-    alone = True
-    for there in range(len(tokens)):
-        token = tokens[there]
-        if _may_name(token) and not token.flags & DESCRIBES and _names_a_thing(token):
-            asked = False
-            for place in places:
-                asked |= place == there
-            alone &= asked
-    return (ends_phrase + alone) / 2
-
-
-@step
-def _names_a_thing(token: Any) -> bool:
-    return token.flags & FOOD != 0 or token.alternatives > 0
+    ends_phrase = at + 1 == len(tokens) or after.gap == BREAK or not _may_name(after) or after.kind == FORM
+    is_flavour = before.kind == FOODSTUFF or before.alternatives > 0
+    compound = at > 0 and token.gap != BREAK and is_flavour and not modifier_is_asked
+    return 0.5 * ends_phrase + 0.15 * (not compound) + 0.35 * (token.flags & HEAD != 0)
 
 
 @step

@@ -25,7 +25,8 @@ SIMILAR, SAME, _OTHER_SIZE, _OTHER_COLOUR, _UNSTATED_SIZE, _UNSTATED_COLOUR = ra
 # The least score of each relation. Only identical titles get 1.
 _LEAST_VARIANT, _LEAST_SAME = 0.8, 0.9
 LEAST_GUESSED = 0.79  # from here to the variants lies what would be the same if a correction were right
-_AS_WRITTEN = 2e-6  # lifts a title with the query's very letters over its equals. It is cut off at the end.
+# These order the hits that score 1: one with the query's very letters, and before it one with its barcode.
+_AS_WRITTEN, BY_VERDICT = 2e-6, 5e-6
 # What the pair scorer adds to the score of a whole title. Of a few loose words it knows nothing.
 _SCORER, _ALIGNED = 0.5, 0.3
 
