@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -132,3 +133,40 @@ def test_a_missing_extra_names_its_install_command():
         'pip install ".[report]"'
         in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     )
+
+
+def test_the_cluster_search_finds_every_title_and_lists_an_exact_one_first(cases, opened):
+    long = "Cheddar Cheese " + "mild and creamy " * 8 + "wheel"
+    titles = [*pd.read_csv(cases / "base.csv").title, long, "ᚠᚢᚦᚨ", "Cheese"]
+    page = opened(Index.build(titles, fit=False).cluster(3))
+    for typed, first in ("wheel", long), (long, long), ("ᚠᚢᚦᚨ", "ᚠᚢᚦᚨ"), ("cheese", "Cheese"):
+        page.fill("#search", typed)
+        assert page.locator("#matches bdi").first.inner_text() == first
+
+
+def test_the_rest_of_a_large_group_can_be_opened_and_searched(opened):
+    rows = [{"id": f"sku{letter}", "title": "Oat Milk"} for letter in "abcdefghijklmn"]
+    page = opened(Index.build(rows, id="id", text="title").dedupe())
+    assert page.locator(".group li:visible").count() == 8
+    page.get_by_text("and 6 more").click()
+    assert page.locator(".group li:visible").count() == 14
+    page.get_by_text("and 6 more").click()
+    page.fill("#search", "skun")
+    assert page.get_by_text("id skun").is_visible()
+
+
+def test_a_shortened_code_is_marked(opened):
+    titles = ["Bosch kgn39vl35 fridge", "Bosch kgn39vl35g fridge"]
+    page = opened(Index.build(titles).dedupe(decisions=[("1", "2", True)]))
+    assert sorted(page.locator(".group mark").all_inner_texts()) == ["kgn39vl35", "kgn39vl35g"]
+
+
+def test_the_names_on_a_map_do_not_overlap_on_a_phone(examples, opened, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    opened(Index.build(examples / "groceries.csv").cluster(40))
+    names = page.locator("[data-plot=map] .role-mark text:not([stroke])")
+    boxes = names.evaluate_all("names => names.map(name => name.getBoundingClientRect().toJSON())")
+    assert len(boxes) > 10
+    for one, other in combinations(boxes, 2):
+        beside = one["right"] <= other["left"] or other["right"] <= one["left"]
+        assert beside or one["bottom"] <= other["top"] or other["bottom"] <= one["top"]

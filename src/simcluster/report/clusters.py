@@ -1,7 +1,7 @@
 """What a report shows of a clustering: its map, its cards and its other plots."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.cluster import hierarchy
@@ -14,29 +14,31 @@ from simcluster.arrays import Array
 from simcluster.clustering.geometry import distances
 from simcluster.clustering.hierarchical import Tree
 from simcluster.clustering.partition import sample_of
+from simcluster.options import Cleaning
 from simcluster.report import plots
 from simcluster.report.plots import Plot, colour_of, records
+from simcluster.report.subjects import Clusters
+from simcluster.text.cleaning import clean
 from simcluster.vectors.geometry import unit
-
-if TYPE_CHECKING:
-    from simcluster.jobs.cluster import Clusters
 
 CARDS = 300
 _MAP_POINTS = 3_000
 _FEWEST_FOR_TSNE = 30
 _SIZE_BARS = 20
 _SEARCHED = 60_000
+_SEARCHED_CHARACTERS = 20_000_000  # only documents reach it
 _OUTLIERS = 2
 _NAME_LENGTH = 16
 _LETTER_WIDTH, _LINE_HEIGHT = 7, 18  # pixels that a name on the map keeps to itself
+_NARROWER_MAPS = (240, 300, 440, 700)  # widths in pixels, each with its own choice of names
 
 
-def names_of(clusters: "Clusters") -> list[str]:
+def names_of(clusters: Clusters) -> list[str]:
     """Each cluster's number and label. The last is for label -1."""
     return [*(f"{number} · {name}" for number, name in enumerate(clusters.names)), "no cluster"]
 
 
-def mapped_points(clusters: "Clusters") -> Array:
+def mapped_points(clusters: Clusters) -> Array:
     return sample_of(len(clusters.points), _MAP_POINTS, clusters.points.seed)
 
 
@@ -73,13 +75,16 @@ def _map_names(names: list[str], places: Array, labels: Array, width: int, heigh
     for number in np.unique(labels[labels >= 0]).tolist():
         own, parts = places[labels == number], names[number].split(", ")
         x, y = own[(distances(own, own) ** 0.5).sum(axis=1).argmin()].tolist()
-        name = short if len(short := ", ".join(parts[:2])) <= _NAME_LENGTH else parts[0][: 2 * _NAME_LENGTH]
+        name = short if len(short := ", ".join(parts[:2])) <= _NAME_LENGTH else parts[0]
+        name = name if len(name) <= 2 * _NAME_LENGTH else name[: 2 * _NAME_LENGTH - 1] + "…"
+        margin = min(len(name) * _LETTER_WIDTH / 2 / width, 0.5)
+        x = min(max(x, margin), 1 - margin)
         spots = (y + _LINE_HEIGHT / height, y - _LINE_HEIGHT / height)
         placed += [{"x": x, "y": spot, "name": name} for spot in spots if is_free(name, x, spot)][:1]
     return placed
 
 
-def map_of(clusters: "Clusters", title: str, width: int, height: int) -> Plot:
+def map_of(clusters: Clusters, title: str, width: int, height: int) -> Plot:
     points, names = mapped_points(clusters), names_of(clusters)
     with progress.stage("Drawing the map"), threadpool_limits(1):  # or the map would depend on the threads
         places = _flatten(clusters.points.vectors[points], clusters.points.seed % 2**32)
@@ -93,13 +98,17 @@ def map_of(clusters: "Clusters", title: str, width: int, height: int) -> Plot:
         colour=list(map(colour_of, labels)),
     )
     shown = f"A sample of {len(points):,}" if len(points) < len(clusters.points) else f"All {len(points):,}"
-    subtitle = f"{shown} distinct titles; similar ones lie close together"
-    return plots.cluster_map(
-        title, subtitle, dots, _map_names(clusters.names, places, labels, width, height), width, height
-    )
+    subtitle = [f"{shown} distinct titles", "Similar ones lie close together"]
+    widths = [*(narrower for narrower in _NARROWER_MAPS if narrower < width), width]
+    written = [
+        name | {"least": least, "most": most}
+        for room, (least, most) in zip(widths, pairwise([0, *widths[1:], plots.UNLIMITED]), strict=True)
+        for name in _map_names(clusters.names, places, labels, room, height)
+    ]
+    return plots.cluster_map(title, subtitle, dots, written, width, height)
 
 
-def plots_of(clusters: "Clusters") -> dict[str, Plot]:
+def plots_of(clusters: Clusters) -> dict[str, Plot]:
     found, shown = clusters.partition, min(clusters.partition.k, CARDS)
     drawn = {"map": map_of(clusters, "Map", plots.WIDE, 560)}
     basics = {
@@ -130,7 +139,7 @@ def plots_of(clusters: "Clusters") -> dict[str, Plot]:
     return drawn
 
 
-def _dendrogram(clusters: "Clusters", tree: Tree) -> Plot:
+def _dendrogram(clusters: Clusters, tree: Tree) -> Plot:
     cluster_of = clusters.partition.rule.owners.tolist()  # of each leaf, then of each merge
     for child, _, cost, _ in tree.merges:
         cluster_of.append(cluster_of[int(child)] if cost <= tree.cut else -1)
@@ -154,7 +163,7 @@ def _dendrogram(clusters: "Clusters", tree: Tree) -> Plot:
     return plots.dendrogram(branches, leaves, tree.cut)
 
 
-def cards_of(clusters: "Clusters") -> plots.Records:
+def cards_of(clusters: Clusters) -> plots.Records:
     cards = []
     for number, size in enumerate(clusters.sizes[:CARDS].tolist()):
         examples, members = clusters.examples(number), clusters.members[number]
@@ -172,13 +181,21 @@ def cards_of(clusters: "Clusters") -> plots.Records:
     return cards
 
 
-def searchable(clusters: "Clusters") -> dict[str, Any]:
-    """The titles that the search box looks through, the most typical first."""
-    points = sample_of(len(clusters.points), _SEARCHED, clusters.points.seed)
-    points = points[np.argsort(-clusters.closeness[points], kind="stable")]
+def searchable(clusters: Clusters) -> dict[str, Any]:
+    """The titles that the search box looks through, the most typical first, and the title of each dot."""
+    catalogue, on_map = clusters.catalogue, clusters.placed[mapped_points(clusters)]
+    count = len(catalogue.distinct.counts)
+    chosen = np.union1d(sample_of(count, _SEARCHED, clusters.points.seed), on_map)
+    chosen = chosen[np.argsort(-clusters.per_title(clusters.closeness, 0)[chosen], kind="stable")]
+    rows = catalogue.distinct.first_rows[chosen]
+    titles = clean(catalogue.rows.titles.take(rows), Cleaning(extract=catalogue.settings.cleaning.extract))
+    longest = _SEARCHED_CHARACTERS // len(titles) if sum(map(len, titles)) > _SEARCHED_CHARACTERS else None
+    by_number = chosen.argsort()
     return {
-        "titles": clusters.excerpts(points),
-        "clusters": clusters.partition.labels[points].tolist(),
+        "titles": [title[:longest] for title in titles],
+        "clusters": clusters.labels[rows].tolist(),
+        "dots": by_number[chosen[by_number].searchsorted(on_map)].tolist(),
         "names": names_of(clusters),
-        "sampled": len(points) < len(clusters.points),
+        "sampled": len(chosen) < count,
+        "longest": longest,
     }

@@ -6,7 +6,7 @@ from typing import Any
 
 from simcluster import progress
 from simcluster.errors import InputError, needs_extra
-from simcluster.report.plots import SEARCH, STYLE, WIDE, Plot
+from simcluster.report.plots import IMAGE_PARAMETERS, PAGE_PARAMETERS, STYLE, WIDE, Plot
 from simcluster.tables.write import atomic, check_destination
 
 with needs_extra("report"):
@@ -47,7 +47,7 @@ def _page(template: str, plots: dict[str, Plot], content: dict[str, Any]) -> byt
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters["thousands"] = "{:,}".format
-    fluid = {"width": "container", "config": STYLE, "params": SEARCH}
+    fluid = {"width": "container", "config": STYLE, "params": PAGE_PARAMETERS}
     specs = {name: plot | fluid for name, plot in plots.items()}
     page = environment.get_template(template)
     vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub forgets a default
@@ -66,7 +66,7 @@ def _image(plots: dict[str, Plot], suffix: str) -> bytes:
         "vconcat": [*(plots[name] for name in wide), narrow],
         "padding": 24,
         "config": STYLE,
-        "params": SEARCH,
+        "params": IMAGE_PARAMETERS,
     }
     if suffix == ".svg":
         return vl_convert.vegalite_to_svg(sheet).encode()

@@ -1,19 +1,17 @@
 """What a report shows of duplicates: the groups, least certain first, and plots of them."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.report import plots
 from simcluster.report.plots import Plot, records
+from simcluster.report.subjects import Duplicates
 from simcluster.text.differences import mark_differences
 
-if TYPE_CHECKING:
-    from simcluster.jobs.duplicates import Duplicates
-
 _GROUPS = 1_000
-_MEMBERS = 8
+_MEMBERS = 500
 _TITLE_LENGTH = 300
 _SIZE_STEPS = {"2": 2, "3": 3, "4": 4, "5–9": 5, "10–99": 10, "100+": 100}
 
@@ -24,7 +22,7 @@ def marked(title: str, other: str) -> list[tuple[str, bool]]:
     return [*pieces, ("…", False)] if len(title) > _TITLE_LENGTH else pieces
 
 
-def groups_of(duplicates: "Duplicates") -> list[Array]:
+def groups_of(duplicates: Duplicates) -> list[Array]:
     """The rows of each group, the least certain first. So are the groups, by their least certain row."""
     rows = np.flatnonzero(duplicates.group_size > 1)
     rows = rows[np.lexsort((duplicates.score[rows], duplicates.group[rows]))]
@@ -33,7 +31,7 @@ def groups_of(duplicates: "Duplicates") -> list[Array]:
     return [rows[start : start + duplicates.group_size[rows[start]]] for start in starts]
 
 
-def cards_of(duplicates: "Duplicates", groups: list[Array]) -> list[dict[str, Any]]:
+def cards_of(duplicates: Duplicates, groups: list[Array]) -> list[dict[str, Any]]:
     """Each row is marked against the representative, and the representative against the least certain row."""
     cards = []
     for group in groups[:_GROUPS]:
@@ -50,7 +48,7 @@ def cards_of(duplicates: "Duplicates", groups: list[Array]) -> list[dict[str, An
     return cards
 
 
-def plots_of(duplicates: "Duplicates", groups: list[Array]) -> dict[str, Plot]:
+def plots_of(duplicates: Duplicates, groups: list[Array]) -> dict[str, Plot]:
     scores = duplicates.score[np.array([group[0] for group in groups], int)].astype(float).round(4)
     lowest = np.floor(10 * min(scores.min(initial=1), duplicates.threshold, 0.9)) / 10
     edges = np.linspace(lowest, 1, 11)

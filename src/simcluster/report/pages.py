@@ -1,29 +1,23 @@
 """The four reports. Each is one `.html` file, or its plots on one `.png` or `.svg` sheet."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simcluster.report import plots
 from simcluster.report.document import check_report_path, write
+from simcluster.report.subjects import ClusterComparison, Clusters, DuplicateComparison, Duplicates, Table
 from simcluster.tables.write import row_count, rows_of
-
-if TYPE_CHECKING:
-    from simcluster.jobs.cluster import Clusters
-    from simcluster.jobs.compare import ClusterComparison
-    from simcluster.jobs.compare_duplicates import DuplicateComparison
-    from simcluster.jobs.duplicates import Duplicates
-    from simcluster.jobs.result import Result
 
 _TABLE_ROWS = 200
 
 
-def _rows(result: "Result", most: int | None = _TABLE_ROWS) -> list[dict[str, Any]]:
+def _rows(result: Table, most: int | None = _TABLE_ROWS) -> list[dict[str, Any]]:
     columns = result.columns()
     rows = rows_of(columns, 0, most or row_count(columns))
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-def _pair_rows(result: "Result") -> list[dict[str, Any]]:
+def _pair_rows(result: Table) -> list[dict[str, Any]]:
     """The first rows of a table of pairs, with the words in which the two titles differ marked."""
     from simcluster.report.duplicates import marked
 
@@ -35,7 +29,7 @@ def _pair_rows(result: "Result") -> list[dict[str, Any]]:
     ]
 
 
-def write_cluster_report(clusters: "Clusters", path: Path) -> None:
+def write_cluster_report(clusters: Clusters, path: Path) -> None:
     from simcluster.report.clusters import cards_of, plots_of, searchable
 
     check_report_path(path)
@@ -44,7 +38,7 @@ def write_cluster_report(clusters: "Clusters", path: Path) -> None:
         "clusters.html",
         plots_of(clusters),
         notes=clusters.notes,
-        rows=len(clusters),
+        rows=len(clusters.labels),
         k=clusters.partition.k,
         sizes=clusters.sizes.tolist(),
         algorithm=clusters.algorithm,
@@ -54,7 +48,7 @@ def write_cluster_report(clusters: "Clusters", path: Path) -> None:
     )
 
 
-def write_cluster_comparison_report(comparison: "ClusterComparison", path: Path) -> None:
+def write_cluster_comparison_report(comparison: ClusterComparison, path: Path) -> None:
     from simcluster.report.clusters import map_of
 
     check_report_path(path)
@@ -83,13 +77,13 @@ def write_cluster_comparison_report(comparison: "ClusterComparison", path: Path)
         "cluster_comparison.html",
         drawn,
         notes=comparison.notes,
-        rows=len(glove.clusters),
+        rows=len(glove.clusters.labels),
         methods=methods,
         disagreements=_rows(comparison.disagreements),
     )
 
 
-def write_duplicates_report(duplicates: "Duplicates", path: Path) -> None:
+def write_duplicates_report(duplicates: Duplicates, path: Path) -> None:
     from simcluster.report.duplicates import cards_of, groups_of, plots_of
 
     groups = groups_of(duplicates)
@@ -106,7 +100,7 @@ def write_duplicates_report(duplicates: "Duplicates", path: Path) -> None:
     )
 
 
-def write_duplicate_comparison_report(comparison: "DuplicateComparison", path: Path) -> None:
+def write_duplicate_comparison_report(comparison: DuplicateComparison, path: Path) -> None:
     curves, methods = _rows(comparison.curves, None), _rows(comparison)
     hover = ("method", "threshold", "precision", "recall", "f1")
     if curves:

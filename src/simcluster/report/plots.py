@@ -38,8 +38,11 @@ STYLE = {
     "mark": {"color": _ACCENT},
     "text": {"color": _INK},
 }
-# The page's search box sets this to a flag for each point of a map.
-SEARCH = [{"name": "found", "value": None}]
+UNLIMITED = 1_000_000  # pixels
+# The page's search box sets `found` to a flag for each point of a map. `room` chooses a map's names.
+_FOUND = {"name": "found", "value": None}
+PAGE_PARAMETERS = [_FOUND, {"name": "room", "expr": "width"}]
+IMAGE_PARAMETERS = [_FOUND, {"name": "room", "value": WIDE}]
 
 
 def colour_of(cluster: int) -> str:
@@ -57,7 +60,7 @@ def records(**columns: Any) -> Records:
     return [dict(zip(columns, row, strict=True)) for row in zip(*plain, strict=True)]
 
 
-def _plot(title: str, subtitle: str, rows: Records, *layers: Plot, **more: Any) -> Plot:
+def _plot(title: str, subtitle: str | list[str], rows: Records, *layers: Plot, **more: Any) -> Plot:
     heading = {"text": title, "subtitle": subtitle}
     return {"title": heading, "data": {"values": rows}, "layer": list(layers), **_SIZE, **more}
 
@@ -91,8 +94,13 @@ def _marker(value: float, text: str, colour: str = _WARM, line: int = 0) -> list
 _COLOUR = {"field": "colour", "scale": None, "type": "nominal"}
 
 
-def cluster_map(title: str, subtitle: str, points: Records, names: Records, width: int, height: int) -> Plot:
-    """`points`: point, x, y, title, cluster, colour. `names`: x, y, name. Coordinates are from 0 to 1."""
+def cluster_map(
+    title: str, subtitle: list[str], points: Records, names: Records, width: int, height: int
+) -> Plot:
+    """`points`: point, x, y, title, cluster, colour. Coordinates are from 0 to 1.
+
+    `names`: x, y, name, and the least and most width of a map that shows the name there.
+    """
     place = {axis: _number(axis, axis=None, scale={"domain": [-0.06, 1.06], "nice": False}) for axis in "xy"}
     size = float(np.clip(60_000 / len(points), 26, 130))
     dots = _layer(
@@ -105,7 +113,8 @@ def cluster_map(title: str, subtitle: str, points: Records, names: Records, widt
     )
     text = {"type": "text", "fontSize": 12, "fontWeight": 600}
     halo = text | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round", "opacity": 0.85}
-    labels = [_layer(mark, names, text={"field": "name"}, **place) for mark in (halo, text)]
+    fitting = {"transform": [{"filter": "datum.least <= room && room < datum.most"}]}
+    labels = [_layer(mark, names, text={"field": "name"}, **place) | fitting for mark in (halo, text)]
     return _plot(title, subtitle, points, dots, *labels, width=width, height=height)
 
 

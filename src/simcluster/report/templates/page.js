@@ -25,6 +25,9 @@ if (searched.length) {
   search.addEventListener("input", () => {
     const matches = matcher();
     for (const [row, text] of searched) row.hidden = !matches(text);
+    for (const more of document.querySelectorAll("[data-searched]:not([hidden]) details")) {
+      more.open = search.value !== "" && matches(fold(more.textContent));
+    }
     const shown = searched.filter(([row]) => !row.hidden).length;
     found.textContent = search.value ? `${shown} of ${searched.length}` : "";
   });
