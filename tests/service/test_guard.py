@@ -59,8 +59,15 @@ def test_a_read_only_service_refuses_every_write(folder):
         client.post("/items", json={"items": [{"id": "a", "title": "Tea"}]}),
         client.post("/decisions", json={"left_id": "p1", "right_id": "p2", "same": True}),
         client.delete("/decisions?left_id=p1&right_id=p2"),
+        client.patch("/decisions", json={}),
+        client.put("/grouping", json={"offers": True}),
+        client.put("/kept/p1", json={"title": "Apple Juice 1 l"}),
+        client.delete("/kept/p1"),
+        client.post("/clusters", json={}),
     ]
-    assert [answer.status_code for answer in writes] == [403] * 5
+    assert [answer.status_code for answer in writes] == [403] * 10
+    assert client.get("/clusters").is_success
+    assert not client.get("/info").json()["saved_clustering"]
     assert client.post("/search", json={"queries": ["tea"]}).status_code == 200
 
 
@@ -73,7 +80,7 @@ def test_an_open_address_is_refused_without_a_key(folder, host, monkeypatch):
 
 
 def test_a_port_in_use_is_a_plain_error(folder):
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="Cannot listen"):
         run.serve(folder, port=taken.getsockname()[1])
 
 

@@ -10,7 +10,8 @@ import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from simcluster import Index, Item, options
+from simcluster import Index, Item
+from simcluster.service import limits
 
 
 def ids(found, key="hits"):
@@ -33,6 +34,12 @@ def test_search_gives_the_librarys_hits(client, folder, method):
         assert client.get("/search", params={"q": "grape juice", "k": 3, "method": method}).json() == {
             "hits": expected
         }
+
+
+def test_a_hit_gives_its_reason_its_corrected_query_and_on_request_its_columns(client):
+    assert "size" in client.get("/search?q=apple+juice+3+l").json()["hits"][0]["reason"]
+    hit = client.get("/search?q=chedar+cheese&columns=true").json()["hits"][0]
+    assert (hit["read_as"], hit["columns"]["price"]) == ("cheddar cheese", "9.50")
 
 
 def test_simultaneous_searches_each_get_their_own_hits(client):
@@ -124,15 +131,14 @@ def test_decisions_reach_groups_duplicates_and_the_download(client):
     ]
 
 
-def test_a_decided_pair_leaves_the_review_queue(client):
-    before = client.get("/review?offers=true").json()
+def test_a_decided_pair_leaves_the_review_queue(api):
+    before = api.get("/review?offers=true").json()
     left, right = before["results"][0]["left"], before["results"][0]["right"]
     assert "".join(text for text, _ in left["pieces"]) == left["title"]
-    client.post("/decisions", json={"left_id": left["id"], "right_id": right["id"], "same": True})
-    assert client.get("/review?offers=true").json() == {
-        "total": before["total"] - 1,
-        "results": before["results"][1:],
-    }
+    api.post("/decisions", json={"left_id": left["id"], "right_id": right["id"], "same": True})
+    after = api.get("/review?offers=true").json()
+    assert after["total"] < before["total"]
+    assert (left, right) not in [(pair["left"], pair["right"]) for pair in after["results"]]
 
 
 def test_clusters_come_by_page_and_hold_every_item_once(client):
@@ -145,7 +151,7 @@ def test_clusters_come_by_page_and_hold_every_item_once(client):
 
 
 def test_too_many_clusters_are_refused_by_the_limit(client):
-    answer = client.get(f"/clusters?k={options.MAX_SERVED_CLUSTERS + 1}")
+    answer = client.get(f"/clusters?k={limits.MAX_CLUSTERS + 1}")
     assert answer.status_code == 422
     assert "less than or equal to 1000" in answer.text
 
@@ -160,17 +166,17 @@ def test_diversify_keeps_the_best_ranked(client):
     ("method", "url", "body", "status"),
     [
         ("GET", "/search", None, 422),
-        ("GET", f"/search?q=a&k={options.MAX_SERVED_HITS + 1}", None, 422),
+        ("GET", f"/search?q=a&k={limits.MAX_HITS + 1}", None, 422),
         ("GET", "/search?q=a&threshold=nan", None, 422),
-        ("GET", "/search?q=" + "a" * (options.MAX_SERVED_CHARACTERS + 1), None, 422),
+        ("GET", "/search?q=" + "a" * (limits.MAX_CHARACTERS + 1), None, 422),
         ("GET", "/clusters?k=500", None, 422),
         ("GET", "/groups?source=nothing", None, 422),
-        ("POST", "/search", '{"queries": [' + '"a",' * options.MAX_BATCH + '"a"]}', 422),
+        ("POST", "/search", '{"queries": [' + '"a",' * limits.MAX_BATCH + '"a"]}', 422),
         ("POST", "/search", '{"queries": ["a"], "threshold": NaN}', 422),
         ("POST", "/search", '{"queries": ["\\ud800"]}', 422),
         ("PUT", "/items/a", '{"title": "Tea", "\\ud800": 1}', 422),
         ("PUT", "/items/a", "{", 422),
-        ("PUT", "/items/a", " " * (options.MAX_BODY_BYTES + 1), 413),
+        ("PUT", "/items/a", " " * (limits.MAX_BODY_BYTES + 1), 413),
     ],
     ids=lambda value: str(value)[:30],
 )

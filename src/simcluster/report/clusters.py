@@ -11,9 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from simcluster import progress
 from simcluster.arrays import Array
-from simcluster.clustering.geometry import distances
-from simcluster.clustering.hierarchical import Tree
-from simcluster.clustering.partition import sample_of
+from simcluster.clustering.geometry import distances, sample_of
+from simcluster.clustering.partition import Tree
 from simcluster.options import Cleaning
 from simcluster.report import plots
 from simcluster.report.plots import Plot, colour_of, records

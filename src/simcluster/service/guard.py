@@ -8,9 +8,18 @@ from urllib.parse import urlsplit
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from simcluster.errors import InputError
+
 STATIC = "/static/"
 # These hold nothing of the index, so they need no key and any site may link to them.
 _PUBLIC = frozenset({"/", "/docs", "/openapi.json", "/health"})
+
+
+def checked_key(key: str | None) -> str | None:
+    """The key without the blanks around it, which a file often adds and a header cannot carry."""
+    if key and not (key.strip() and key.strip().isprintable()):
+        raise InputError("The API key must be one line of text. Set it to a long random string.")
+    return key.strip() if key else None
 
 
 def is_loopback(host: str) -> bool:
@@ -59,7 +68,7 @@ class Guard:
             return JSONResponse({"detail": "Pages of another origin may not call this service."}, 403)
         if self._api_key:
             scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
-            if scheme.lower() != b"bearer" or not hmac.compare_digest(key, self._api_key):
+            if scheme.lower() != b"bearer" or not hmac.compare_digest(key.strip(), self._api_key):
                 detail = "Send the API key in the header: Authorization: Bearer KEY"
                 return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
         return None

@@ -18,6 +18,8 @@ def serve(
     host: str = options.HOST,
     port: int = options.PORT,
     read_only: bool = False,
+    offers: bool | None = None,
+    source: str | None = None,
 ) -> None:
     """Serve an index until the process is told to stop. Port 0 takes any free port."""
     with needs_extra("serve"):
@@ -39,7 +41,7 @@ def serve(
             f"Other machines could reach {host!r}, so it needs an API key. "
             f"Set {options.API_KEY_VARIABLE} to a long random string, or leave out --host."
         )
-    app = create_app(path, api_key=api_key, read_only=read_only)
+    app = create_app(path, api_key=api_key, read_only=read_only, offers=offers, source=source)
     # A collection would walk every object of the loaded libraries, and stall all requests for 80 ms.
     gc.freeze()
     gc.set_threshold(20_000)

@@ -1,25 +1,26 @@
 """What goes over the wire, with its limits."""
 
-from typing import Annotated, Generic, Literal, TypeVar, get_type_hints
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from simcluster import options
 from simcluster.options import Level, Method
+from simcluster.service import limits
 from simcluster.store import records
 
 T = TypeVar("T")
 
-Text = Annotated[str, Field(max_length=options.MAX_SERVED_CHARACTERS)]
-Id = Annotated[str, Field(min_length=1, max_length=options.MAX_SERVED_CHARACTERS)]
+Text = Annotated[str, Field(max_length=limits.MAX_CHARACTERS)]
+Id = Annotated[str, Field(min_length=1, max_length=limits.MAX_CHARACTERS)]
 Threshold = Annotated[float, Field(ge=0, le=1, description="The least score")]
-HitCount = Annotated[int, Field(ge=1, le=options.MAX_SERVED_HITS, description="The most hits for a text")]
-Batch = Annotated[list[T], Field(max_length=options.MAX_BATCH, fail_fast=True)]
+HitCount = Annotated[int, Field(ge=1, le=limits.MAX_HITS, description="The most hits for a text")]
+Batch = Annotated[list[T], Field(max_length=limits.MAX_BATCH, fail_fast=True)]
 Cells = Annotated[dict[Text, Text], Field(examples=[{"price": "3.49"}])]
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
 class SearchOptions(Body):
@@ -28,6 +29,7 @@ class SearchOptions(Body):
     threshold: Threshold | None = None
     offers: bool = Field(False, description="Judge `relation` as for offers from many shops")
     diverse: bool = Field(False, description="Leave out near-duplicates of better hits")
+    columns: bool = Field(False, description="Give each hit's other columns too")
 
 
 class Search(SearchOptions):
@@ -60,34 +62,37 @@ class Items(Body):
     items: Batch[Item]
 
 
-class Decision(Body):
-    left_id: Id
-    right_id: Id
-    same: StrictBool
+class Incoming(ItemContent):
+    id: Id | None = Field(None, description="Its place in the list, from 1, if left out")
+
+
+class Match(Body):
+    items: Batch[Incoming]
+    strict: bool = Field(False, description="The items are worded as the catalogue's are")
+    threshold: Threshold | None = None
+
+
+class Classify(Body):
+    items: Batch[Incoming]
+    label: Text = Field(description="The catalogue's column of categories")
 
 
 class Paging(BaseModel):
     offset: int = Field(0, ge=0, lt=2**31)
-    limit: int = Field(options.PAGE_SIZE, ge=1, le=options.MAX_BATCH)
+    limit: int = Field(limits.PAGE_SIZE, ge=1, le=limits.MAX_BATCH)
 
     @property
     def span(self) -> slice:
         return slice(self.offset, self.offset + self.limit)
 
 
-class Grouping(BaseModel):
+class Filter(Paging):
+    q: Text = Field("", description="Words that must all be there, or an id")
+
+
+class Way(Body):
     offers: bool = Field(False, description="The rows are offers from many shops")
     source: Text | None = Field(None, description="The shop's column. A group holds one offer from each")
-
-
-class GroupPaging(Grouping, Paging):
-    pass
-
-
-class ClusterPaging(Paging):
-    k: int | None = Field(
-        None, ge=1, le=options.MAX_SERVED_CLUSTERS, description="Chosen from the data if left out"
-    )
 
 
 class Problem(BaseModel):
@@ -103,6 +108,9 @@ class Hit(BaseModel):
     title: str
     score: float
     relation: str
+    reason: str = Field("", description="Such as how a variant differs. Left out if there is none")
+    read_as: str = Field("", description="The query with its typos corrected. Left out if it had none")
+    columns: dict[str, str] = Field({}, description="Only if they were asked for")
 
 
 class Hits(BaseModel):
@@ -127,51 +135,15 @@ class StoredItem(BaseModel):
 
 
 Added = create_model("Added", **get_type_hints(records.Added))
-Info = create_model("Info", name=str, read_only=bool, **get_type_hints(records.Info))
+Info = create_model("Info", name=str, read_only=bool, grouping=Way, **get_type_hints(records.Info))
 
 
-class Member(BaseModel):
-    id: str
-    title: str
+class Member(StoredItem):
     score: float
 
 
-class Group(BaseModel):
-    group_id: str
-    size: int
-    members: list[Member] = Field(description=f"The representative, then others: {options.PAGE_SIZE} at most")
-
-
-class Cluster(BaseModel):
-    cluster: int
-    label: str
-    size: int
-    examples: list[str]
-
-
-class Side(BaseModel):
-    id: str
-    title: str
-    pieces: list[tuple[str, bool]] = Field(description="The title in pieces, true where the other differs")
-    columns: dict[str, str]
-
-
-class DoubtfulPair(BaseModel):
-    left: Side
-    right: Side
-    score: float
-    threshold: float
-    relation: str
-    reason: str
-
-
-class KeptDecision(BaseModel):
-    left_id: str
-    right_id: str
-    left_title: str
-    right_title: str
-    same: bool
-    stale: bool = Field(description="Not applied, because a title has changed or an item is gone")
+class Results(BaseModel):
+    results: list[dict[str, Any]] = Field(description="One for each item, with the command's columns")
 
 
 class Page(BaseModel, Generic[T]):

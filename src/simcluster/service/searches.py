@@ -8,8 +8,8 @@ from weakref import WeakSet
 
 from anyio import CapacityLimiter, to_thread
 
-from simcluster import options
 from simcluster.index import Index
+from simcluster.service import limits
 from simcluster.store.folder import Folder
 from simcluster.store.items import Items
 
@@ -54,7 +54,7 @@ class Searches:
         waiting = self._queues[key][0]
         for _ in range(_PASSES_TO_READ):
             await asyncio.sleep(0)
-        while batch := waiting[: options.MAX_BATCH]:
+        while batch := waiting[: limits.MAX_BATCH]:
             del waiting[: len(batch)]
             try:
                 for (_, answer), hits in zip(
@@ -69,7 +69,9 @@ class Searches:
         del self._queues[key]
 
     async def _run(self, texts: list[str], how: dict[str, Any]) -> list[list[Hit]]:
-        if how["method"] == "tfidf" or how["diverse"]:  # these may have much to fit or load first
+        if (
+            how["method"] == "tfidf" or how["diverse"] or how["columns"]
+        ):  # these may have much to fit or load first
             return await to_thread.run_sync(hits_by_query, self._index, texts, how, limiter=self._slow_thread)
         snapshot = self._folder.quick_snapshot()
         if snapshot and snapshot.items in self._warm and sum(map(len, texts)) <= _INLINE_CHARACTERS:

@@ -38,5 +38,6 @@ def info(served: Reader) -> dict[str, object]:
     return {
         "name": served.folder.path.name,
         "read_only": served.read_only,
+        "grouping": served.way()._asdict(),
         **describe(served.folder)._asdict(),
     }

@@ -1,132 +1,164 @@
-"""Duplicate groups, doubtful pairs and a person's decisions on them."""
+"""The doubtful pairs, and how far the review has come."""
 
-from __future__ import annotations
-
-from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Query
-from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
+from pydantic import BaseModel, Field
 
-from simcluster import options
-from simcluster.index import Index
-from simcluster.service import schemas
-from simcluster.service.routes.shared import Reader, Writer, members_of
-from simcluster.service.served import Served
+from simcluster.service import limits, schemas
+from simcluster.service.routes.groups import Group, Grouping, describe_groups
+from simcluster.service.routes.shared import Abandonable, Reader, members_of
+from simcluster.service.workbench.groups import Groups
+from simcluster.service.workbench.questions import Questions, open_questions
 from simcluster.text.differences import mark_differences
 
-if TYPE_CHECKING:
-    from simcluster.jobs.duplicates import Duplicates
-    from simcluster.jobs.pairs import Pair, Pairs
+router = APIRouter(tags=["Review"], route_class=Abandonable)
 
-router = APIRouter(tags=["Duplicates"])
+_SHOWN_MEMBERS = 6
 
-Asked = Annotated[schemas.GroupPaging, Query()]
+IdPair = tuple[schemas.Id, schemas.Id]
 
 
-def _groups(served: Served, how: schemas.Grouping) -> Duplicates:
-    verdicts = tuple(served.folder.snapshot().sort_decisions()[0])
-    return served.kept(
-        "groups",
-        (how.offers, how.source, verdicts),
-        lambda index: index.dedupe(offers=how.offers, source=how.source, decisions=verdicts),
-    )
+class ReviewPaging(Grouping, schemas.Paging):
+    pass
 
 
-@router.get("/groups")
-async def list_groups(served: Reader, asked: Asked) -> schemas.Page[schemas.Group]:
-    """The groups of two or more duplicates, oldest first. Decisions are followed."""
-
-    def page() -> schemas.Page[schemas.Group]:
-        found = _groups(served, asked)
-        leaders = np.unique(found.group[found.group_size > 1])
-        shown = leaders[asked.span]
-        rows = np.flatnonzero(np.isin(found.group, shown))
-        rows = rows[np.lexsort((~found.is_representative[rows], found.group[rows]))]
-        groups = np.split(rows, np.searchsorted(found.group[rows], shown))[1:]
-        results = [
-            schemas.Group(
-                group_id=id,
-                size=len(group),
-                members=members_of(found.rows, group[: options.PAGE_SIZE], found.score),
-            )
-            for id, group in zip(found.rows.ids.take(shown), groups, strict=True)
-        ]
-        return schemas.Page(total=len(leaders), results=results)
-
-    return await served.job(page)
+class Reviewer(schemas.Body):
+    reviewer: str = Field(max_length=100, description="Any name that no other reviewer uses")
+    skipped: list[IdPair] = Field([], max_length=limits.MAX_MEMBERS, description="Pairs not to ask again")
+    hold: IdPair | None = Field(None, description="The pair that the reviewer is looking at")
 
 
-@router.get("/cleaned.csv", response_class=FileResponse, responses={200: {"content": {"text/csv": {}}}})
-async def download_cleaned(served: Reader, asked: Annotated[schemas.Grouping, Query()]) -> FileResponse:
-    """The catalogue with one row for each group. Decisions are followed."""
-    cleaned = await served.job(lambda: _groups(served, asked).keep_one())
-    scratch = TemporaryDirectory()
-    path = Path(scratch.name) / "cleaned.csv"
-    await served.job(lambda: cleaned.write(path))
-    return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
+class Side(schemas.StoredItem):
+    pieces: list[tuple[str, bool]] = Field(description="The title in pieces, true where the other differs")
 
 
-def _doubtful(index: Index, how: schemas.Grouping) -> tuple[Index, float, Pairs, list[frozenset[str]]]:
-    """Found without the decisions, so that giving a verdict does not start the search anew."""
-    found = index.dedupe(offers=how.offers, source=how.source)
-    pairs, ids = found.doubtful(), found.rows.ids
-    named = zip(ids.take(pairs.left), ids.take(pairs.right), strict=True)
-    return index, found.threshold, pairs, list(map(frozenset, named))
+class DoubtfulPair(BaseModel):
+    left: Side
+    right: Side
+    score: float
+    threshold: float
+    relation: str = Field(description="`same` if the two are in one group now")
+    reason: str
 
 
-def _for_review(index: Index, pair: Pair, threshold: float) -> schemas.DoubtfulPair:
-    def side(id: str, title: str, other: str) -> schemas.Side:
-        columns = dict(index.get(id).columns)
-        return schemas.Side(id=id, title=title, pieces=mark_differences(title, other), columns=columns)
+class Turn(BaseModel):
+    pair: DoubtfulPair | None
+    groups: list[Group] = Field(description="The pair's group, or its two groups")
+    open: int = Field(description="Doubtful pairs that nobody has decided")
+    skipped: int = Field(description="Those of them that this reviewer has skipped")
+    with_others: int = Field(description="Those that wait for another reviewer's answer")
 
-    return schemas.DoubtfulPair(
-        left=side(pair.left_id, pair.left_title, pair.right_title),
-        right=side(pair.right_id, pair.right_title, pair.left_title),
-        score=pair.score or 0,
-        threshold=threshold,
-        relation=pair.relation,
-        reason=pair.reason,
-    )
+
+class Progress(BaseModel):
+    grouping: schemas.Way
+    settled: bool = Field(description="False while a refit is still to come")
+    version: str = Field(description="Changes whenever a group does")
+    rows: int
+    groups: int
+    kept_rows: int
+    same: int
+    different: int
+    stale: int = Field(description="Verdicts that are not applied. `GET /decisions?state=stale` lists them")
+    merges_made: int | None = Field(description="By the verdicts and what they taught; null until known")
+    merges_undone: int | None
+    wrong_merges: float | None = Field(description="An estimate of how many are left")
+    misses: float | None = Field(description="An estimate of how many are left")
+    notes: list[str]
+
+
+def _describe(groups: Groups, asked: Questions) -> list[DoubtfulPair]:
+    def side(member: schemas.Member, other: schemas.Member) -> Side:
+        pieces = mark_differences(member.title, other.title)
+        return Side(id=member.id, title=member.title, columns=member.columns, pieces=pieces)
+
+    lefts, rights = (members_of(groups.rows, rows, groups.scores) for rows in (asked.left, asked.right))
+    together = groups.group[asked.left] == groups.group[asked.right]
+    return [
+        DoubtfulPair(
+            left=side(left, right),
+            right=side(right, left),
+            score=pair.score or 0,
+            threshold=groups.fit.found.threshold,
+            relation="same" if merged else "similar" if pair.relation == "same" else pair.relation,
+            reason=pair.reason,
+        )
+        for pair, left, right, merged in zip(
+            groups.fit.doubtful[asked.places], lefts, rights, together, strict=True
+        )
+    ]
 
 
 @router.get("/review")
-async def list_doubtful(served: Reader, asked: Asked) -> schemas.Page[schemas.DoubtfulPair]:
-    """The pairs that nobody has decided, least certain first."""
+async def list_doubtful(
+    served: Reader, asked: Annotated[ReviewPaging, Query()]
+) -> schemas.Page[DoubtfulPair]:
+    """The pairs that nobody has decided, the most useful first."""
+    groups = await served.groups(asked.way)
+    if not groups.has_all_items:  # only a refit finds the doubtful pairs of new items
+        groups = await served.groups(asked.way, settled=True)
 
-    def page() -> schemas.Page[schemas.DoubtfulPair]:
-        index, threshold, pairs, ids = served.kept(
-            "doubtful", (asked.offers, asked.source), partial(_doubtful, how=asked)
+    def page() -> schemas.Page[DoubtfulPair]:
+        questions = open_questions(groups)
+        return schemas.Page(
+            total=len(questions.places), results=_describe(groups, questions.take(asked.span))
         )
-        decided = {frozenset(verdict[:2]) for verdict in served.folder.snapshot().sort_decisions()[0]}
-        undecided = np.flatnonzero([pair not in decided for pair in ids])
-        results = [_for_review(index, pair, threshold) for pair in pairs[undecided[asked.span]]]
-        return schemas.Page(total=len(undecided), results=results)
 
-    return await served.job(page)
+    return await served.quick(page)
 
 
-@router.get("/decisions")
-def list_decisions(
-    served: Reader, asked: Annotated[schemas.Paging, Query()]
-) -> schemas.Page[schemas.KeptDecision]:
-    snapshot = served.folder.snapshot()
-    stale, decisions = set(snapshot.sort_decisions()[1]), list(snapshot.decisions.values())
-    results = [schemas.KeptDecision(**each._asdict(), stale=each in stale) for each in decisions[asked.span]]
-    return schemas.Page(total=len(decisions), results=results)
+@router.post("/review/next")
+async def next_doubtful(served: Reader, asked: Reviewer) -> Turn:
+    """The most useful pair that no other reviewer has. It is this reviewer's for three minutes."""
+
+    def turn(groups: Groups) -> Turn:
+        question, open, skipped, with_others = served.reviewers.next(
+            groups, asked.reviewer, asked.skipped, asked.hold
+        )
+        rows = np.append(question.left, question.right)
+        leaders = np.array(list(dict.fromkeys(groups.group[rows].tolist())), int)
+        return Turn(
+            pair=next(iter(_describe(groups, question)), None),
+            groups=describe_groups(
+                groups, leaders, _SHOWN_MEMBERS, np.isin(np.arange(len(groups.group)), rows)
+            ),
+            open=open,
+            skipped=skipped,
+            with_others=with_others,
+        )
+
+    groups = await served.groups()
+    found = await served.quick(lambda: turn(groups))
+    if found.open or groups.settled:
+        return found
+    settled = await served.groups(settled=True)  # a refit may have new doubts
+    return await served.quick(lambda: turn(settled))
 
 
-@router.post("/decisions", status_code=204)
-def decide(served: Writer, decision: schemas.Decision) -> None:
-    """Keep a verdict on two items, in place of any earlier one. One that contradicts others is refused."""
-    served.index.decide([(decision.left_id, decision.right_id, decision.same)])
+@router.get("/progress")
+async def progress(served: Reader) -> Progress:
+    """How many rows the cleaned catalogue has, and what the verdicts have changed."""
+    groups = await served.groups()
 
+    def count() -> Progress:
+        effect, found = served.grouper(groups.way).effect(groups), groups.fit.found
+        same = sum(verdict[2] for verdict in groups.verdicts)
+        return Progress(
+            grouping=schemas.Way(**groups.way._asdict()),
+            settled=groups.settled and effect is not None,
+            version=groups.version,
+            rows=len(groups.group),
+            groups=(groups.sizes > 1).sum(),
+            kept_rows=groups.kept_rows,
+            same=same,
+            different=len(groups.verdicts) - same,
+            stale=len(groups.snapshot.decisions) - len(groups.verdicts),
+            merges_made=effect.merges_made if effect else None,
+            merges_undone=effect.merges_undone if effect else None,
+            wrong_merges=None,
+            misses=None,
+            notes=found.notes,
+        )
 
-@router.delete("/decisions", status_code=204)
-def undecide(served: Writer, left_id: schemas.Id, right_id: schemas.Id) -> None:
-    """Take back the verdict on two items."""
-    served.index.undecide(left_id, right_id)
+    return await served.quick(count)

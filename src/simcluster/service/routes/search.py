@@ -12,19 +12,35 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from simcluster import options
-from simcluster.service import schemas
-from simcluster.service.routes.shared import PathId, Reader
+from simcluster.service import limits, schemas
+from simcluster.service.routes.shared import Abandonable, PathId, Reader
 from simcluster.service.searches import hits_by_query
+from simcluster.service.workbench.ties import Ties
 
 if TYPE_CHECKING:
     from simcluster.jobs.query import Hit
 
-router = APIRouter(tags=["Search"])
+quick_router = APIRouter(tags=["Search"])  # watching for a client that leaves would cost more than a search
+router = APIRouter(tags=["Search"], route_class=Abandonable)
 
 
 def _listed(hits: Iterable[Hit]) -> list[dict[str, Any]]:
-    return [{"id": hit.id, "title": hit.title, "score": hit.score, "relation": hit.relation} for hit in hits]
+    listed = []
+    for hit in hits:
+        fields: dict[str, Any] = {
+            "id": hit.id,
+            "title": hit.title,
+            "score": hit.score,
+            "relation": hit.relation,
+        }
+        if hit.reason:
+            fields["reason"] = hit.reason
+        if hit.read_as:
+            fields["read_as"] = hit.read_as
+        if hit.columns is not None:
+            fields["columns"] = hit.columns
+        listed.append(fields)
+    return listed
 
 
 _SEARCH_PARAMETERS = [
@@ -33,7 +49,7 @@ _SEARCH_PARAMETERS = [
 ]
 
 
-@router.get("/search", response_model=schemas.Hits, openapi_extra={"parameters": _SEARCH_PARAMETERS})
+@quick_router.get("/search", response_model=schemas.Hits, openapi_extra={"parameters": _SEARCH_PARAMETERS})
 async def search(request: Request) -> Response:
     """The items nearest to a text. `relation` is `same`, `variant` or `similar`."""
     given = parse_qsl(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True)
@@ -56,24 +72,23 @@ async def search_many(served: Reader, asked: schemas.BatchSearch) -> Response:
     return Response(await served.batch(answer), media_type="application/json")
 
 
-@router.get("/duplicates/{id:id}", response_model=schemas.Hits)
-def duplicates(served: Reader, id: PathId, offers: bool = False) -> dict[str, Any]:
-    """The items that are the same product as this one. Decisions on it overrule the scorer."""
+@router.get("/duplicates/{id:id}", response_model=schemas.Hits, response_model_exclude_unset=True)
+def duplicates(served: Reader, id: PathId, offers: bool | None = None) -> dict[str, Any]:
+    """The items that are the same product as this one. Decisions overrule the scorer."""
     snapshot = served.folder.snapshot()
-    hits = served.index.query(item=id, k=options.MAX_SERVED_HITS, offers=offers)
-    verdicts = {
-        right if left == id else left: same
-        for left, right, same in snapshot.sort_decisions()[0]
-        if id in (left, right)
-    }
+    hits = served.index.query(
+        item=id, k=limits.MAX_HITS, offers=served.way().offers if offers is None else offers
+    )
+    ties = Ties(snapshot.sort_decisions()[0])
+    tied = sorted(ties.of(id).members - {id})
     decided = [
-        {"id": other, "title": snapshot.items.title(other), "score": 1.0, "relation": "same"}
-        for other, same in verdicts.items()
-        if same
+        {"id": other, "title": title, "score": 1.0, "relation": "same"}
+        for other, title in zip(tied, snapshot.items.titles(tied), strict=True)
     ]
-    return {
-        "hits": decided + _listed(hit for hit in hits if hit.relation == "same" and hit.id not in verdicts)
-    }
+    scored = (
+        hit for hit in hits if hit.relation == "same" and hit.id not in tied and not ties.apart(id, hit.id)
+    )
+    return {"hits": decided + _listed(scored)}
 
 
 @router.post("/diversify")

@@ -1,0 +1,1 @@
+"""What lets several people clean one catalogue at once, without waiting for a whole `dedupe`."""

@@ -1,0 +1,53 @@
+"""One whole `dedupe`, and how the present rows relate to the rows that it saw."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simcluster.arrays import Array
+from simcluster.catalogue import stage
+from simcluster.index import Index
+from simcluster.service.workbench.choices import Way
+from simcluster.store.items import Items
+from simcluster.store.memory import Memory
+from simcluster.store.records import Verdict
+from simcluster.tables.arrow import to_arrow
+from simcluster.tables.rows import Rows
+
+if TYPE_CHECKING:
+    from simcluster.jobs.duplicates import Duplicates
+    from simcluster.jobs.pairs import Pairs
+
+
+@dataclass(eq=False)
+class Fit:
+    items: Items
+    verdicts: frozenset[Verdict]
+    found: Duplicates
+
+    @classmethod
+    def of(cls, items: Items, verdicts: list[Verdict], way: Way) -> Fit:
+        found = Index(Memory(items.whole)).dedupe(offers=way.offers, source=way.source, decisions=verdicts)
+        _ = found.score  # worked out now, so that no later request has to
+        return cls(items, frozenset(verdicts), found)
+
+    @stage
+    def doubtful(self) -> Pairs:
+        return self.found.doubtful()
+
+
+def rows_before(before: Rows, now: Rows) -> Array:
+    """For each present row, the earlier row with the same id and cells, or -1."""
+    if before is now:
+        return np.arange(len(now))
+    places = pc.index_in(to_arrow(now.ids), to_arrow(before.ids))
+    alike = pc.is_valid(places)
+    for name in now.table.column_names:
+        earlier = before.table[name].take(places) if name in before.table.column_names else ""
+        alike = pc.and_kleene(alike, pc.equal(earlier, now.table[name]))
+    return np.array(pa.chunked_array(pc.if_else(alike, places, -1)).to_numpy(), np.int64)
