@@ -41,16 +41,7 @@ WORKDIR = "simcluster-work"
 DIVERSE_LEVEL: Level = "variant"
 MAX_CLUSTERS = 10_000
 MAX_TFIDF_CENTRE_CELLS = 250_000_000  # k times the terms: k-means keeps its centres dense
-
-
-# The HTTP service.
 API_KEY_VARIABLE = "SIMCLUSTER_API_KEY"
-PAGE_SIZE = 50
-MAX_BODY_BYTES = 8 << 20
-MAX_BATCH = 1_000  # also the largest page
-MAX_SERVED_HITS = 100
-MAX_SERVED_CLUSTERS = 1_000  # more would hold up the other jobs for long
-MAX_SERVED_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
