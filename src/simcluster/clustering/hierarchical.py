@@ -5,8 +5,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from simcluster.arrays import Array
 from simcluster.clustering.geometry import means
-from simcluster.clustering.partition import Partition, Points, Rule
-from simcluster.clustering.partition import Tree as Tree
+from simcluster.clustering.partition import Partition, Points, Rule, Tree
 from simcluster.clustering.sweep import MOST_SWEPT
 
 _EXACT = 3_000  # Ward needs every distance among its leaves

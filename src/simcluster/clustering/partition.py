@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.clustering.geometry import nearest
-from simcluster.clustering.geometry import sample_of as sample_of
+from simcluster.clustering.geometry import nearest, sample_of
 from simcluster.clustering.kmeans import kmeans
 from simcluster.parallel import blocks
 

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from simcluster import options
-from simcluster.arrays import Array
+from simcluster.arrays import Array, Strings
 from simcluster.catalogue import Catalogue
 from simcluster.jobs.dedupe import dedupe
 from simcluster.jobs.result import Result
 from simcluster.options import Level, Method
 from simcluster.search.dense import DenseIndex
-from simcluster.tables.arrow import table_of
-from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns
 
 
@@ -40,9 +38,8 @@ def diversify(
     offers: bool = False,
 ) -> Diversified:
     """Keep the best ranked title of each group. `catalogue` lends its word vectors and word counts."""
-    rows = Rows.of(table_of(["title"], [titles]), ["title"], None)
-    settings = replace(catalogue.settings, roles=(), titles_only=True)
-    listed = Catalogue(rows, settings, catalogue.pretrained, catalogue.fitted)
+    lent = catalogue.with_titles(Strings.of(map(str, range(len(titles)))), Strings.of(titles), refit=False)
+    listed = replace(lent, settings=replace(lent.settings, roles=(), titles_only=True))
     groups = dedupe(listed, method=method, offers=offers, level=level, threshold=threshold).group
     kept = np.unique(groups).tolist()
     vectors = listed.vectors[listed.distinct.of_row]

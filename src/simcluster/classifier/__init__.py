@@ -1,0 +1,1 @@
+"""Sorting titles into the categories that a catalogue already has."""
