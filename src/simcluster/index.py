@@ -19,6 +19,7 @@ from simcluster.store.memory import Memory
 
 if TYPE_CHECKING:
     from simcluster.editable import Columns, File, Id, Table, Verdicts
+    from simcluster.jobs.classify import Classified
     from simcluster.jobs.cluster import Clusters
     from simcluster.jobs.compare import ClusterComparison
     from simcluster.jobs.compare_duplicates import DuplicateComparison
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from simcluster.jobs.pairs import Pairs
     from simcluster.jobs.query import Hits
     from simcluster.jobs.result import Result
-    from simcluster.store.items import Items
     from simcluster.tables.rows import Rows
 
 
@@ -115,6 +115,7 @@ class Index(EditableIndex):
         have the given values, `diverse` leaves out near-duplicates of better hits, and `baseline` lists
         the GloVe and the TF-IDF hits. `columns` names other columns for each hit to carry; True is all.
         """
+        from simcluster.jobs.hit_origins import with_origins
         from simcluster.jobs.query import query
 
         items, where, item = self._items, where or {}, None if item is None else as_id(item)
@@ -150,7 +151,7 @@ class Index(EditableIndex):
             columns=columns,
             rows=rows,
         )
-        return _with_origins(hits, items, rows if item is None else items.base.rows)
+        return with_origins(hits, items, rows if item is None else items.base.rows)
 
     def diversify(
         self, titles: Sequence[str], *, level: Level = options.DIVERSE_LEVEL, threshold: float | None = None
@@ -279,6 +280,29 @@ class Index(EditableIndex):
         )
 
     @spelling.in_notes
+    def classify(
+        self,
+        source: Table | None = None,
+        *,
+        label: str,
+        text: Columns = None,
+        id: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        sheet: str | None = None,
+    ) -> Classified:
+        """Put a table's rows into the categories of this index's column `label`.
+
+        Without a table, fill in the index's blank labels, and list its rows that look misfiled.
+        """
+        from simcluster.jobs.classify import audit, classify
+
+        if source is None:
+            return audit(self._catalogue, label)
+        rows = read_source(source, text, id, encoding, delimiter, sheet)
+        return classify(self._store.derived, rows, label, self.settings)
+
+    @spelling.in_notes
     def cluster(
         self,
         k: int | Literal["auto"] = "auto",
@@ -343,21 +367,6 @@ class Index(EditableIndex):
 
         pairs = None if labels is None else read_verdicts(labels)
         return compare_duplicates(self._catalogue, truth=truth, labels=pairs, offers=offers, source=source)
-
-
-def _with_origins(hits: Hits, items: Items, queries: Rows | None) -> Hits:
-    from simcluster.jobs.result import Origin
-
-    rows = items.base.rows
-    origins = {"id": Origin(rows, "id")} | (
-        {} if queries is None else {"query_id": Origin(queries, "query_id")}
-    )
-    if hits.carried and not items.pending:  # after a change, the DataFrame may hold old cells
-        headers = list(hits.columns())[-len(hits.carried) :]
-        origins |= {
-            header: Origin(rows, "id", name) for header, name in zip(headers, hits.carried, strict=True)
-        }
-    return hits.with_origins(columns=origins)
 
 
 def _read_right(right: Table | Index, roles: Roles | None, *how: Any) -> tuple[Rows, RolePairs]:

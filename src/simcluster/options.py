@@ -29,7 +29,6 @@ LEVEL: Level = "same"
 TASK: Task = "clusters"
 HITS = 10
 SEED = 0
-CATEGORY_THRESHOLD = 0.4
 HOST = "127.0.0.1"
 PORT = 8000
 
@@ -39,8 +38,6 @@ OFFERS_THRESHOLDS: dict[Method, float] = {"hybrid": 0.2, "glove": 0.96, "tfidf":
 
 WORKDIR = "simcluster-work"
 DIVERSE_LEVEL: Level = "variant"
-MAX_CLUSTERS = 10_000
-MAX_TFIDF_CENTRE_CELLS = 250_000_000  # k times the terms: k-means keeps its centres dense
 API_KEY_VARIABLE = "SIMCLUSTER_API_KEY"
 
 

@@ -17,6 +17,7 @@ _PYTHON = {
     "no-fit": "fit=False",
     "original-columns": "original_columns=True",
     "role": "roles=",
+    "show": "columns=",
     "right-role": "right_roles=",
     "right-text": "text=",
     "right-id": "id=",

@@ -16,7 +16,7 @@ from simcluster.cli.shared import Running, option
 from simcluster.errors import SimclusterError
 
 COMMANDS = (
-    *("query", "dedupe", "match", "score", "cluster", "compare"),
+    *("query", "dedupe", "match", "score", "classify", "cluster", "compare"),
     *("build-index", "add", "remove", "assign", "info", "export-vectors", "serve"),
 )
 _HELP = """Search, deduplicate, match and cluster product titles with GloVe and FAISS.

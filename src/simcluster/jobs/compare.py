@@ -15,10 +15,11 @@ import simcluster.vectors.tfidf  # noqa: F401  (loaded now, or loading would cou
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.clustering.algorithms import K
+from simcluster.clustering.partition import MAX_CLUSTERS
 from simcluster.errors import InputError
 from simcluster.jobs.cluster import Clusters, cluster
 from simcluster.jobs.result import Listing, Result
-from simcluster.options import MAX_CLUSTERS, Method
+from simcluster.options import Method
 from simcluster.tables.write import Columns
 from simcluster.vectors.encoder import describe_source
 
