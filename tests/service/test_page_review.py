@@ -48,7 +48,6 @@ def offer(page, api, left, right):
 def test_a_verdict_is_given_counted_and_undone_by_keys_on_any_layout(visit, api):
     page = visit("#review")
     pair = pair_on(page)
-    expect(page.locator(".side p mark").first).to_be_visible()
     expect(page.locator(".side dd mark")).to_have_text([re.compile("shop")] * 2)
     merged = page.locator(".reason .badge").inner_text() == "merged now"
     page.reload()
@@ -71,6 +70,7 @@ def test_the_groups_that_a_verdict_affects_are_shown(visit, page, api):
     offer(page, api, "foil/1", "creme1")
     visit("#review")
     expect(page.locator("#affected .head")).to_have_text(["14 rows", "2 rows"])
+    expect(page.locator(".side p mark")).to_have_text(["Crème", "Brûlée"])
 
 
 def test_a_double_click_or_a_doubled_key_judges_one_pair(visit, api):

@@ -218,7 +218,7 @@ def curves(title: str, subtitle: str, values: Records, x: str, y: str, hover: Se
 def counts(title: str, subtitle: str, values: Records, x: str, y: str) -> Plot:
     """A bar for each row, named by its `x` and as high as its `y`."""
     place = {
-        "x": _name(x, title=x, axis={"labelAngle": 0}),
+        "x": _name(x, title=x, axis={"labelAngle": 0, "labelOverlap": True, "labelSeparation": 4}),
         "y": _number(y, y, axis={"tickMinStep": 1}),
     }
     bars = _layer({"type": "bar", "cornerRadiusEnd": 2}, **place)

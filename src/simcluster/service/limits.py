@@ -7,4 +7,5 @@ MAX_MEMBERS = 10_000  # of one group in an answer, and so of the verdicts in one
 MAX_HITS = 100
 MAX_CLUSTERS = 1_000  # more would hold up the other jobs for long
 MAX_CHARACTERS = 10_000
+MAX_CELL_CHARACTERS = 100_000  # a description can be long
 MAX_COLUMNS = 256  # of the items to match or classify

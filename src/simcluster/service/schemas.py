@@ -16,7 +16,8 @@ Id = Annotated[str, Field(min_length=1, max_length=limits.MAX_CHARACTERS)]
 Threshold = Annotated[float, Field(ge=0, le=1, description="The least score")]
 HitCount = Annotated[int, Field(ge=1, le=limits.MAX_HITS, description="The most hits for a text")]
 Batch = Annotated[list[T], Field(max_length=limits.MAX_BATCH, fail_fast=True)]
-Cells = Annotated[dict[Text, Text], Field(examples=[{"price": "3.49"}])]
+Cell = Annotated[str, Field(max_length=limits.MAX_CELL_CHARACTERS)]
+Cells = Annotated[dict[Text, Cell], Field(examples=[{"price": "3.49"}])]
 
 
 class Body(BaseModel):

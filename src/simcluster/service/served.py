@@ -85,14 +85,14 @@ class Served:
         groups = await self.quick(grouper.present)
         if groups and (groups.settled or not settled):
             return groups
-        return await _run(self._fitting, grouper.refit)
+        return await _run(self._fitting, grouper.refit if settled else grouper.await_present)
 
     async def clustering(self, k: int | None) -> Clustering:
         ready = await self.quick(lambda: self._clusterings.ready(k))
         return ready or await _run(self._clustering, lambda: self._clusterings.get(k))
 
-    async def cluster_anew(self, k: int | None) -> Clustering:
-        return await _run(self._clustering, lambda: self._clusterings.renew(k))
+    async def cluster_anew(self, k: int | None) -> None:
+        await _run(self._clustering, lambda: self._clusterings.renew(k))
 
     def finder(self, items: Items) -> Finder:
         """Finds words in the titles of these items."""

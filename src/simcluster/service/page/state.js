@@ -48,7 +48,10 @@ function readAddress() {
 }
 
 export const address = shared(readAddress());
-addEventListener("hashchange", () => address.set(readAddress()));
+addEventListener("hashchange", () => {
+  address.set(readAddress());
+  scrollTo(0, 0);
+});
 
 export const linkTo = ({ view, ...values }) => `#${view}${queryOf(values)}`;
 

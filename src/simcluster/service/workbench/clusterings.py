@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
+from simcluster.errors import StoreError
 from simcluster.index import Index
 from simcluster.store.folder import Folder
 from simcluster.store.items import Items
 from simcluster.store.memory import Memory
 
 if TYPE_CHECKING:
-    from simcluster.jobs.cluster import ClusterModel, Placed
+    from simcluster.jobs.cluster import ClusterModel
 
 _KEPT = 3
 
@@ -23,7 +25,7 @@ _KEPT = 3
 class Clustering(NamedTuple):
     items: Items
     model: ClusterModel
-    version: str  # of the index's saved clustering, when this one was made
+    saved_name: str  # of the index's saved clustering, when this one was made
     names: list[str]
     labels: Array  # of each row; -1 for a row that has no text, or none that the clustering knows
     scores: Array  # of each row: the cosine with its cluster's centre
@@ -35,7 +37,7 @@ class Clustering(NamedTuple):
 
 
 class Clusterings:
-    """`k=None` is the index's own clustering. Those for a given `k` last while the service runs."""
+    """`k=None` is the index's saved clustering. Those for a given `k` are only remembered."""
 
     def __init__(self, folder: Folder, read_only: bool) -> None:
         self._folder, self._read_only = folder, read_only
@@ -43,43 +45,45 @@ class Clusterings:
         self._locks: defaultdict[int | None, threading.Lock] = defaultdict(threading.Lock)
 
     def ready(self, k: int | None) -> Clustering | None:
-        kept = self._kept.get(k)
-        current = kept and kept.items is self._folder.snapshot().items and kept.version == self._version()
-        return kept if current else None
+        kept = self._earlier(k)
+        return kept if kept and kept.items is self._folder.items else None
 
     def get(self, k: int | None) -> Clustering:
-        from simcluster.jobs.cluster import ClusterModel, assign
+        from simcluster.jobs.cluster import ClusterModel
 
         with self._locks[k]:
-            if ready := self.ready(k):
-                return ready
-            items, version, kept = self._folder.snapshot().items, self._version(), self._kept.get(k)
-            model = kept.model if kept and kept.version == version else None
-            if model is None and k is None:
-                model = self._folder.clustering(ClusterModel)
+            if kept := self._earlier(k):
+                return self.ready(k) or self._assign(k, kept.model)
+            model = None if k else self._folder.clustering(ClusterModel)
             if model is None:
-                return self._make(k, k)
-            return self._keep(k, items, model, assign(items.base, model, items.whole.rows))
+                model = self._fit(k)
+                if k is None and not self._read_only:
+                    with suppress(StoreError):  # clusters can be shown on a full or read-only disk too
+                        self._folder.keep_clustering(model)
+            return self._assign(k, model)
 
-    def renew(self, k: int | None) -> Clustering:
-        """Cluster the present items, and save that as the index's own clustering."""
-        with self._locks[None]:
-            return self._make(None, k)
-
-    def _make(self, name: int | None, k: int | None) -> Clustering:
-        items = self._folder.snapshot().items
-        clusters = Index(Memory(items.whole)).cluster(k or "auto")
-        model = clusters.model
-        if name is None and not self._read_only:
+    def renew(self, k: int | None) -> None:
+        """Cluster the present items, and save that as the index's clustering."""
+        model = self._fit(k)
+        with self._locks[None]:  # or a first clustering that is still under way would replace this one
             self._folder.keep_clustering(model)
-        return self._keep(name, items, model, clusters)
+            self._kept = {}
 
-    def _keep(self, name: int | None, items: Items, model: ClusterModel, placed: Placed) -> Clustering:
+    def _earlier(self, k: int | None) -> Clustering | None:
+        kept = self._kept.get(k)
+        return kept if kept and (k or kept.saved_name == self._folder.clustering_name) else None
+
+    def _fit(self, k: int | None) -> ClusterModel:
+        return Index(Memory(self._folder.catalogue)).cluster(k or "auto").model
+
+    def _assign(self, k: int | None, model: ClusterModel) -> Clustering:
+        """Every row is placed by the same rule each time, so a row moves only if its title changes."""
+        from simcluster.jobs.cluster import assign
+
+        items, saved_name = self._folder.items, self._folder.clustering_name
+        placed = assign(items.base, model, items.whole.rows)
         scores = placed.per_title(placed.closeness, 0)[placed.catalogue.distinct.of_row]
-        clustering = Clustering(items, model, self._version(), placed.names, placed.labels, scores)
-        others = [(k, each) for k, each in self._kept.items() if k != name]
-        self._kept = dict([*others, (name, clustering)][-_KEPT:])
+        clustering = Clustering(items, model, saved_name, placed.names, placed.labels, scores)
+        others = [(name, each) for name, each in self._kept.items() if name != k]
+        self._kept = dict([*others, (k, clustering)][-_KEPT:])
         return clustering
-
-    def _version(self) -> str:
-        return self._folder.clustering_name

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.errors import SimclusterError
 from simcluster.index import Index
 from simcluster.service.workbench.choices import Way
 from simcluster.service.workbench.fits import Fit
@@ -39,7 +38,8 @@ class Grouper:
         self._groups: Groups | None = None
         self._pause = _LEAST_PAUSE
         self._timer: threading.Timer | None = None
-        self._fitting, self._regrouping = threading.Lock(), threading.RLock()
+        self._fitting, self._regrouping = threading.RLock(), threading.RLock()
+        self._stopped = False
 
     def present(self) -> Groups | None:
         """The groups, if they can be had without a whole dedupe. One follows if they are not settled."""
@@ -51,6 +51,11 @@ class Grouper:
             if groups and not groups.settled:
                 self._refit_soon()
             return groups
+
+    def await_present(self) -> Groups:
+        """The present groups, after a refit only if the one that is under way does not do."""
+        with self._fitting:
+            return self.present() or self.refit()
 
     def refit(self) -> Groups:
         """The settled groups of the index as it was when the work began."""
@@ -89,6 +94,7 @@ class Grouper:
         return Effect(parts - len(np.unique(now)), parts - len(np.unique(before)))
 
     def stop(self) -> None:
+        self._stopped = True
         if self._timer:
             self._timer.cancel()
 
@@ -109,8 +115,9 @@ class Grouper:
             _ = fit.doubtful
             if self._wants_effect and (self._unaided is None or self._unaided.items is not fit.items):
                 self._unaided = Fit.of(fit.items, [], self._way)
-        except SimclusterError as error:
-            log.warning("The groups could not be refitted. %s", error)
+        except Exception as error:
+            if not self._stopped:
+                log.warning("The groups could not be refitted. %s", error)
 
 
 def _is_same(one: Snapshot, other: Snapshot) -> bool:
