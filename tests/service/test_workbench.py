@@ -216,6 +216,20 @@ def test_match_finds_a_product_by_its_barcode_alone(stock_rows, tmp_path):
             assert answer.json()["results"][0]["right_id"] == found
 
 
+def test_classify_gives_each_item_one_of_the_catalogues_categories(examples, tmp_path, client):
+    Index.build(examples / "groceries.csv").save(tmp_path / "groceries.simidx")
+    items = [{"id": "a", "title": "Decaf Ground Coffee", "columns": {"price": 7}}, {"title": ""}]
+    with serve(tmp_path / "groceries.simidx") as groceries:
+        for body in {"items": items}, {"items": items, "label": "Category"}:
+            coffee, blank = groceries.post("/classify", json=body).json()["results"]
+            assert (coffee["id"], coffee["price"], coffee["label"]) == ("a", "7", "coffee and tea")
+            assert "coffee" in coffee["nearest_title"].lower()
+            assert (blank["id"], blank["label"], blank["confidence"]) == ("2", "", 0)
+        assert groceries.post("/classify", json={"items": []}).json() == {"results": []}
+    refused = client.post("/classify", json={"items": items})
+    assert (refused.status_code, "Name the column" in refused.text) == (422, True)
+
+
 def test_abandoned_requests_never_begin_and_hold_up_nobody(bench, monkeypatch):
     begun, release = [], threading.Event()
     cluster = Index.cluster

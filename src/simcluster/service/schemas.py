@@ -75,7 +75,9 @@ class Match(Body):
 
 class Classify(Body):
     items: Batch[Incoming]
-    label: Text = Field(description="The catalogue's column of categories")
+    label: Text | None = Field(
+        None, description="The catalogue's column. By default, the one with the role category"
+    )
 
 
 class Paging(BaseModel):

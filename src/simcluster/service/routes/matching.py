@@ -6,6 +6,7 @@ import numpy as np
 from fastapi import APIRouter
 
 from simcluster.errors import InputError
+from simcluster.jobs.classify import classify
 from simcluster.jobs.match import match
 from simcluster.service import limits, schemas
 from simcluster.service.routes.shared import Abandonable, Reader
@@ -49,7 +50,7 @@ async def match_items(served: Reader, asked: schemas.Match) -> schemas.Results:
             served.index, items, left.titles.to_list(), _CANDIDATES, offers=not asked.strict
         )
         near = np.append(near, shortlist.rows_sharing_codes(items, left))
-        right = shortlist.take(items.whole.rows, shortlist.with_families(items, near))
+        right = items.whole.rows.take(shortlist.with_families(items, near))
         found = match(
             shortlist.read_like(items, left),
             right,
@@ -61,5 +62,20 @@ async def match_items(served: Reader, asked: schemas.Match) -> schemas.Results:
         return schemas.Results(
             results=[row | {"right_id": row["right_id"] or None} for row in _records(found.columns())]
         )
+
+    return await served.batch(answer)
+
+
+@router.post("/classify")
+async def classify_items(served: Reader, asked: schemas.Classify) -> schemas.Results:
+    """Put items into the catalogue's own categories. The first call for a column fits a classifier."""
+
+    def answer() -> schemas.Results:
+        base = served.folder.items.base
+        label = asked.label or next(iter(served.index.roles.get("category", [])), None)
+        if label is None:
+            raise InputError('Name the column of categories, as in {"label": "aisle", "items": [...]}.')
+        found = classify(served.folder.derived, _as_rows(asked.items, base.rows), label, base.settings)
+        return schemas.Results(results=_records(found.columns()))
 
     return await served.batch(answer)

@@ -162,16 +162,14 @@ def _place(changed: Array, labels: Array, scores: Array, snapshot: Snapshot, way
     """Give the changed rows labels and scores, by a dedupe of them and the groups that are near them."""
     items, rows = snapshot.items, snapshot.items.whole.rows
     hits = shortlist.rows_near(index, items, rows.titles.take(changed), _HITS, offers=way.offers)
-    hits = np.append(hits, shortlist.rows_sharing_codes(items, shortlist.take(rows, changed)))
+    hits = np.append(hits, shortlist.rows_sharing_codes(items, rows.take(changed)))
     members = np.flatnonzero(np.isin(labels, labels[hits]))
     members = members[labels[members].argsort(kind="stable")]
     places = np.arange(len(members)) - labels[members].searchsorted(labels[members])
     near = shortlist.with_families(
         items, np.concatenate([changed, hits, members[places < _COMPARED_MEMBERS]])
     )
-    local = dedupe(
-        shortlist.read_like(items, shortlist.take(rows, near)), offers=way.offers, source=way.source
-    )
+    local = dedupe(shortlist.read_like(items, rows.take(near)), offers=way.offers, source=way.source)
 
     is_changed = np.isin(near, changed)
     for leader in np.unique(local.group[is_changed & (local.group_size > 1)]):
@@ -191,7 +189,7 @@ def _shops(rows: Rows, chosen: Array, way: Way) -> set[str]:
 def _shop_of(rows: Rows, chosen: Array, way: Way) -> list[str]:
     if way.source is None:
         return [""] * len(chosen)
-    return [cell.strip().casefold() for cell in shortlist.take(rows, chosen).column(way.source)]
+    return [cell.strip().casefold() for cell in rows.take(chosen).column(way.source)]
 
 
 def _obey(ties: Ties[int], touched: Array, labels: Array, rows: Rows, way: Way) -> None:

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from simcluster.arrays import Array, Strings
+from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.index import Index
 from simcluster.options import NO_COLUMN
 from simcluster.store.items import Items
 from simcluster.tables import names
-from simcluster.tables.arrow import to_arrow
 from simcluster.tables.rows import Rows
 
 
@@ -37,11 +36,6 @@ def with_families(items: Items, chosen: Array) -> Array:
     """These rows in order, with the other rows that describe their products, such as untitled variants."""
     heads = items.whole.columns.heads
     return np.flatnonzero(np.isin(heads, heads[chosen]))
-
-
-def take(rows: Rows, chosen: Array) -> Rows:
-    ids = Strings.of(rows.ids.take(chosen))
-    return Rows.of(rows.table.take(to_arrow(chosen)), rows.text_columns, rows.id_column, ids)
 
 
 def read_like(items: Items, rows: Rows) -> Catalogue:
