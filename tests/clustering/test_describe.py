@@ -6,7 +6,8 @@ from simcluster.text.tokens import tokenize
 
 def described(*clusters):
     labels = np.repeat(np.arange(len(clusters)), list(map(len, clusters)))
-    return describe(tokenize([title for titles in clusters for title in titles]), labels, len(clusters))
+    texts = [title for titles in clusters for title in titles]
+    return describe(tokenize(texts), texts, labels, len(clusters))
 
 
 def test_a_label_is_the_phrase_that_sets_a_cluster_apart():
@@ -42,3 +43,24 @@ def test_numbers_name_a_cluster_that_has_nothing_else():
 
 def test_words_that_follow_each_other_in_a_circle_are_named_once():
     assert sorted(described(["tick tock tick tock tick"], ["soap"])[0].label.split()) == ["tick", "tock"]
+
+
+def test_words_keep_the_accents_that_their_cluster_gives_them():
+    milk, brushes, repairs, drinks = described(
+        ["Čerstvé mléko Madeta", "ČERSTVÉ MLÉKO Olma", "Cerstve mleko Tatra"],
+        ["Zubní kartáček Colgate", "Curaprox zubní kartáček", "Zubní kartáček Spokar"],
+        ["Sửa xe", "Sửa điện", "Sửa khóa"],
+        ["Sữa tươi", "Sữa chua", "Sữa đặc"],
+    )
+    assert (milk.label, brushes.label) == ("čerstvé mléko", "zubní kartáček")
+    assert (repairs.terms[0].word, drinks.terms[0].word) == ("sửa", "sữa")
+
+
+def test_thai_and_chinese_labels_are_whole_words():
+    clusters = described(
+        ["น้ำปลาตราทิพย์ 700 มล", "น้ำปลาแท้ 300 มล", "น้ำปลาหวาน", "แม่ครัว น้ำปลา"],
+        ["ข้าวหอมมะลิตราฉัตร 5 กก", "ข้าวหอมมะลิใหม่", "หงษ์ทองข้าวหอมมะลิ", "ข้าวหอมมะลิอินทรีย์"],
+        ["夏季连衣裙女", "碎花连衣裙", "连衣裙长款", "新款雪纺连衣裙"],
+        ["纯棉T恤男", "夏季T恤", "T恤短袖", "新款白色T恤"],
+    )
+    assert [each.label for each in clusters] == ["น้ำปลา", "ข้าวหอมมะลิ", "连衣裙", "t恤"]

@@ -1,13 +1,18 @@
 """Words for each cluster: its telling terms, and a label made of the best of them."""
 
-from itertools import accumulate
-from typing import NamedTuple
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, owners
+from simcluster.arrays import Array, offsets_of, owners, stable_order
+from simcluster.clustering.unspaced import has_unspaced, shared_words
 from simcluster.text.cleaning import stop_words
-from simcluster.text.tokens import BREAK, NOTHING, Tokens
+from simcluster.text.tokens import BREAK, NOTHING, Tokens, words_of
 from simcluster.text.vocabulary import singular, units
 
 TERMS = 8
@@ -15,6 +20,11 @@ _LABEL_PARTS, _LABEL_WORDS = 3, 5
 _WORTH_NAMING = 0.25  # of the best term's score
 _PHRASE_SHARE = 0.5  # of the commoner word's uses
 _THAI = "\u0e00"  # from this script on, one character can be a word
+_WRITTEN_WORD = re.compile(r"[^\W\d_]+(?:['’\"][^\W\d_]+)*")
+_SPELLINGS_READ = 7  # titles, for each term
+_TITLES_READ, _FEWEST_READ = 6000, 20  # for words without spaces: in all, and for each cluster
+_APART = 0.7  # the share of such a word's titles in which it must not overlap a better one
+_ONE_CHARACTER = 0.5  # the worth of such a word of one character, which is often a part of several
 
 
 class Term(NamedTuple):
@@ -52,6 +62,11 @@ def _runs(ascending: Array) -> tuple[Array, Array]:
     return ascending[starts], np.diff(starts, append=len(ascending))
 
 
+def _telling(share: Any, outside: Any) -> Any:
+    """A word's score, from the shares of the titles that hold it inside a cluster and outside."""
+    return share * np.log(1 + share / outside) * (1 - outside)
+
+
 def _top_terms(tokens: Tokens, labels: Array, k: int) -> tuple[Array, Array, Array]:
     """Each cluster's best words (-1 for none), with their shares and scores, all (k, TERMS).
 
@@ -66,8 +81,9 @@ def _top_terms(tokens: Tokens, labels: Array, k: int) -> tuple[Array, Array, Arr
     sizes = np.bincount(groups)[group]
     share = inside / sizes
     outside = (everywhere[word] - inside + 1) / (count - sizes + 2)
-    score = share * np.log(1 + share / outside) * (1 - outside)
+    score = _telling(share, outside)
     score *= np.where(_says_little(tokens), 1e-3, 1 - 0.6 * _opening_share(tokens) ** 2)[word]
+    score *= np.where(list(map(has_unspaced, tokens.words)), 1e-6, 1)[word]  # single letters, not words
     order = np.argsort(group + 1 / (1 + score), kind="stable")
     rank = np.arange(len(order)) - np.searchsorted(group, group)
     kept = (rank < TERMS) & (group > 0)
@@ -77,12 +93,69 @@ def _top_terms(tokens: Tokens, labels: Array, k: int) -> tuple[Array, Array, Arr
     return words, shares, scores
 
 
-def _phrases(tokens: Tokens, labels: Array, words: Array) -> list[dict[int, tuple[int, str]]]:
-    """For each cluster, the top terms that another usually follows: rank -> (that one's rank, the gap)."""
+def _ranks(tokens: Tokens, labels: Array, words: Array) -> tuple[Array, Array]:
+    """Each token's cluster, and its rank among that cluster's `words`, or -1."""
     cluster = labels[owners(tokens.offsets)]
     rank = np.full(len(cluster), -1)
     for place, word_of_cluster in enumerate(np.vstack([words, np.full(TERMS, -1)]).T.astype(np.int32)):
         rank[word_of_cluster[cluster] == tokens.ids] = place
+    return cluster, rank
+
+
+def _as_written(tokens: Tokens, texts: Sequence[str], labels: Array, words: Array) -> list[list[str]]:
+    """Each cluster's words in lower case, with the accents that most of its titles give them."""
+    written = [[tokens.words[word] for word in row] for row in words.tolist()]
+    if all(map(str.isascii, texts)):
+        return written
+    cluster, rank = _ranks(tokens, labels, words)
+    terms, titles = (cluster * TERMS + rank)[rank >= 0], owners(tokens.offsets)[rank >= 0]
+    for term, holders in enumerate(_samples(terms, words.size, _SPELLINGS_READ)):
+        held, (number, place) = [texts[title] for title in titles[holders].tolist()], divmod(term, TERMS)
+        if not all(map(str.isascii, held)):
+            pieces = _WRITTEN_WORD.findall(unicodedata.normalize("NFC", " ".join(held)).lower())
+            folded = written[number][place]
+            spellings = [piece for piece, _ in Counter(pieces).most_common() if words_of(piece) == [folded]]
+            written[number][place] = spellings[0] if spellings else folded
+    return written
+
+
+def _samples(groups: Array, count: int, most: int) -> list[Array]:
+    """For each of `count` groups, at most `most` of its positions, evenly spread."""
+    members = np.split(stable_order(groups), offsets_of(np.bincount(groups, minlength=count))[1:-1])
+    return [each[:: 1 + (len(each) - 1) // most or 1] for each in members]
+
+
+def _unspaced_terms(texts: Sequence[str], labels: Array, k: int) -> list[list[Term]]:
+    """Each cluster's best words in scripts without spaces."""
+    samples = _samples(labels + 1, k + 1, max(_TITLES_READ // k, _FEWEST_READ))[1:]
+    step = 1 + len(texts) // _TITLES_READ
+    everywhere, sampled = "\n".join(texts[::step]).lower(), len(texts[::step])
+    terms: list[list[Term]] = [[] for _ in samples]
+    for best, sample, size in zip(terms, samples, np.bincount(labels + 1, minlength=k + 1)[1:], strict=True):
+        titles = [texts[title].lower() for title in sample.tolist()]
+        found = []
+        for word, share in shared_words(titles).items() if any(map(has_unspaced, titles)) else ():
+            others = max(everywhere.count(word) * len(texts) / sampled - share * size, 0)
+            outside = min((others + 1) / (len(texts) - size + 2), 0.9)
+            found.append(Term(word, share, _telling(share, outside) * (1 if word[1:] else _ONE_CHARACTER)))
+        best += islice(_apart(found, titles), TERMS)
+    return terms
+
+
+def _apart(terms: list[Term], titles: list[str]) -> Iterator[Term]:
+    """The terms, best first, without those that mostly overlap a better one."""
+    taken: list[str] = []
+    for term in sorted(terms, key=lambda term: (-term.score, -len(term.word), term.word)):
+        free = sum(term.word in title for title in titles) / len(titles)
+        if free > _APART * term.share and not any(term.word in word for word in taken):
+            taken.append(term.word)
+            titles = [title.replace(term.word, " ") for title in titles]
+            yield term
+
+
+def _phrases(tokens: Tokens, labels: Array, words: Array) -> list[dict[int, tuple[int, str]]]:
+    """For each cluster, the top terms that another usually follows: rank -> (that one's rank, the gap)."""
+    cluster, rank = _ranks(tokens, labels, words)
     follows = (rank >= 0) & (np.roll(rank, 1) >= 0) & (tokens.gaps != BREAK)
     follows[tokens.offsets[tokens.offsets < len(follows)]] = False
     second = np.flatnonzero(follows)
@@ -117,19 +190,22 @@ def _parts(terms: list[Term], follows: dict[int, tuple[int, str]]) -> list[tuple
     return parts
 
 
-def describe(tokens: Tokens, labels: Array, k: int) -> list[Description]:
-    """Describe `k` clusters, given each title's label. A label that is taken gets more words."""
+def describe(tokens: Tokens, texts: Sequence[str], labels: Array, k: int) -> list[Description]:
+    """Describe `k` clusters, given each title's tokens, text and label. A taken label gets more words."""
     if not k:
         return []
     words, shares, scores = _top_terms(tokens, labels, k)
     descriptions, taken = [], set()
     phrases = _phrases(tokens, labels, np.where(scores >= _WORTH_NAMING / 2 * scores[:, :1], words, -1))
-    rows = zip(words.tolist(), shares.tolist(), scores.tolist(), phrases, strict=True)
-    for *best, follows in rows:
-        terms = [
-            Term(tokens.words[word], *figures) for word, *figures in zip(*best, strict=True) if word >= 0
-        ]
-        parts = _parts(terms, follows)
+    written = _as_written(tokens, texts, labels, words)
+    unspaced = _unspaced_terms(texts, labels, k) if any(map(has_unspaced, tokens.words)) else [[]] * k
+    for number, (follows, more) in enumerate(zip(phrases, unspaced, strict=True)):
+        best = zip(written[number], shares[number].tolist(), scores[number].tolist(), strict=True)
+        terms = [Term(*each) for each, word in zip(best, words[number], strict=True) if word >= 0]
+        parts = sorted(
+            [*_parts(terms, follows), *((term.word, term.score) for term in more)], key=lambda part: -part[1]
+        )
+        terms = sorted(terms + more, key=lambda term: -term.score)[:TERMS]
         worthy = sum(score >= _WORTH_NAMING * terms[0].score for _, score in parts[:_LABEL_PARTS])
         fitting = sum(count <= _LABEL_WORDS for count in accumulate(len(text.split()) for text, _ in parts))
         for length in range(min(worthy, max(fitting, 1)), len(parts) + 1):

@@ -135,7 +135,12 @@ class Clusters(Placed):
             catalogue = Catalogue(
                 catalogue.rows, replace(settings, cleaning=replace(settings.cleaning, stem=None))
             )
-        return describe(catalogue.tokens, self.per_title(self.partition.labels, NOISE), self.partition.k)
+        return describe(
+            catalogue.tokens,
+            catalogue.cleaned,
+            self.per_title(self.partition.labels, NOISE),
+            self.partition.k,
+        )
 
     @property
     def names(self) -> list[str]:
