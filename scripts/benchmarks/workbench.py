@@ -58,7 +58,7 @@ def _requests(port: int, rows: list[dict[str, str]], label: str) -> dict[str, fl
             content = answer.read()
         if answer.status >= 300:
             raise SystemExit(f"{method} {path} failed: {content.decode()}")
-        return json.loads(content) if answer.getheader("content-type") == "application/json" else None
+        return json.loads(content) if content.startswith(b"{") else None
 
     def settle() -> None:
         """So that no refit runs beside a timed request."""

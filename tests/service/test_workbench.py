@@ -150,6 +150,15 @@ def test_an_undo_does_not_erase_a_later_verdict(bench):
     assert bench.get("/progress").json()["different"] == 1
 
 
+def test_an_untitled_variant_stays_or_goes_with_its_product(cases, tmp_path):
+    Index.build(cases / "35_shopify.csv").save(tmp_path / "variants.simidx")
+    with serve(tmp_path / "variants.simidx") as client:
+        decide(client, "AP-S", "AP1-S", True)
+        assert client.get("/progress").json()["kept_rows"] == len(table(client.get("/cleaned.csv"))) == 5
+        refused = client.patch("/decisions", json={"give": [seen(client, "AP-M", "AP1-S", True)]})
+        assert (refused.status_code, "is a variant of 'AP-S'" in refused.text) == (422, True)
+
+
 def test_choices_belong_to_the_index_and_outlive_a_restart(stocked):
     with serve(stocked, source="SHOP") as client:
         assert client.put("/kept/milk3", json={"title": "Soap"}).status_code == 409

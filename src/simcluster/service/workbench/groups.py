@@ -138,6 +138,8 @@ def regroup(fit: Fit, snapshot: Snapshot, way: Way, index: Index) -> Groups | No
     if len(changed):
         _place(changed, labels, scores, snapshot, way, index)
     verdicts = [(row_of[left], row_of[right], same) for left, right, same in holding]
+    heads = items.whole.columns.heads  # an untitled variant goes with its product, whatever a verdict says
+    verdicts = [each for each in verdicts if heads[each[0]] == each[0] and heads[each[1]] == each[1]]
     ties, tie = Ties(verdicts), np.arange(len(rows))
     for each in set(ties.named.values()):
         tie[list(each.members)] = min(each.members)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from simcluster.errors import InputError
+from simcluster.service.workbench.shortlist import rows_with_ids
 from simcluster.service.workbench.ties import Ties
 from simcluster.store import edits
 from simcluster.store.meaning import same_meaning
@@ -40,6 +41,7 @@ def revise(snapshot: Snapshot, asked: Revision) -> tuple[Edit, Revision]:
     """
     give = [_in_order(each) for each in asked.give]
     check_seen(snapshot, [side for each in give for side in _sides(each)])
+    _refuse_variant_rows(snapshot, give)
     withdrawn = _to_withdraw(snapshot, [_in_order(each) for each in asked.withdraw])
     withdrawal = Edit(decisions=[each._replace(same=None) for each in withdrawn])
     rest = snapshot.after(withdrawal)
@@ -63,6 +65,14 @@ def check_seen(snapshot: Snapshot, seen: Sequence[tuple[str, str]]) -> None:
             raise OutdatedError(f"Nothing was saved, because “{old[:200]}” has been deleted.")
         if not is_alike:
             raise OutdatedError(f"Nothing was saved, because “{old[:200]}” is now called “{new[:200]}”.")
+
+
+def _refuse_variant_rows(snapshot: Snapshot, give: list[Decision]) -> None:
+    untitled = [id for each in give for id, title in _sides(each) if not title.strip()]
+    for id, row in rows_with_ids(snapshot.items, untitled).items() if untitled else ():
+        if (head := snapshot.catalogue.columns.heads[row]) != row:
+            product = snapshot.catalogue.rows.ids.at(head)
+            raise InputError(f"The row {id!r} is a variant of {product!r}, and goes with it. Judge that row.")
 
 
 def _to_withdraw(snapshot: Snapshot, asked: list[Decision]) -> list[Decision]:
