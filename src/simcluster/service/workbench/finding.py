@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simcluster.arrays import Array, Strings
-from simcluster.tables.arrow import to_arrow
+from simcluster.tables.arrow import to_arrow, to_mask
 
 _MOST_WORDS = 32  # each is a pass over every text
 
@@ -23,7 +23,7 @@ class Finder:
         for word in words:
             # Other scripts may have no spaces, and a number may stand inside a code.
             wanted = f" {word}" if word.isascii() and word[0].isalpha() else word
-            found &= np.from_dlpack(pc.match_substring(self._texts, wanted).cast(pa.uint8())).astype(bool)
+            found &= to_mask(pc.match_substring(self._texts, wanted))
         return found
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from simcluster.arrays import Array
@@ -16,7 +15,7 @@ from simcluster.service.workbench.choices import Way
 from simcluster.store.items import Items
 from simcluster.store.memory import Memory
 from simcluster.store.records import Verdict
-from simcluster.tables.arrow import to_arrow
+from simcluster.tables.arrow import scalar, to_arrow
 from simcluster.tables.rows import Rows
 
 if TYPE_CHECKING:
@@ -48,6 +47,12 @@ def rows_before(before: Rows, now: Rows) -> Array:
     places = pc.index_in(to_arrow(now.ids), to_arrow(before.ids))
     alike = pc.is_valid(places)
     for name in now.table.column_names:
-        earlier = before.table[name].take(places) if name in before.table.column_names else ""
-        alike = pc.and_kleene(alike, pc.equal(earlier, now.table[name]))
-    return np.array(pa.chunked_array(pc.if_else(alike, places, -1)).to_numpy(), np.int64)
+        cells = to_arrow(now.table[name])
+        earlier = (
+            to_arrow(before.table[name]).take(places) if name in before.table.column_names else scalar("")
+        )
+        alike = pc.and_kleene(alike, pc.equal(earlier, cells))
+    # Python values and `to_numpy` would make Arrow import pandas, which takes longer than all of this.
+    rows = np.full(len(now), -1)
+    rows[np.from_dlpack(pc.indices_nonzero(alike))] = np.from_dlpack(places.filter(alike))
+    return rows
