@@ -66,7 +66,7 @@ def recall(index: Path) -> dict[str, float]:
 
     corpus, count = catalogue.corpus, catalogue.corpus.reading.size
     for name, offers, size in (("dedupe", False, 30_000), ("dedupe --offers", True, 3000)):
-        judge, titles = Hybrid(corpus, offers), sample(count, size)
+        judge, titles = Hybrid(corpus, catalogue.encoder, offers), sample(count, size)
         threshold = (OFFERS_THRESHOLDS if offers else THRESHOLDS)["hybrid"]
         forms = corpus.reading.summaries["form"]
 

@@ -3,23 +3,24 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from simcluster.catalogue import Catalogue
-from simcluster.matching.candidates.join import list_candidates
-from simcluster.matching.features import neighbourhood
+from simcluster.matching.features.groups import measure_groups
 from simcluster.matching.features.pairs import measure
 from simcluster.matching.features.table import (
-    OFFERS_FEATURES,
     STRICT_WIDTH,
+    Groups,
     Pair,
 )
-from simcluster.matching.graph import ends_of, pair_keys
-from simcluster.matching.judges.hybrid import Hybrid
+from simcluster.matching.graph import REACH, Edges, Graph, ends_of, pair_keys
+from simcluster.matching.grouping.linkage import Linkage
 from simcluster.matching.model.forest import DEPTH, Forest
 from simcluster.matching.model.scorer import Scorer
 from simcluster.options import Settings
@@ -28,13 +29,15 @@ from simcluster.tables.read import read_rows
 from .views import View
 
 _HERE = Path(__file__).parent
-_MOST_EXAMPLES = 35_000  # of a view; the rest are stood in for by weight
+_MOST_EXAMPLES = 25_000  # of a whole set; the rest are stood in for by weight
+_STAGES = (0.5, 0.25)  # thresholds of the mean score
+_LARGE_VIEW = 1000  # true pairs
 
 
 @dataclass
 class Examples:
     name: str
-    evidence: np.ndarray
+    features: np.ndarray
     same: np.ndarray
     weights: np.ndarray
     small: bool = False
@@ -49,16 +52,16 @@ def written_pairs() -> Examples:
     ]
     catalogue = Catalogue(read_rows(titles), Settings())
     lefts, rights = catalogue.distinct.of_row[: 2 * len(pairs)].reshape(2, -1)
-    evidence = measure(catalogue.corpus, catalogue.corpus, lefts, rights, offers=False)
-    return Examples("written", evidence, pairs["same"].to_numpy(bool), np.ones(len(pairs)))
+    features = measure(catalogue.corpus, catalogue.corpus, lefts, rights, offers=False)
+    return Examples("written", features, pairs["same"].to_numpy(bool), np.ones(len(pairs)))
 
 
-def fit_strict(evidence: np.ndarray, same: np.ndarray) -> np.ndarray:
+def fit_strict(features: np.ndarray, same: np.ndarray) -> np.ndarray:
     """Logistic regression, with bounds that keep one real difference decisive however long the titles are."""
     bounds = [(None, -0.1)] * STRICT_WIDTH + [(None, None)]
     bounds[Pair.COSINE] = bounds[Pair.GLOVE] = (0.5, None)
     bounds[Pair.IDENTICAL] = bounds[Pair.SHARED_CODE] = bounds[Pair.CONFLICT] = (0.0, 0.0)
-    design, sign = np.column_stack([evidence, np.ones(len(same))]), np.where(same, 1, -1)
+    design, sign = np.column_stack([features, np.ones(len(same))]), np.where(same, 1, -1)
     decisive = [Pair.SWAPPED, Pair.CUT_SHORT, Pair.EXTRA_WORDS, Pair.EXTRA_ATTRIBUTES]
     below_half = [
         {
@@ -77,50 +80,81 @@ def fit_strict(evidence: np.ndarray, same: np.ndarray) -> np.ndarray:
 
 
 def pair_examples(view: View) -> Examples:
-    join = Hybrid(view.catalogue.corpus, offers=True, scorer=None).plan(view.nodes, 0.5)
-    found, counted, searchers = list_candidates(join, 0, len(view.nodes.titles))
-    left, right = ends_of(np.unique(pair_keys(searchers, found[counted])))
-    same = view.products[left] == view.products[right]
-    evidence = measure(
-        join.corpus, join.corpus, view.nodes.titles[left], view.nodes.titles[right], offers=True
-    )
+    join, pairs = view.candidates()
+    left, right = ends_of(np.unique(pair_keys(*pairs.T)))
     # Plainly different pairs teach little, so a few stand in for the rest.
-    chance = np.where(same, 1, np.clip(evidence[:, Pair.COSINE] ** 2 * 1.5, 0.02, 1))
-    chance *= min(1.0, _MOST_EXAMPLES / (1 + chance.sum()))
-    kept = np.random.default_rng(0).random(len(same)) < chance
-    return Examples(view.name, evidence[kept], same[kept], 1 / chance[kept], view.small)
+    same = view.products[left] == view.products[right]
+    chance = np.where(same, 1, min(1, 12 * _MOST_EXAMPLES / (1 + len(same))))
+    drawn = np.random.default_rng(1).random(len(same)) < chance
+    titles, same, weights = view.nodes.titles, same[drawn], 1 / chance[drawn]
+    features = measure(join.corpus, join.corpus, titles[left[drawn]], titles[right[drawn]], offers=True)
+    features[:, Pair.CONFLICT] = features[:, Pair.CONFLICT] > 0
+    chance = np.where(same, 1, np.clip(features[:, Pair.COSINE] ** 3 * weights, 0.01, 1))
+    return _sample(view, features, same, chance, weights)
 
 
-def neighbourhood_examples(view: View, scorer: Scorer) -> Examples:
-    edges, carried, _ = Hybrid(view.catalogue.corpus, offers=True, scorer=scorer).find_pairs(view.nodes, 0.5)
-    evidence = neighbourhood.measure_neighbourhood(edges.left, edges.right, edges.scores, carried, view.nodes)
+class Scored(NamedTuple):
+    """A view's pairs as the first model found them, with their features for the second."""
+
+    view: View
+    edges: Edges
+    features: np.ndarray
+
+    @classmethod
+    def of(cls, view: View, scorer: Scorer) -> "Scored":
+        judge = view.comparison(scorer).judge
+        edges, carried, _ = judge.find_pairs(judge.plan(view.nodes, 0.5), np.empty(0, np.int64))
+        return cls(view, edges, judge.context(edges, carried, view.nodes))
+
+
+def context_examples(scored: Scored) -> Examples:
+    view, edges, features = scored
+    same = view.products[edges.left] == view.products[edges.right]
     open_question = ~edges.conflicts & (edges.scores < 1)
-    chance = np.clip(5 * edges.scores, 0.1, 1) * open_question
-    chance *= min(1.0, _MOST_EXAMPLES / (1 + chance.sum()))
-    kept = np.random.default_rng(0).random(len(evidence)) < chance
-    same = (view.products[edges.left] == view.products[edges.right])[kept]
-    return Examples(view.name, evidence[kept], same, 1 / chance[kept], view.small)
+    chance = np.where(same, 1, np.clip(5 * edges.scores, 0.1, 1)) * open_question
+    return _sample(view, features, same, chance, np.ones(len(same)))
 
 
-def fit_pair_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> Forest:
-    return _fit_trees(examples, np.array([*OFFERS_FEATURES.values()]), trees=160, blind_to=blind_to)
+def group_examples(scored: Scored, scorer: Scorer) -> Examples:
+    """Pairs of groups at several stages of merging. Two are the same if most pairs across them are."""
+    view, edges, features = scored
+    judge, parts = view.comparison(scorer).judge, []
+    edges = edges._replace(scores=judge.settled(edges, features, scorer.context_trees.predict(features)))
+    linkage = Linkage(
+        Graph(edges, np.zeros(len(view.products)), REACH), view.nodes, np.empty((0, 2), np.int32)
+    )
+    for threshold in _STAGES:
+        linkage.merge_by_mean(threshold)
+        keys, features = measure_groups(judge.corpus.reading, judge.words, view.nodes, linkage.groups, edges)
+        members = csr_array((np.ones(len(view.products)), (linkage.groups, view.products)))
+        left, right = (members[ends] for ends in ends_of(keys))
+        parts.append((features, 2 * left.multiply(right).sum(axis=1) >= left.sum(axis=1) * right.sum(axis=1)))
+    features, same = map(np.concatenate, zip(*parts, strict=True))
+    chance = np.where(same, 1, np.clip(4 * features[:, Groups.BEST], 0.2, 1))
+    return _sample(view, features, same, chance, np.ones(len(same)))
 
 
-def fit_neighbourhood_trees(examples: list[Examples], blind_to: tuple[int, ...] = ()) -> Forest:
-    return _fit_trees(examples, np.array(neighbourhood.DIRECTIONS), trees=80, blind_to=blind_to)
+def _sample(
+    view: View, features: np.ndarray, same: np.ndarray, chance: np.ndarray, weights: np.ndarray
+) -> Examples:
+    """Keep each pair by its chance. A large view counts by the root of its size."""
+    chance = chance * min(1.0, _MOST_EXAMPLES * (1 if view.whole else 0.12) / (1 + chance.sum()))
+    kept = np.random.default_rng(0).random(len(same)) < chance
+    share = min(1.0, (_LARGE_VIEW / max(same.sum(), 1)) ** 0.5)
+    return Examples(view.name, features[kept], same[kept], share * weights[kept] / chance[kept], view.small)
 
 
-def _fit_trees(
-    examples: list[Examples], direction: np.ndarray, trees: int, blind_to: tuple[int, ...]
+def fit_trees(
+    examples: list[Examples], directions: dict[str, int], trees: int, blind_to: tuple[str, ...] = ()
 ) -> Forest:
-    # A set counts by the square root of its size, so that the largest does not drown the others.
-    # Its small tables count as another set.
+    """The trees do not see the features whose names end as one of `blind_to` does."""
+    # A set too counts by the root of its size. Its small tables count as another set.
     positives: Counter[tuple[str, bool]] = Counter()
     for each in examples:
         positives[each.name, each.small] += each.weights[each.same].sum()
     weights = np.concatenate([each.weights / np.sqrt(positives[each.name, each.small]) for each in examples])
-    evidence = np.concatenate([each.evidence for each in examples])
-    evidence[:, list(blind_to)] = 0
+    features = np.concatenate([each.features for each in examples])
+    features[:, [name.endswith(blind_to) for name in directions]] = 0
     model = HistGradientBoostingClassifier(
         max_iter=trees,
         learning_rate=16 / trees,
@@ -130,13 +164,13 @@ def _fit_trees(
         l2_regularization=30,
         max_features=0.3,
         max_bins=63,
-        monotonic_cst=direction,
+        monotonic_cst=list(directions.values()),
         early_stopping=False,
         random_state=0,
     )
-    model.fit(evidence, np.concatenate([each.same for each in examples]), weights / weights.mean())
+    model.fit(features, np.concatenate([each.same for each in examples]), weights / weights.mean())
     forest = _as_arrays(model)
-    sample = evidence[:: max(1, len(evidence) // 5000)]
+    sample = features[:: max(1, len(features) // 5000)]
     np.testing.assert_allclose(
         forest.predict(np.ascontiguousarray(sample)), model.predict_proba(sample)[:, 1], atol=1e-3
     )

@@ -1,4 +1,7 @@
-"""Invented offers of tools and appliances, from many shops. Wording differs freely, and codes decide."""
+"""Invented offers of tools and appliances, from many shops. Wording differs freely, and codes decide.
+
+Some lines have names in place of codes. Parts and bundles are sold under the name of their product.
+"""
 
 import random
 import re
@@ -9,9 +12,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from .invented import invent_name
+from .languages import ENGLISH, choices, invent_name, invent_word, translate
 
-KINDS = tomllib.loads((Path(__file__).parent / "devices.toml").read_text())["kinds"]
+DEVICES = tomllib.loads((Path(__file__).parent / "devices.toml").read_text())
 _COLOURS = ["black", "white", "silver", "grey", "red", "blue"]
 _EDITIONS = ["pro", "plus", "max", "mini", "lite", "ultra", "ii", "iii", "s", "x"]
 _SHOP_TALK = (
@@ -23,22 +26,30 @@ class _Device(NamedTuple):
     kind: dict[str, Any]
     brand: str
     series: str
-    code: str
+    model: str  # what tells it from its siblings: a code, or a name and a size
+    number: str  # the maker's, which only some shops give
     specs: list[str]
     colour: str
+    part: str = ""
+    bundled: bool = False  # whether the part comes with the device, or is sold without it
 
 
-def invent_device_offers(lines: int, shops: int, seed: int) -> pd.DataFrame:
+def invent_devices(lines: int, seed: int) -> pd.DataFrame:
     """Columns title, shop and truth."""
     rng = random.Random(seed)
-    brands = [(invent_name(rng), rng.sample(KINDS, 2)) for _ in range(lines // 25)]
-    devices = [device for _ in range(lines) for device in _product_line(rng, *rng.choice(brands))]
-    habits = [_habits(rng) for _ in range(shops)]
+    kinds = rng.sample(DEVICES["kinds"], rng.choice([2, 5, len(DEVICES["kinds"])]))
+    brands = [(invent_name(rng), rng.sample(kinds, 2)) for _ in range(lines // rng.choice([6, 15, 30]) + 1)]
+    named, with_parts = rng.choice([0, 0.3, 0.8]), rng.choice([0, 0.1, 0.3])
+    devices = [each for _ in range(lines) for each in _line(rng, *rng.choice(brands), rng.random() < named)]
+    devices += [each for device in devices if rng.random() < with_parts for each in _parts(rng, device)]
+    languages = rng.choice([[ENGLISH], [ENGLISH], [seed + 1], [ENGLISH, ENGLISH, *range(seed + 1, seed + 6)]])
+    shops, popularity = rng.choice([(4, 1), (12, 1), (30, 1), (12, 3), (30, 2), (60, 5)])
+    mess = rng.choice([0.4, 1, 1, 1.5])
+    habits = [_habits(rng, mess) | {"language": rng.choice(languages)} for _ in range(shops)]
     offers = []
     for truth, device in enumerate(devices):
-        for shop in rng.sample(
-            range(shops), min(shops, int(rng.paretovariate(1.1) * rng.choice([1, 1, 2, 3])))
-        ):
+        count = int(rng.paretovariate(1.1) * rng.choice([1, 1, 2, 3]) * (1 if device.part else popularity))
+        for shop in rng.sample(range(shops), min(shops, count)):
             offers.append((_write(rng, device, habits[shop]), str(shop), str(truth)))
     return pd.DataFrame(offers, columns=["title", "shop", "truth"])
 
@@ -47,70 +58,93 @@ def _letters(rng: random.Random, most: int, least: int = 0) -> str:
     return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(least, most)))
 
 
-def _product_line(rng: random.Random, brand: str, kinds: list[dict[str, Any]]) -> list[_Device]:
-    """Siblings differ in their code, or else in an edition or a size."""
-    kind, series = rng.choice(kinds), invent_name(rng) * (rng.random() < 0.5)
-    prefix, ending, number = (
-        _letters(rng, 4, 1),
-        _letters(rng, 3),
-        rng.randrange(1, 10 ** rng.choice([2, 3, 4, 5])),
-    )
-    choices = [spec.split(", ") for spec in kind["specs"]]
-    specs, devices = [rng.choice(values) for values in choices], {}
+def _line(rng: random.Random, brand: str, kinds: list[dict[str, Any]], named: bool) -> list[_Device]:
+    """Siblings differ in their code or name, or else in an edition or a size."""
+    kind, series = rng.choice(kinds), invent_name(rng) * (named or rng.random() < 0.5)
+    prefix, ending, name = _letters(rng, 4, 1), _letters(rng, 3), invent_name(rng).split()[0]
+    number, article = rng.randrange(1, 10 ** rng.choice([2, 3, 4, 5])), rng.randrange(10**3, 10**6)
+    values = [choices(spec) for spec in kind["specs"]]
+    specs, devices = [rng.choice(each) for each in values], {}
     for sibling in range(rng.choice([1, 2, 3, 5])):
         specs = [
-            rng.choice(values) if rng.random() < 0.3 else spec
-            for spec, values in zip(specs, choices, strict=True)
+            rng.choice(each) if rng.random() < 0.3 else spec for spec, each in zip(specs, values, strict=True)
         ]
         change = rng.random() if sibling else 1
         if change < 0.4:
-            number += rng.choice([1, 2, 5, 10, 100])
+            number, specs[0] = number + rng.choice([1, 2, 5, 10, 100]), rng.choice(values[0])
         elif change < 0.55:
             prefix = prefix[: rng.randrange(len(prefix) + 1)] + _letters(rng, 2, 1)
         elif change < 0.8:
-            ending = _letters(rng, 3, 1)
-        code = f"{prefix}{number}{ending}" + f" {rng.choice(_EDITIONS)}" * (0.8 <= change < 1)
-        devices[code] = _Device(kind, brand, series, code, specs, rng.choice(_COLOURS))
+            ending, name = _letters(rng, 3, 1), invent_name(rng).split()[0]
+        edition = f" {rng.choice(_EDITIONS)}" * (0.8 <= change < 1)
+        model = f"{name}{edition} {specs[0]}" if named else f"{prefix}{number}{ending}{edition}"
+        own_number = f"{prefix}{article + sibling * rng.choice([1, 10])}-{rng.randrange(100):02}{ending}"
+        devices[model] = _Device(kind, brand, series, model, own_number, specs[named:], rng.choice(_COLOURS))
     return list(devices.values())
 
 
-def _habits(rng: random.Random) -> dict[str, float]:
-    habits = {name: rng.choice([0.1, 0.5, 0.9]) for name in ("series", "specs", "colour", "talk")}
-    habits |= {
-        name: rng.choice([0, 0, 0.1, 0.6]) for name in ("spaced", "region", "number", "no brand", "foreign")
-    }
+def _parts(rng: random.Random, device: _Device) -> list[_Device]:
+    parts = rng.sample(choices(device.kind["parts"]) * 3 + choices(DEVICES["parts"]), 2)
+    return [
+        device._replace(
+            part=part, bundled=rng.random() < 0.2, number=f"{_letters(rng, 3)}{rng.randrange(10**6)}"
+        )
+        for part in sorted(set(parts))
+    ]
+
+
+def _habits(rng: random.Random, mess: float) -> dict[str, Any]:
+    habits = {name: rng.choice([0.1, 0.5, 0.9]) for name in ("series", "specs", "colour", "number")}
+    odd = ("spaced", "region", "stock number", "no brand", "foreign", "talk", "twice")
     return habits | {
-        "patter": rng.choice([0, 0.1, 0.3, 0.5]),
-        "no code": rng.choice([0, 0, 0, 0.05, 0.1, 0.8]),
+        **{name: mess * rng.choice([0, 0, 0.1, 0.6]) for name in odd},
+        "patter": mess * rng.choice([0, 0.1, 0.3, 0.5]),
+        "no model": mess * rng.choice([0, 0, 0, 0.05, 0.1, 0.5]),
+        "signature": f"| {invent_name(rng)} {invent_word(rng)}" * (rng.random() < 0.15 * mess),
     }
 
 
-def _write(rng: random.Random, device: _Device, habits: dict[str, float]) -> str:
+def _write(rng: random.Random, device: _Device, habits: dict[str, Any]) -> str:
     def sometimes(habit: str) -> bool:
         return rng.random() < habits[habit]
 
-    code, _, edition = device.code.partition(" ")
-    code += rng.choice(["uk", "gb", "eu", "/01", device.colour[0]]) * sometimes("region")
+    code, _, rest = device.model.partition(" ")
+    named = code.isalpha()
+    code += rng.choice(["uk", "gb", "eu", "/01", device.colour[0]]) * (sometimes("region") and not named)
     if sometimes("spaced"):
         code = rng.choice(" -").join(re.findall(r"\d+|\D+", code))
-    names = device.kind["names"].split(", ")
+    names, only_part = choices(device.kind["names"]), bool(device.part) and not device.bundled
+    kind = rng.choice(names if sometimes("foreign") else names[:3]) * (
+        rng.random() < (0.4 if only_part else 0.9)
+    )
     details = [
-        rng.choice(names if sometimes("foreign") else names[:3]) * (rng.random() < 0.9),
         *(spec for spec in device.specs if sometimes("specs")),
-        *(patter for patter in device.kind["patter"].split(", ") if sometimes("patter")),
+        *(patter for patter in choices(device.kind["patter"]) if sometimes("patter")),
         *(invent_name(rng) for _ in range(2) if sometimes("foreign")),
-        device.colour * sometimes("colour"),
-    ]
+    ] * (not only_part)
     rng.shuffle(details)
-    if not sometimes("no code"):
-        details.insert(rng.choice([0, 0, 0, len(details)]), f"{code} {edition}")
-    talk = rng.choice(_SHOP_TALK.split(", ")) * sometimes("talk")
-    number = str(rng.randrange(10**5, 10**8)) * sometimes("number")
-    parts = [
-        device.brand * (not sometimes("no brand")),
-        device.series * sometimes("series"),
-        *details,
-        talk,
-        number,
+    details.insert(rng.choice([len(details), rng.randint(0, len(details))]), kind)
+    details = [
+        translate(each, habits["language"]) for each in (*details, device.colour * sometimes("colour"))
     ]
-    return " ".join(" ".join(parts).split())
+    if device.part or not sometimes("no model"):
+        details.insert(rng.choice([0, 0, 0, len(details)]), f"{code} {rest}")
+    words = [
+        device.brand * (not sometimes("no brand")),
+        device.series * (sometimes("series") or (named and rng.random() < 0.7)),
+        *details,
+    ]
+    if device.part:
+        part, link = (
+            translate(each, habits["language"]) for each in (device.part, "with" if device.bundled else "for")
+        )
+        before = only_part and rng.random() < 0.35
+        words = [part, link, *words] if before else [*words, link * device.bundled, part]
+    words += [
+        device.number * (sometimes("number") and (named or rng.random() < 0.3)),
+        translate(rng.choice(choices(_SHOP_TALK)), habits["language"]) * sometimes("talk"),
+        str(rng.randrange(10**5, 10**8)) * sometimes("stock number"),
+        " ".join(words[: rng.randint(1, 4)]) * (sometimes("twice") and rng.random() < 0.5),
+        habits["signature"],
+    ]
+    return " ".join(" ".join(words).split()) or names[0]

@@ -34,7 +34,7 @@ PORT = 8000
 
 # The least score at which two titles count as one product: in one catalogue, and among offers.
 THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.999, "tfidf": 0.98}
-OFFERS_THRESHOLDS: dict[Method, float] = {"hybrid": 0.2, "glove": 0.96, "tfidf": 0.5}
+OFFERS_THRESHOLDS: dict[Method, float] = {"hybrid": 0.5, "glove": 0.96, "tfidf": 0.5}
 
 WORKDIR = "simcluster-work"
 DIVERSE_LEVEL: Level = "variant"

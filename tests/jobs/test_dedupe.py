@@ -428,7 +428,7 @@ def test_offers_that_repeat_a_generic_title_are_not_one_product():
 
 
 def test_a_strict_run_on_offers_suggests_the_flag(groceries):
-    assert "offers from several shops" in Index.build(OFFERS).dedupe().notes[0]
+    assert "offers from several shops" in Index.build(OFFERS).dedupe().notes[-1]
     assert Index.build(groceries).dedupe().notes == []
 
 
@@ -445,7 +445,7 @@ def test_prefer_refuses_what_it_cannot_rank():
 
 def cheapest(prices):
     table = pd.DataFrame({"title": "Green Tea", "price": prices})
-    return Index.build(table).dedupe(prefer="price:min").keep_one().to_frame()["price"][0]
+    return Index.build(table).dedupe(prefer="price:min").keep_one().to_frame()["price"].iloc[0]
 
 
 @pytest.mark.parametrize(

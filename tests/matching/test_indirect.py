@@ -1,9 +1,10 @@
 import numpy as np
 
 from simcluster.catalogue import Catalogue
+from simcluster.jobs.nodes import compare_pooled
 from simcluster.matching.candidates.indirect import follow_partners
 from simcluster.matching.candidates.join import score_pairs
-from simcluster.matching.graph import Edges, Nodes
+from simcluster.matching.graph import Edges
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
@@ -13,10 +14,9 @@ TITLES = ["Norvix KT410", "Norvix Kettle KT410", "Norvix KT410 Steel Kettle", "N
 
 def reached(scores, conflicts):
     """The pairs that are known after starting from the chain 0-1, 1-2, 2-3."""
-    corpus, everyone = Catalogue(read_rows(TITLES), Settings()).corpus, np.arange(4, dtype=np.int32)
-    join = Hybrid(corpus, offers=True).plan(
-        Nodes(everyone, 0 * everyone, 0 * everyone, 0 * everyone - 1, 0 * everyone - 1), 0.2
-    )
+    catalogue, everyone = Catalogue(read_rows(TITLES), Settings()), np.arange(4, dtype=np.int32)
+    judge = Hybrid(catalogue.corpus, catalogue.encoder, offers=True)
+    join = judge.plan(compare_pooled(catalogue, judge)[0].nodes, 0.5)
     chain = Edges(everyone[:-1], everyone[1:], np.array(scores, np.float32), np.array(conflicts, bool))
     edges, carried, _ = follow_partners(join, chain, score_pairs(join, chain.keys)[1])
     assert len(carried) == len(edges.left)

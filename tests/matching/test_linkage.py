@@ -4,18 +4,22 @@ from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 from simcluster.matching.graph import Edges, Graph, Nodes
-from simcluster.matching.grouping.linkage import merge_groups
+from simcluster.matching.grouping.linkage import Linkage
 
 
-def groups_of(count, pairs, threshold=0.5, sources=None, together=(), products=None):
+def groups_of(count, pairs, threshold=0.5, sources=None, together=(), products=None, absorbed=()):
     """`pairs` maps two nodes to a score, or to None for a conflict."""
     left, right = np.array(list(pairs), np.int32).T.copy()
     scores = np.array([score or 0 for score in pairs.values()], np.float32)
     edges = Edges(left, right, scores, np.array([score is None for score in pairs.values()]))
     sources = np.array(sources or [-1] * count, np.int32)
     together = np.array(together, np.int32).reshape(-1, 2)
-    nodes = Nodes(*np.zeros((3, count), np.int32), sources, np.array(products or [-1] * count, np.int32))
-    groups = merge_groups(Graph(edges, np.zeros(count, np.float32)), nodes, together, threshold)
+    products = np.array(products or [-1] * count, np.int32)
+    nodes = Nodes(np.arange(count), *np.zeros((2, count), np.int32), sources, products, np.ones(count))
+    merging = Linkage(Graph(edges, np.zeros(count, np.float32)), nodes, together)
+    merging.merge_by_mean(threshold)
+    merging.absorb(*np.array(absorbed, np.int32).reshape(-1, 2).T.copy())
+    groups = merging.groups
     return sorted(np.flatnonzero(groups == group).tolist() for group in set(groups))
 
 
@@ -52,3 +56,14 @@ def test_a_node_without_a_product_does_not_bridge_two_products():
 
 def test_one_product_is_one_group_whatever_its_scores_and_sources():
     assert groups_of(3, {(0, 1): 0.1, (1, 2): 0.1}, sources=[0, 0, 1], products=[4, 4, 4]) == [[0, 1, 2]]
+
+
+def test_a_group_does_not_absorb_two_nodes_that_conflict_or_share_a_source():
+    pairs, absorbed = {(0, 1): 1, (0, 2): 0.1, (0, 3): 0.1}, [(0, 2), (0, 3)]
+    assert groups_of(4, pairs, absorbed=absorbed) == [[0, 1, 2, 3]]
+    assert groups_of(4, pairs | {(2, 3): None}, absorbed=absorbed) == [[0, 1, 2], [3]]
+    assert groups_of(4, pairs, sources=[0, 1, 2, 2], absorbed=absorbed) == [[0, 1, 2], [3]]
+
+
+def test_absorbing_does_not_chain():
+    assert groups_of(3, {(0, 1): 0.1, (1, 2): 0.1}, absorbed=[(0, 1), (1, 2)]) == [[0, 1], [2]]

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
-from simcluster import Index
+from simcluster.catalogue import Catalogue
 from simcluster.matching.features.pairs import measure
 from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
 from simcluster.matching.model.forest import DEPTH
 from simcluster.matching.model.scorer import shipped
+from simcluster.options import Settings
+from simcluster.tables.read import read_rows
 
 
 def test_the_forest_kernel_agrees_with_a_plain_descent():
@@ -38,9 +40,7 @@ def test_one_real_difference_outweighs_any_likeness_in_a_catalogue(difference):
 
 @pytest.mark.parametrize(("word", "replaced"), [("Dlx", 0), ("Mini", 1)])
 def test_an_abbreviation_replaces_no_word(word, replaced):
-    catalogue = (
-        Index.build(["Hose", "Norvix Deluxe Kettle", f"Norvix {word} Kettle"]).dedupe().pairs().catalogue
-    )
+    catalogue = Catalogue(read_rows(["Hose", "Norvix Deluxe Kettle", f"Norvix {word} Kettle"]), Settings())
     left, right = catalogue.distinct.of_row[1:, None]
     evidence = measure(catalogue.corpus, catalogue.corpus, left, right, offers=True)
     assert evidence[0, Shared.REPLACED] == replaced

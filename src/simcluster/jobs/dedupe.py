@@ -10,6 +10,8 @@ from simcluster.jobs.duplicates import Duplicates
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import blocks_of, codes_of, compare_pooled
 from simcluster.jobs.representatives import preferences
+from simcluster.matching.evidence.base import Evidence
+from simcluster.matching.evidence.columns import attribute_notes, column_evidence
 from simcluster.matching.evidence.decisions import Decisions, Verdict
 from simcluster.matching.grouping.groups import group
 from simcluster.options import Level, Method
@@ -45,6 +47,17 @@ def dedupe(
     judge = choose_judge(
         catalogue, method, offers=offers, variants=level == "variant", scheduler=scheduler, workdir=workdir
     )
-    comparison, notes = compare_pooled(catalogue, judge, blocks=blocks, sources=sources, decisions=decided)
+    evidence: list[Evidence] = []
+    found: list[str] = []
+    if method == "hybrid":
+        evidence, found = column_evidence(
+            catalogue, [rows], offers=offers, variants=level == "variant", reserved=[source]
+        )
+    comparison, notes = compare_pooled(
+        catalogue, judge, blocks=blocks, sources=sources, evidence=evidence, decisions=decided
+    )
     grouping = group(comparison, comparison.graph(threshold), threshold)
-    return Duplicates(catalogue, grouping, threshold, preferred, notes + judge.notes())
+    notes = [*found, *notes, *comparison.notes, *judge.notes()]
+    if method == "hybrid":
+        notes += attribute_notes(catalogue, grouping.earliest_rows(), [source, *within])
+    return Duplicates(catalogue, grouping, threshold, preferred, notes)

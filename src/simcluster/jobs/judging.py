@@ -35,11 +35,11 @@ def choose_judge(
             return GloveCosine(worded, catalogue.vectors, catalogue.settings.seed)
         return TfidfCosine(worded, catalogue.tfidf.matrix, catalogue.reading)
     if scheduler is None:
-        return Hybrid(catalogue.corpus, offers, variants)
+        return Hybrid(catalogue.corpus, catalogue.encoder, offers, variants)
     from simcluster.matching.candidates.distributed import DaskRunner
 
     run = DaskRunner(scheduler, workdir or Path(options.WORKDIR))
-    return Hybrid(catalogue.corpus, offers, variants, run)
+    return Hybrid(catalogue.corpus, catalogue.encoder, offers, variants, run)
 
 
 def choose_threshold(threshold: float | None, method: Method, *, offers: bool) -> float:

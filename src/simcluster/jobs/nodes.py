@@ -11,6 +11,7 @@ from simcluster.matching.evidence.base import Evidence
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import number_rows
 from simcluster.matching.judges.base import Judge
+from simcluster.tables.families import families_of
 
 
 def codes_of(cells: Sequence[str]) -> Array:
@@ -40,9 +41,9 @@ def compare_pooled(
     blocks = np.zeros(len(title_of_row), np.int32) if blocks is None else blocks
     sources = np.full(len(title_of_row), -1, np.int32) if sources is None else sources
     classes = judge.classes()[title_of_row]
-    vague = _are_vague(judge, classes, blocks, sources)
+    vague = _are_vague(judge, classes, blocks, sources, evidence)
     left_out = {
-        "have no text": classes < 0,
+        "have no text": (classes < 0) & ~_continue_a_product(catalogue, classes),
         "repeat a title that does not say which product is meant": vague,
     }
     notes = [
@@ -89,14 +90,24 @@ def compare_tables(
     )
 
 
-def _are_vague(judge: Judge, classes: Array, blocks: Array, sources: Array) -> Array:
-    """Which rows repeat a generic title, or a title that their own shop uses twice."""
+def _are_vague(
+    judge: Judge, classes: Array, blocks: Array, sources: Array, evidence: Sequence[Evidence]
+) -> Array:
+    """Which rows repeat a generic title, or one that their own shop uses twice, and say no more."""
+    identities = [kind.identities for kind in evidence]
     counts = np.bincount(classes[classes >= 0], minlength=classes.max(initial=0) + 2)
     repeated = (counts > 1).nonzero()[0]
     generic = np.zeros(len(counts), bool)
     generic[repeated] = judge.are_generic(repeated)
-    vague = generic[classes]
+    vague = generic[classes] & np.all([each < 0 for each in identities], axis=0)
     if sources.max(initial=-1) >= 0:
-        offers, _ = number_rows(classes, blocks, sources)
+        offers, _ = number_rows(classes, blocks, sources, *identities)
         vague |= (np.bincount(offers)[offers] > 1) & (sources >= 0)
     return vague & (classes >= 0)
+
+
+def _continue_a_product(catalogue: Catalogue, classes: Array) -> Array:
+    """Which rows are the untitled variant, image or child rows of another."""
+    if classes.min(initial=0) >= 0:
+        return np.zeros(len(classes), bool)
+    return families_of(catalogue.rows).product != np.arange(len(classes))

@@ -13,7 +13,7 @@ from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError, UnknownIdError
 from simcluster.jobs.judging import choose_judge, choose_threshold
-from simcluster.jobs.nodes import compare_pooled, compare_tables
+from simcluster.jobs.nodes import compare_pooled
 from simcluster.jobs.pairs import Pair, Pairs, Sides
 from simcluster.jobs.two_tables import evidence_in, pool
 from simcluster.matching.grouping.linkage import TOLERANCE
@@ -35,7 +35,7 @@ def score(
     threshold: float | None = None,
     right_roles: RolePairs = (),
 ) -> Pairs:
-    """One row for each given pair, in order. The tables' other rows count as rivals, as in `match`."""
+    """One row for each given pair, in order. The tables' other rows are its context, as in `dedupe`."""
     threshold, given = choose_threshold(threshold, method, offers=not strict), _read_pairs(pairs)
     # Links inside one table: pooled with itself, each row would have its own copy as its best rival.
     one_table = left.rows.table.equals(right.table) and left.rows.text_columns == right.text_columns
@@ -48,10 +48,8 @@ def score(
     judge = choose_judge(both, method, offers=not strict)
     tables = [left.rows] if one_table else [left.rows, right]
     evidence, notes = evidence_in(both, tables, method, strict=strict, right_roles=right_roles)
-    if one_table:
-        comparison, _ = compare_pooled(both, judge, evidence=evidence)
-    else:
-        comparison = compare_tables(both, judge, sides.offset, evidence=evidence)
+    # Either table may hold several offers of a product, so the rows are pooled and none has to be the best.
+    comparison, _ = compare_pooled(both, judge, evidence=evidence)
     asked = lefts[known], rights[known]
     scores = np.full(len(known), np.nan, np.float32)
     scores[known] = comparison.scores_of_rows(comparison.graph(threshold, asked).edges, *asked)

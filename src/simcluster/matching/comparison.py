@@ -1,8 +1,9 @@
 """Scoring pairs of rows: first their titles, then all other evidence. Every job goes through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,26 +11,36 @@ from simcluster.arrays import Array
 from simcluster.matching.evidence import base
 from simcluster.matching.evidence.base import Evidence, Findings
 from simcluster.matching.evidence.decisions import Decisions
+from simcluster.matching.evidence.spreading import spread
 from simcluster.matching.graph import Edges, Graph, Nodes, ends_of, first_of_each, number_rows, pair_keys
 from simcluster.matching.judges.base import Judge
 from simcluster.parallel import map_blocks
+
+if TYPE_CHECKING:
+    from simcluster.matching.model.learning import Lesson
 
 _BLOCK = 50_000  # pairs
 
 
 @dataclass
 class Comparison:
-    """Rows that need no comparing share a node, so that exact repeats cost linear time."""
+    """Rows that need no comparing share a node, so that exact repeats cost linear time.
+
+    The judge sees `title_nodes`, in which rows differ by their titles alone. Other evidence may split each
+    of them into several `nodes`. So a column never changes what is found for the titles.
+    """
 
     judge: Judge
     evidence: Sequence[Evidence]
     decisions: Decisions
     title_of_row: Array
+    title_nodes: Nodes
+    title_node_of: Array  # for each node, in rising order
     nodes: Nodes
     node_of_row: Array
-    # As in `nodes`, but also for a node that is alone, since its barcode can still find a partner.
-    blocks: Array
-    searched: Array
+    lesson: "Lesson | None" = None  # what `graph` has learnt from verdicts and barcodes
+    flagged: Array = field(default_factory=lambda: np.empty(0, np.int64))  # keys of edges that want a look
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of(
@@ -46,24 +57,29 @@ class Comparison:
     ) -> "Comparison":
         """The arrays are those of `Nodes`, with a value for each row.
 
-        The title of a row that is `alone`, or has no text, is compared with no other.
+        The title of a row that is `alone`, or has no text, is compared with no other. Its barcode still is.
         """
         count = len(title_of_row)
         decisions = Decisions.none(count) if decisions is None else decisions
         classes = judge.classes()[title_of_row]
         alone = (classes < 0) if alone is None else alone | (classes < 0)
-        products = np.max([np.full(count, -1), *(kind.products for kind in evidence)], axis=0)
-        keys = [np.unique(kind.keys, return_inverse=True)[1] for kind in evidence]
-        apart = np.where(alone, np.arange(count), decisions.keys)
-        node_of_row, first = number_rows(
-            np.where(alone, -1, classes), blocks, searched, sources, apart, *keys
-        )
         titles = np.where(classes < 0, title_of_row, classes)
-        columns = titles, np.where(alone, -1, blocks), np.where(alone, -1, searched), sources, products
-        nodes = Nodes(*(column[first].astype(np.int32) for column in columns))
-        return cls(
-            judge, evidence, decisions, title_of_row, nodes, node_of_row, blocks[first], searched[first]
+        products = np.max([np.full(count, -1), *(kind.products for kind in evidence)], axis=0)
+
+        def nodes_of(of_row: Array, first: Array, *places: Array) -> Nodes:
+            columns = (column[first] for column in (titles, *places, sources, products))
+            return Nodes(*(column.astype(np.int32) for column in (*columns, np.bincount(of_row))))
+
+        by_title, first = number_rows(
+            np.where(alone, -1, classes), blocks, searched, sources, np.where(alone, np.arange(count), -1)
         )
+        title_nodes = nodes_of(by_title, first, np.where(alone, -1, blocks), np.where(alone, -1, searched))
+        node_of_row = by_title
+        if evidence or len(decisions):
+            keys = (np.unique(kind.keys, return_inverse=True)[1] for kind in evidence)
+            node_of_row, first = number_rows(by_title, *keys, decisions.keys)
+        nodes = nodes_of(node_of_row, first, blocks, searched)
+        return cls(judge, evidence, decisions, title_of_row, title_nodes, by_title[first], nodes, node_of_row)
 
     @cached_property
     def rows(self) -> Array:
@@ -77,17 +93,20 @@ class Comparison:
 
     def graph(self, threshold: float, asked: tuple[Array, Array] | None = None) -> Graph:
         """The scored pairs of nodes. The pairs of rows that are `asked` for are among them."""
-        wanted = [self.decisions.propose(self.rows), *([] if asked is None else [asked])]
-        keys = [self._proposed(), *(pair_keys(*self.node_of_row[np.stack(pairs)]) for pairs in wanted)]
-        proposed = np.unique(np.concatenate(keys))
-        proposed = proposed[np.not_equal(*ends_of(proposed))]
-        graph = self.judge.find(self.nodes, threshold, proposed)
-        return graph._replace(edges=self._revised(graph.edges))
+        proposed = self._proposed(asked)
+        by_title = np.unique(pair_keys(*self.title_node_of[np.stack(ends_of(proposed))]))
+        graph = self.judge.find(self.title_nodes, threshold, by_title[np.not_equal(*ends_of(by_title))])
+        edges = spread(graph.edges, self.title_nodes, self.title_node_of, proposed)
+        if len(self.decisions) or self.nodes.products.max(initial=-1) >= 0:
+            self._learn(edges)
+        edges, doubts = self._revised(edges)
+        self.flagged = edges.take(doubts).keys
+        return Graph(edges, graph.floors[self.title_node_of], graph.reach)
 
     def score(self, left: Array, right: Array) -> Edges:
         """Score pairs of nodes that the graph lacks."""
         titles = self.nodes.titles
-        return self._revised(Edges(left, right, *self.judge.score(titles[left], titles[right])))
+        return self._revised(Edges(left, right, *self.judge.score(titles[left], titles[right])))[0]
 
     def scores_of_rows(self, edges: Edges, left_rows: Array, right_rows: Array) -> Array:
         """The score of each pair of rows, from `edges` if they hold it."""
@@ -117,25 +136,35 @@ class Comparison:
             for verdict, *parts in zip(decided, others, reasons, strict=True)
         ]
 
-    def _proposed(self) -> Array:
-        """The keys of the pairs of nodes that the evidence proposes, inside the blocks that they search."""
-        keys = [np.empty(0, np.int64)]
+    def _proposed(self, asked: tuple[Array, Array] | None) -> Array:
+        """The keys of the pairs of nodes that are asked for or judged, or that the evidence proposes."""
+        wanted = [self.decisions.propose(self.rows), *([] if asked is None else [asked])]
+        keys = [pair_keys(self.node_of_row[left], self.node_of_row[right]) for left, right in wanted]
         for kind in self.evidence:
             left, right = (self.node_of_row[rows] for rows in kind.propose(self.rows))
-            allowed = self._finds(left, right) | self._finds(right, left)
+            allowed = self.nodes.finds(left, right) | self.nodes.finds(right, left)
             keys.append(pair_keys(left[allowed], right[allowed]))
-        return np.concatenate(keys)
+        proposed = np.unique(np.concatenate(keys))
+        return proposed[np.not_equal(*ends_of(proposed))]
 
-    def _finds(self, searchers: Array, others: Array) -> Array:
-        return (self.searched[searchers] == self.blocks[others]) & (self.blocks[others] >= 0)
+    def _learn(self, edges: Edges) -> None:
+        from simcluster.matching.model.learning import learn
 
-    def _revised(self, edges: Edges) -> Edges:
+        judged = self.decided.verdicts_on(edges.left, edges.right)
+        self.lesson, self.notes = learn(self.judge, self.nodes, edges, judged, self.findings)
+
+    def _revised(self, edges: Edges) -> tuple[Edges, Array]:
+        """The edges of titles under all other evidence, and which of them a person should look at."""
         if not self.evidence and not len(self.decisions):
-            return edges
+            return edges, np.zeros(len(edges.left), bool)
 
-        def revise_block(start: int, stop: int) -> tuple[Array, Array]:
+        def revise_block(start: int, stop: int) -> tuple[Array, Array, Array]:
             block = edges.take(slice(start, stop))
-            return self.findings(block).revise(block.scores, block.conflicts)
+            findings = self.findings(block)
+            if self.lesson:
+                findings, block = self.lesson.apply(self.judge, self.nodes, block, findings)
+            return *findings.revise(block.scores, block.conflicts), findings.doubts
 
-        scores, conflicts = zip(*map_blocks(revise_block, len(edges.left), _BLOCK), strict=True)
-        return Edges(edges.left, edges.right, np.concatenate(scores), np.concatenate(conflicts))
+        blocks = map_blocks(revise_block, len(edges.left), _BLOCK)
+        scores, conflicts, doubts = map(np.concatenate, zip(*blocks, strict=True))
+        return Edges(edges.left, edges.right, scores, conflicts), doubts

@@ -6,6 +6,8 @@ import numpy as np
 
 from simcluster.arrays import Array, offsets_of, owners, stable_order
 
+REACH = 8  # a search lists only so many members of a large group, so being near these is enough to join it
+
 
 class Nodes(NamedTuple):
     """All int32, and -1 means none."""
@@ -15,6 +17,11 @@ class Nodes(NamedTuple):
     searched: Array  # the block in which it looks for partners
     sources: Array  # a group holds at most one node of each source
     products: Array  # a group holds at most one known product
+    repeats: Array  # how many rows it stands for
+
+    def finds(self, searchers: Array, others: Array) -> Array:
+        """Whether each of `others` is in the block that its searcher looks in."""
+        return (self.searched[searchers] == self.blocks[others]) & (self.blocks[others] >= 0)
 
     @property
     def pooled(self) -> bool:
@@ -43,6 +50,13 @@ class Edges(NamedTuple):
         places = known.searchsorted(keys)
         return np.where(known[places] == keys, places, -1)
 
+    def best_scores(self, nodes: int) -> Array:
+        """The highest score of each node, or 0."""
+        best = np.zeros(nodes, np.float32)
+        for ends in (self.left, self.right):
+            np.maximum.at(best, ends, self.scores)
+        return best
+
     def plus(self, other: "Edges") -> "Edges":
         """Both sets, in order of key. Where both have a pair, `other` stands."""
         both = Edges(*map(np.concatenate, zip(other, self, strict=True)))
@@ -53,6 +67,7 @@ class Graph(NamedTuple):
     edges: Edges  # in order of key
     # For each node whose list of candidates was full, about what its unlisted pairs would score.
     floors: Array
+    reach: int = 1 << 30  # `REACH`, or no limit
 
 
 class Adjacency(NamedTuple):

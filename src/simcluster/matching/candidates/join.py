@@ -69,23 +69,23 @@ def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:
     return (np.bitwise_count(left["words"] ^ right["words"]) < 5) | (left["length"] == right["length"])
 
 
-def list_candidates(join: Join, start: int, stop: int) -> tuple[Array, Array, Array]:
-    """Each node's candidates, which of them count, and the node that each of those belongs to."""
-    nodes, searchers = join.nodes, np.arange(start, stop, dtype=np.int32)
-    titles, searched = nodes.titles[start:stop], nodes.searched[start:stop]
+def list_candidates(join: Join, searchers: Array, searched: Array) -> tuple[Array, Array]:
+    """The candidates of some nodes in the blocks `searched`, best first, and which of them count."""
+    nodes, titles = join.nodes, join.nodes.titles[searchers]
     effort = effort_for(int(np.count_nonzero(nodes.searched >= 0)), bool(join.form[0]))
     found = postings.search(join.postings, join.corpus.reading, titles, searched, searchers, effort)
     counted = (found >= 0) & (found != searchers[:, None])
     if not join.form[0]:
         counted &= _may_be_same(join.corpus.reading.summaries, titles[:, None], nodes.titles[found])
-    return found, counted, searchers.repeat(counted.sum(axis=1))
+    return found, counted
 
 
 def search_block(join: Join, start: int, stop: int) -> Found:
     """Find and score the pairs of nodes `start` to `stop`. Threads and Dask workers both run this."""
-    found, counted, searchers = list_candidates(join, start, stop)
-    edges, carried = score_pairs(join, pair_keys(searchers, found[counted]))
-    listed = (found == np.arange(start, stop)[:, None]).astype(np.float32)
+    searchers = np.arange(start, stop, dtype=np.int32)
+    found, counted = list_candidates(join, searchers, join.nodes.searched[start:stop])
+    edges, carried = score_pairs(join, pair_keys(searchers.repeat(counted.sum(axis=1)), found[counted]))
+    listed = (found == searchers[:, None]).astype(np.float32)
     listed[counted] = edges.scores
     kept = edges.scores >= join.least_kept
     if join.form[0]:  # a weak pair of offers may still win, when its rivals are all taken
@@ -98,7 +98,9 @@ def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:
     (offers, variants), (left, right), titles = join.form.tolist(), ends_of(keys), join.nodes.titles
     evidence = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
     judged = join.scorer.judge(evidence, offers=offers, variants=variants)
-    carried = carry(evidence, judged.strictly) if offers else np.empty((len(keys), 0), np.float32)
+    carried = (
+        carry(evidence, judged.scores, judged.strictly) if offers else np.empty((len(keys), 0), np.float32)
+    )
     return Edges(left, right, judged.scores, judged.conflicts), carried
 
 

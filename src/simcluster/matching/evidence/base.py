@@ -52,6 +52,10 @@ class Evidence(Protocol):
         """An integer for each row. Rows with one title count as one only if their keys are equal too."""
 
     @property
+    def identities(self) -> Array:
+        """Like `keys`, from what names a product, such as a barcode or a size. -1 for a row with none."""
+
+    @property
     def products(self) -> Array:
         """For each row, the number of its known product, or -1. A group never holds two products."""
 

@@ -44,6 +44,8 @@ class Decisions:
     def products(self) -> Array:
         return np.full(len(self.keys), -1)
 
+    identities = products
+
     def propose(self, rows: Array) -> tuple[Array, Array]:
         return self.left, self.right
 

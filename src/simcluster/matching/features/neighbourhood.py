@@ -1,87 +1,94 @@
-"""Evidence from the other candidates of two offers: their rivals, and the neighbours that they share."""
+"""Features from the other candidates of two offers: their rivals, and the partners that they share."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
-from simcluster.matching.features.table import Pair, Shared
-from simcluster.matching.graph import Nodes, adjacency
+from simcluster.matching.features.table import HEAVIER, LIGHTER, Carried, Neighbourhood, Pair, Shared, Side
+from simcluster.matching.graph import Edges, Nodes, adjacency
 from simcluster.parallel import map_blocks
 
-# The columns of a pair's own evidence that are read again beside its neighbourhood.
-CARRIED = [
-    Pair.COSINE,
-    Pair.GLOVE,
-    Pair.EXTRA_WORDS,
-    Shared.RAREST_NUMBERED_PHRASE,
-    Shared.REPLACED,
-    Shared.CATALOGUE,
-]
-WIDTH = 25 + len(CARRIED) + 1
-# Whether a higher value of each column speaks for a match (1), against it (-1), or either way.
-DIRECTIONS = [1] * 8 + [0, 0, 1, 1, 0, 1, 1, 1, 1, 1, -1] + [1] * 6 + [1, 1, 0, -1, -1, 0, 1]
 _ROUNDS = 8
-_FEW_PARTNERS = 0.12
+_CLEAR = 0.7  # the score of a clear pair
+_USUAL_COSINE, _USUAL_PAIRS = 0.75, 10  # assumed of this many pairs, since a small table says little
+_SOURCES = {
+    Carried.COSINE: Pair.COSINE,
+    Carried.GLOVE: Pair.GLOVE,
+    Carried.SHARED_CODE: Pair.SHARED_CODE,
+    Carried.EXTRA_WORDS: Pair.EXTRA_WORDS,
+    Carried.EXTRA_ATTRIBUTES: Pair.EXTRA_ATTRIBUTES,
+    Carried.RAREST_NUMBERED_PHRASE: Shared.RAREST_NUMBERED_PHRASE,
+    Carried.REPLACED: Shared.REPLACED,
+    Carried.CATALOGUE: Shared.CATALOGUE,
+    Carried.LIGHTER_COVERED: LIGHTER + Side.COVERED,
+    Carried.HEAVIER_COVERED: HEAVIER + Side.COVERED,
+}
 
 
-def carry(evidence: Array, strictly: Array) -> Array:
-    """What is kept of each pair's own evidence. The last column is `Judgement.strictly`."""
-    return np.column_stack([evidence[:, CARRIED], strictly])
+def carry(features: Array, scores: Array, strictly: Array) -> Array:
+    """The `Carried` columns, from the features of each pair on its own."""
+    carried = np.empty((len(features), len(Carried)), np.float32)
+    carried[:, list(_SOURCES)] = features[:, list(_SOURCES.values())]
+    carried[:, Carried.SCORE], carried[:, Carried.STRICT_SCORE] = scores, strictly
+    return carried
 
 
-def measure_neighbourhood(left: Array, right: Array, scores: Array, carried: Array, nodes: Nodes) -> Array:
-    """A row of evidence for each edge. Where each end has a value, the lower comes first."""
-    sources = nodes.sources
-    evidence = np.zeros((len(left), WIDTH), np.float32)
-    ends, others = np.concatenate([left, right]), np.concatenate([right, left])
-    both, cosines = np.tile(scores, 2), np.tile(carried[:, 0], 2)
-    exclusive = sources[others] >= 0
+def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
+    """Fill in the `Neighbourhood` columns of each edge. The `Carried` ones must be there."""
+    scores, sources, column = edges.scores, nodes.sources, Neighbourhood
+    ends, others = np.concatenate([edges.left, edges.right]), np.concatenate([edges.right, edges.left])
+    both, cosines = np.tile(scores, 2), np.tile(features[:, Carried.COSINE], 2)
     slots = _slots(ends, sources[others])
     totals = np.bincount(ends, both, len(sources)).astype(np.float32)
-    best_other = _best_other(ends, both)
-    by_end = (
-        both - best_other,
-        cosines - _best_other(ends, cosines),
-        both - _best_other(slots, both),
-        cosines - _best_other(slots, cosines),
-        totals[ends] - both,
+    second, chances = best_other(ends, both), both + np.float32(1e-3)
+
+    fill = partial(fill_low_and_high, features)
+    fill(column.LEAD_LOW, column.LEAD_HIGH, both - second)
+    fill(column.COSINE_LEAD_LOW, column.COSINE_LEAD_HIGH, cosines - best_other(ends, cosines))
+    fill(column.RATIO_LOW, column.RATIO_HIGH, chances / (second + 0.01))
+    fill(column.RIVAL_LEAD_LOW, column.RIVAL_LEAD_HIGH, both - best_other(slots, both))
+    fill(column.RIVAL_COSINE_LEAD_LOW, column.RIVAL_COSINE_LEAD_HIGH, cosines - best_other(slots, cosines))
+    fill(
+        column.RIVAL_SHARE_LOW, column.RIVAL_SHARE_HIGH, chances / (np.bincount(slots, chances)[slots] + 0.02)
     )
-    for column, values in enumerate(by_end):
-        evidence[:, 2 * column : 2 * column + 2] = _lower_first(values)
-    evidence[:, 10] = scores
-    evidence[:, 11] = _share_out(slots, scores)
-    evidence[:, 12] = exclusive.reshape(2, -1).sum(axis=0)
-    chances = both + np.float32(1e-3)
-    evidence[:, 19:21] = _lower_first(chances / (np.bincount(slots, chances)[slots] + 0.02))
-    evidence[:, 21:23] = _lower_first(chances / (best_other + 0.01))
-    evidence[:, 23:25] = _overlap(ends, both, nodes)
-    evidence[:, 25:] = carried
-    graph = adjacency(left, right, len(sources))
+    fill(column.OTHER_PARTNERS_LOW, column.OTHER_PARTNERS_HIGH, totals[ends] - both)
+    features[:, column.BELIEF] = _share_out(slots, scores)
+    features[:, column.EXCLUSIVE] = (sources[others] >= 0).reshape(2, -1).sum(axis=0)
+    features[:, [column.PARTNERED_LOW, column.PARTNERED_HIGH]] = _partnered(ends, both, nodes)
+    weights = both * (both >= second)
+    usual = (weights @ cosines.astype(float) + _USUAL_COSINE * _USUAL_PAIRS) / (
+        weights.sum(dtype=float) + _USUAL_PAIRS
+    )
+    features[:, column.ABOVE_USUAL_COSINE] = features[:, Carried.COSINE] - usual
+    graph = adjacency(edges.left, edges.right, len(sources))
+    nearness = np.sqrt(np.prod((chances / np.maximum(chances, second)).reshape(2, -1), axis=0))
 
     def compare_block(start: int, stop: int) -> None:
-        _compare_neighbours(graph, scores, totals, start, stop, np.zeros(len(sources), np.float32), evidence)
+        known = np.zeros((len(sources), 2), np.float32)
+        _compare_neighbours(graph, scores, nearness, totals, start, stop, known, features)
 
     map_blocks(compare_block, len(sources), 100_000)
-    return evidence
+    nearest = features[(both >= second).reshape(2, -1).any(axis=0), column.COMMON_NEAREST]
+    features[:, column.TRIANGLES] = nearest.sum(dtype=float) / (len(nearest) + _USUAL_PAIRS)
 
 
-def _lower_first(by_end: Array) -> Array:
+def fill_low_and_high(features: Array, low: int, high: int, by_end: Array) -> None:
+    """`by_end` has a value for each pair's left end, and then one for each right end."""
     one, other = by_end.reshape(2, -1)
-    return np.column_stack([np.minimum(one, other), np.maximum(one, other)])
+    features[:, low], features[:, high] = np.minimum(one, other), np.maximum(one, other)
 
 
-def _overlap(ends: Array, scores: Array, nodes: Nodes) -> list[float]:
+def _partnered(ends: Array, scores: Array, nodes: Nodes) -> list[float]:
     """The share of each table's nodes that have a clear partner. Where few do, a weak pair is less likely."""
     clear = np.zeros(len(nodes.titles), bool)
-    clear[ends[scores > 0.7]] = True
+    clear[ends[scores > _CLEAR]] = True
     # Small tables say little, so ten nodes are added to each, half of them with a partner.
-    shares = sorted(
+    return sorted(
         (clear[side].sum() + 5) / (side.sum() + 10) for side in (nodes.searched >= 0, nodes.blocks >= 0)
     )
-    # Among pooled offers a middling share may only mean that the titles are hard, so only a low one counts.
-    return [min(share, _FEW_PARTNERS) for share in shares] if nodes.pooled else shares
 
 
 def _slots(ends: Array, partner_sources: Array) -> Array:
@@ -94,7 +101,7 @@ def _slots(ends: Array, partner_sources: Array) -> Array:
     return slots
 
 
-def _best_other(owners: Array, values: Array) -> Array:
+def best_other(owners: Array, values: Array) -> Array:
     """For each value, the highest other value of the same owner, or 0."""
     best, second = np.zeros((2, owners.max(initial=0) + 1), np.float32)
     np.maximum.at(best, owners, values)
@@ -119,28 +126,40 @@ def _share_out(slots: Array, scores: Array) -> Array:
 
 @kernel
 def _compare_neighbours(
-    graph: Any, scores: Array, totals: Array, start: int, stop: int, known: Array, evidence: Array
+    graph: Any,
+    scores: Array,
+    nearness: Array,
+    totals: Array,
+    start: int,
+    stop: int,
+    known: Array,
+    features: Array,
 ) -> None:
     for node in range(start, stop):
         first, last = graph.offsets[node], graph.offsets[node + 1]
         for at in range(first, last):
-            known[graph.neighbours[at]] = scores[graph.edges[at]]
+            known[graph.neighbours[at], 0] = scores[graph.edges[at]]
+            known[graph.neighbours[at], 1] = nearness[graph.edges[at]]
         for at in range(first, last):
             other, edge = graph.neighbours[at], graph.edges[at]
             begin, end = graph.offsets[other], graph.offsets[other + 1]
             if end - begin > last - first or (end - begin == last - first and other < node):
                 continue  # each edge once, from the end that has more neighbours
-            common, product, bridge, strongest = 0.0, 0.0, 0.0, 0.0
+            common, product, bridge, strongest, nearest = 0.0, 0.0, 0.0, 0.0, 0.0
             for there in range(begin, end):
-                ours, theirs = known[graph.neighbours[there]], scores[graph.edges[there]]
+                ours, theirs = known[graph.neighbours[there], 0], scores[graph.edges[there]]
+                nearest = max(nearest, min(known[graph.neighbours[there], 1], nearness[graph.edges[there]]))
                 common += min(ours, theirs)
                 product += ours * theirs
                 bridge = max(bridge, min(ours, theirs))
                 strongest = max(strongest, ours * theirs**4, theirs * ours**4)
             here_total, there_total = totals[node] - scores[edge] + 0.1, totals[other] - scores[edge] + 0.1
-            row = evidence[edge]
-            row[13], row[14] = common / max(here_total, there_total), common / min(here_total, there_total)
-            row[15], row[16], row[17] = bridge, strongest, product / (common + 0.1)
-            row[18] = max(here_total, there_total) - common
+            row = features[edge]
+            row[Neighbourhood.COMMON_PARTNERS_LOW] = common / max(here_total, there_total)
+            row[Neighbourhood.COMMON_PARTNERS_HIGH] = common / min(here_total, there_total)
+            row[Neighbourhood.BRIDGE], row[Neighbourhood.SURE_BRIDGE] = bridge, strongest
+            row[Neighbourhood.MEAN_BRIDGE] = product / (common + 0.1)
+            row[Neighbourhood.COMMON_NEAREST] = nearest
+            row[Neighbourhood.OWN_PARTNERS] = max(here_total, there_total) - common
         for at in range(first, last):
-            known[graph.neighbours[at]] = 0
+            known[graph.neighbours[at], 0] = known[graph.neighbours[at], 1] = 0

@@ -10,6 +10,7 @@ from simcluster.matching.align.alignment import align
 from simcluster.matching.features.differences import count_differences
 from simcluster.matching.features.overlap import measure_overlap
 from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
+from simcluster.matching.rules.table import is_soft
 from simcluster.parallel import map_blocks
 from simcluster.search.postings import Postings, count_holders
 from simcluster.text.reading import Reading
@@ -46,6 +47,9 @@ def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers:
     if len(asked := doubts[:, 2].nonzero()[0]):
         implied = asked[_is_implied(count_holders(right.postings, right.reading, doubts[asked]))]
         evidence[implied, Pair.IMPLIED], evidence[implied, Pair.EXTRA_WORDS] = 1, 0
+        evidence[implied[is_soft(evidence[implied, Pair.CONFLICT])], Pair.CONFLICT] = (
+            0  # the word was its cause
+        )
     _cosines(left.sketches, right.sketches, lefts, rights, evidence)
     if offers:
         measure_overlap(left.reading, right.reading, alignment, evidence)

@@ -92,10 +92,121 @@ class Side(Feature):
     MAIN_CODE_LACKED_TAIL = AGAINST
 
 
+class Carried(Feature):
+    """The second model, which sees a pair in its context, begins with what the first one knew."""
+
+    SCORE = FOR
+    STRICT_SCORE = FOR  # where one catalogue's rules say "same", else 0
+    COSINE = FOR
+    GLOVE = FOR
+    SHARED_CODE = FOR
+    EXTRA_WORDS = AGAINST
+    EXTRA_ATTRIBUTES = AGAINST
+    RAREST_NUMBERED_PHRASE = AGAINST
+    REPLACED = AGAINST
+    CATALOGUE = EITHER
+    LIGHTER_COVERED = FOR
+    HEAVIER_COVERED = FOR
+
+
+class Neighbourhood(Feature):
+    """The other candidates of the two titles. Of two values, one for each title, LOW is the lower."""
+
+    # How far the pair is ahead of the title's best other pair.
+    LEAD_LOW = FOR, len(Carried)
+    LEAD_HIGH = FOR
+    COSINE_LEAD_LOW = FOR
+    COSINE_LEAD_HIGH = FOR
+    RATIO_LOW = FOR
+    RATIO_HIGH = FOR
+    # The same among its rivals: the pairs that compete for one place, as two offers of one shop do.
+    RIVAL_LEAD_LOW = FOR
+    RIVAL_LEAD_HIGH = FOR
+    RIVAL_COSINE_LEAD_LOW = FOR
+    RIVAL_COSINE_LEAD_HIGH = FOR
+    RIVAL_SHARE_LOW = FOR
+    RIVAL_SHARE_HIGH = FOR
+    BELIEF = FOR  # the pair's chance once all places are shared out
+    EXCLUSIVE = EITHER  # how many of the two titles have rivals at all
+    OTHER_PARTNERS_LOW = EITHER
+    OTHER_PARTNERS_HIGH = EITHER
+    COMMON_PARTNERS_LOW = FOR  # as a share of the title's partners
+    COMMON_PARTNERS_HIGH = FOR
+    BRIDGE = FOR  # the best way from one title to the other by a third
+    SURE_BRIDGE = FOR  # the same, if one of its two steps is sure
+    MEAN_BRIDGE = FOR
+    COMMON_NEAREST = FOR  # the same by rank, which holds however low the scores are
+    OWN_PARTNERS = AGAINST  # those that the other title lacks
+    # The tables as a whole.
+    PARTNERED_LOW = FOR  # the share of a table's titles that have a clear partner
+    PARTNERED_HIGH = FOR
+    TRIANGLES = FOR  # how often a title and its nearest one have the same second nearest
+    ABOVE_USUAL_COSINE = FOR  # the cosine less that of the clear pairs
+
+
+class Meaning(Feature):
+    """What the word vectors say of the words in which the titles differ."""
+
+    SWAP_IN_USE = EITHER, len(Carried) + len(Neighbourhood)  # the closest two lacked words, as fitted
+    SWAP_IN_MEANING = EITHER  # the same in the English vectors
+    HEADS = FOR  # how alike the words are that name the two things
+
+
+class Lacked(Feature):
+    """One title's words that the other lacks. It stands twice, first for the title that has less of them.
+
+    A word is steady if the partners of the titles that hold it mostly hold it too. Sales talk is not.
+    """
+
+    STEADY = AGAINST
+    STEADIEST = AGAINST
+    SURPRISE = AGAINST  # that a partner would lack them all
+    STEADY_COVERED = FOR
+    LEAST_EXPECTED = FOR  # the cosine of such a word with the other title
+    UNEXPLAINED = AGAINST  # English words that are unlike every word of the other title
+    THINGS = AGAINST  # words that name physical things
+    NOUNS = AGAINST  # nouns of a known kind
+    ACCESSORIES = AGAINST
+    HEAD_FOUND = FOR  # how alike the word that names the thing is to some word of the other title
+    BEFORE_HEAD = AGAINST  # a thing just before the shared head, as "peanut" is in "peanut butter"
+
+
+class Groups(Feature):
+    """Two groups of offers, for the third model. Of two values, one for each group, LOW is the lower."""
+
+    SMALLER = EITHER  # its number of nodes
+    LARGER = EITHER
+    EXCLUSIVE = EITHER  # whether a group takes one offer from each source
+    COHESION = EITHER  # the mean score inside the looser group
+    # The scores of the pairs between the two.
+    MEAN = FOR  # a pair that no search listed counts as 0
+    NEAR_MEAN = FOR  # over as many of the larger group's members as a search can list
+    LISTED_MEAN = FOR
+    BEST = FOR
+    LISTED = FOR
+    SHARE_LOW = FOR  # of a group's scores with all others
+    SHARE_HIGH = FOR
+    SMALLER_SHARE = FOR
+    LEAD_LOW = FOR  # over the group's best other partner
+    LEAD_HIGH = FOR
+    # Their pooled words, each counted by the share of the members that hold it.
+    COSINE = FOR
+    COSINE_LEAD_LOW = FOR
+    COSINE_LEAD_HIGH = FOR
+    SMALLER_COVERED = FOR
+    LARGER_COVERED = FOR
+    SMALLER_LACKED = AGAINST  # words that most of its members hold, and few of the other group's
+    LARGER_LACKED = AGAINST
+    SMALLER_WORST = AGAINST  # the heaviest such word
+    LARGER_WORST = AGAINST
+
+
 LIGHTER = len(Pair) + len(Shared)
 HEAVIER = LIGHTER + len(Side)
 STRICT_WIDTH = len(Pair)
 OFFERS_WIDTH = HEAVIER + len(Side)
+LACKS_LESS = len(Carried) + len(Neighbourhood) + len(Meaning)
+LACKS_MORE = LACKS_LESS + len(Lacked)
 
 
 def directions(*tables: type[Feature]) -> dict[str, int]:
@@ -107,5 +218,6 @@ def directions(*tables: type[Feature]) -> dict[str, int]:
     }
 
 
-STRICT_FEATURES = directions(Pair)
 OFFERS_FEATURES = directions(Pair, Shared, Side, Side)
+CONTEXT_FEATURES = directions(Carried, Neighbourhood, Meaning, Lacked, Lacked)
+GROUP_FEATURES = directions(Groups)

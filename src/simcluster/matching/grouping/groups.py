@@ -17,8 +17,9 @@ from simcluster.matching.graph import (
     pair_keys,
     pairs_with_first,
 )
-from simcluster.matching.grouping.linkage import TOLERANCE, merge_groups
+from simcluster.matching.grouping.linkage import TOLERANCE, Linkage
 
+_ROUNDS = 4
 _MOST_CHECKED = 40  # members of a group that every other member is checked against
 
 
@@ -56,7 +57,6 @@ def group(comparison: Comparison, graph: Graph, threshold: float) -> Grouping:
             if not wrong.any():
                 return Grouping(comparison, joined, edges)
             first |= wrong
-            graph = graph._replace(edges=edges)
 
 
 def _group_by_scores(
@@ -66,23 +66,41 @@ def _group_by_scores(
     scored, and a conflict splits the group again.
     """
     nodes, edges, floors = comparison.nodes, graph.edges, graph.floors.copy()
-    kinds = comparison.judge.kinds(nodes.titles)
+    kinds, checked = comparison.judge.kinds(nodes.titles), edges
+    # A pair that was judged the same waits until each of its rows has met its own duplicates.
+    judged = comparison.decided.verdicts_on(edges.left, edges.right) > 0
+    edges = edges._replace(scores=np.where(judged, np.float32(threshold), edges.scores))
+    groups, open_nodes = np.arange(len(floors), dtype=np.int32), np.ones(len(floors), bool)
     for attempt in count():
-        # A pair that was judged the same waits until each of its rows has met its own duplicates.
-        judged = comparison.decided.verdicts_on(edges.left, edges.right) > 0
-        waiting = edges._replace(scores=np.where(judged, np.float32(threshold), edges.scores))
-        groups = merge_groups(Graph(waiting, floors), nodes, together, threshold)
-        keys = _pairs_to_check(groups, kinds)
-        new = comparison.score(*ends_of(keys[edges.find(keys) < 0]))
-        edges = edges.plus(new) if len(new.left) else edges
+        merged = _merge(comparison, Graph(edges, floors, graph.reach), together, threshold)
+        groups = np.where(open_nodes, merged, groups)
+        keys = _pairs_to_check(np.where(open_nodes, groups, np.arange(len(groups))), kinds)
+        new = comparison.score(*ends_of(keys[checked.find(keys) < 0]))
+        checked = checked.plus(new) if len(new.left) else checked
         # A pair that was left out counted as its nodes' floor, so only a worse score can undo a merge.
         assumed = np.minimum(floors[new.left], floors[new.right]).clip(max=threshold)
         worse = new.conflicts | (new.scores < assumed - TOLERANCE)
         if not worse.any():
             break
+        # Only the groups that failed are formed again.
+        open_nodes = np.isin(groups, groups[new.left[worse]])
+        inside = open_nodes[edges.left] & (groups[edges.left] == groups[edges.right])
+        edges = edges.take(inside).plus(new.take(worse))
         if attempt:  # a group that fails twice stops counting on its floors, or this could go on for long
-            floors[np.isin(groups, groups[new.left[worse]])] = 0
-    return groups, edges
+            floors[open_nodes] = 0
+    return groups, checked
+
+
+def _merge(comparison: Comparison, graph: Graph, together: Array, threshold: float) -> Array:
+    """Tight groups first, by their mean score. Then the judge weighs groups against groups."""
+    linkage = Linkage(graph, comparison.nodes, together)
+    linkage.merge_by_mean(threshold)
+    for _ in range(_ROUNDS):
+        keys, chances = comparison.judge.score_groups(comparison.nodes, linkage.groups, graph.edges)
+        best = (-chances).argsort(kind="stable")[: np.count_nonzero(chances >= threshold)]
+        if not len(best) or not linkage.absorb(*ends_of(keys[best])):
+            break
+    return linkage.groups
 
 
 def _pairs_to_check(groups: Array, kinds: Array) -> Array:

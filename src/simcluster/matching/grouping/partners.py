@@ -10,7 +10,7 @@ from simcluster.matching.grouping.linkage import TOLERANCE
 
 def left_and_right(comparison: Comparison, edges: Edges) -> tuple[Array, Array]:
     """The node of the left table at each edge, and the node of the right table."""
-    turned = comparison.searched[edges.left] < 0
+    turned = comparison.nodes.searched[edges.left] < 0
     return np.where(turned, edges.right, edges.left), np.where(turned, edges.left, edges.right)
 
 

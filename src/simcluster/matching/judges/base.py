@@ -1,15 +1,27 @@
 """What every way of scoring titles offers."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.matching.graph import Graph, Nodes
+from simcluster.matching.graph import Edges, Graph, Nodes
+
+
+class Learnable(NamedTuple):
+    """What can be learnt about some pairs of titles."""
+
+    features: Array  # float32, a row for each pair
+    lacked: tuple[Array, Array]  # each word that only one title has: the pair's number, and the word's
+    word_count: int
+    overrulable: Array  # bool: the pair's conflict, if it has one, comes from a soft rule
 
 
 class Judge(ABC):
     """Titles are the numbers of a catalogue's distinct titles, as int32."""
+
+    learns = False  # whether it has `learnable` and `spell`
 
     @abstractmethod
     def classes(self) -> Array:
@@ -27,6 +39,10 @@ class Judge(ABC):
     def describe(self, lefts: Array, rights: Array, accepted: Array) -> tuple[Array, list[str]]:
         """Each pair's place in `RELATIONS`, and its reason. The job took the `accepted` pairs for one."""
 
+    def score_groups(self, nodes: Nodes, groups: Array, edges: Edges) -> tuple[Array, Array]:
+        """The keys of pairs of groups that may be one although their mean score is low, and their chances."""
+        return np.empty(0, np.int64), np.empty(0, np.float32)
+
     def kinds(self, titles: Array) -> Array:
         """A hash that differs for titles that are likely to conflict, such as those with other sizes."""
         return np.zeros(len(titles), np.uint64)
@@ -34,6 +50,13 @@ class Judge(ABC):
     def are_generic(self, titles: Array) -> Array:
         """Which titles do not say what product is meant, such as "washing machine"."""
         return np.zeros(len(titles), bool)
+
+    def learnable(self, lefts: Array, rights: Array) -> Learnable:
+        raise NotImplementedError
+
+    def spell(self, words: Array) -> list[str]:
+        """The words that `Learnable.lacked` numbers."""
+        raise NotImplementedError
 
     def notes(self) -> list[str]:
         """What a user should know if these titles do not suit this judge."""

@@ -1,6 +1,7 @@
 """The hybrid judge: candidates from the postings, scored by the strict or the offers decider."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -15,57 +16,89 @@ from simcluster.matching.candidates.join import (
     run_on_threads,
     score_in_blocks,
 )
+from simcluster.matching.features.groups import measure_groups
+from simcluster.matching.features.lacked import measure_lacked
 from simcluster.matching.features.neighbourhood import measure_neighbourhood
 from simcluster.matching.features.pairs import Corpus, measure
-from simcluster.matching.features.table import Pair
-from simcluster.matching.graph import Graph, Nodes, merge_scored
-from simcluster.matching.judges.base import Judge
+from simcluster.matching.features.table import CONTEXT_FEATURES, Carried, Pair
+from simcluster.matching.features.words import Words
+from simcluster.matching.graph import REACH, Edges, Graph, Nodes, merge_scored
+from simcluster.matching.judges.base import Judge, Learnable
+from simcluster.matching.judges.siblings import POOLED_SHARE, discount_siblings
 from simcluster.matching.model.scorer import SAME, Scorer, settle, shipped
 from simcluster.matching.rules.reasons import explain
+from simcluster.matching.rules.table import RULES, is_soft
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 from simcluster.search.postings import Effort
 from simcluster.text.vocabulary import SILENT
+from simcluster.vectors.encoder import Encoder
 
-_POOLED_SAMPLE, _POOLED_SHARE = 1000, 0.2
+_POOLED_SAMPLE = 1000
 _GENERIC = 40  # a word or a phrase in more titles than this says little about the product
 
 
 @dataclass
 class Hybrid(Judge):
     corpus: Corpus
+    encoder: Encoder
     offers: bool
     variants: bool = False
     run: Runner = run_on_threads
     scorer: Scorer = field(default_factory=shipped)
+    learns = True
 
     def plan(self, nodes: Nodes, threshold: float) -> Join:
         return plan(self.corpus, nodes, self.scorer, threshold, offers=self.offers, variants=self.variants)
 
-    def find_pairs(self, nodes: Nodes, threshold: float, proposed: Array) -> Found:
+    def find_pairs(self, join: Join, proposed: Array) -> Found:
         """Every node's likely pairs and the proposed ones, each once and scored on its own."""
-        join = self.plan(nodes, threshold)
         blocks = self.run(join)
         edges, carried = merge_scored([*(block[:2] for block in blocks), *score_in_blocks(join, proposed)])
-        if self.offers and nodes.pooled:
+        if self.offers and join.nodes.pooled:
             from simcluster.matching.candidates.indirect import follow_partners
 
             edges, carried, _ = follow_partners(join, edges, carried)
         return Found(edges, carried, np.concatenate([block.floors for block in blocks]))
 
     def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
-        edges, carried, floors = self.find_pairs(nodes, threshold, proposed)
+        join = self.plan(nodes, threshold)
+        edges, carried, floors = self.find_pairs(join, proposed)
         if not self.offers:
-            return Graph(edges, floors)
+            return Graph(edges, floors, REACH)
         with progress.stage("Weighing rival candidates"):
-            evidence = measure_neighbourhood(edges.left, edges.right, edges.scores, carried, nodes)
-            predict = self.scorer.neighbourhood_trees.predict
+            features, predict = self.context(edges, carried, nodes), self.scorer.context_trees.predict
             scores = np.concatenate(
-                map_blocks(lambda start, stop: predict(evidence[start:stop]), len(evidence), 50_000)
+                map_blocks(lambda start, stop: predict(features[start:stop]), len(features), 50_000)
             )
-        scores = np.maximum(scores, carried[:, -1])
+        if not nodes.pooled:
+            scores = discount_siblings(join, edges, scores)
+        return Graph(edges._replace(scores=self.settled(edges, carried, scores)), floors, REACH)
+
+    def settled(self, edges: Edges, carried: Array, scores: Array) -> Array:
+        """The context's scores, held to what is certain. What one catalogue merges, offers merge too."""
+        scores = np.maximum(scores, carried[:, Carried.STRICT_SCORE])
         settle(scores, edges.scores == 1, edges.conflicts)
-        return Graph(edges._replace(scores=scores), floors)
+        return scores
+
+    def context(self, edges: Edges, carried: Array, nodes: Nodes) -> Array:
+        """The `CONTEXT_FEATURES` of each edge."""
+        features = np.zeros((len(carried), len(CONTEXT_FEATURES)), np.float32)
+        features[:, : len(Carried)] = carried
+        measure_neighbourhood(edges, nodes, features)
+        titles = nodes.titles
+        measure_lacked(self.corpus, self.words, titles[edges.left], titles[edges.right], features)
+        return features
+
+    def score_groups(self, nodes: Nodes, groups: Array, edges: Edges) -> tuple[Array, Array]:
+        if not self.offers:
+            return super().score_groups(nodes, groups, edges)
+        keys, features = measure_groups(self.corpus.reading, self.words, nodes, groups, edges)
+        return keys, self.scorer.group_trees.predict(features)
+
+    @cached_property
+    def words(self) -> Words:
+        return Words.of(self.corpus.reading, self.encoder)
 
     def kinds(self, titles: Array) -> Array:
         return self.corpus.reading.summaries["numbers"][titles]
@@ -104,6 +137,21 @@ class Hybrid(Judge):
         as_offers = accepted & ~strictly & self.offers
         return relations, explain(self.corpus.reading, lefts, rights, features, as_offers)
 
+    def learnable(self, lefts: Array, rights: Array) -> Learnable:
+        features = measure(self.corpus, self.corpus, lefts, rights, offers=True)
+        rules = features[:, Pair.CONFLICT]
+        soft = is_soft(rules) & self.offers
+        fired = rules[:, None] == np.arange(1, len(RULES) + 1)
+        features[:, Pair.CONFLICT] = rules > 0
+        features = np.column_stack([np.log1p(features.clip(0)), fired])
+        lacked = self.words.lacked(self.corpus.reading, lefts, rights)
+        return Learnable(features, lacked, len(self.words.examples), soft)
+
+    def spell(self, words: Array) -> list[str]:
+        reading = self.corpus.reading
+        tokens = reading.tokens[["start", "length"]][self.words.examples[words]]
+        return [reading.spell(start, length) for start, length in tokens.tolist()]
+
     def notes(self) -> list[str]:
         if self.offers or not self._looks_pooled():
             return []
@@ -123,4 +171,4 @@ class Hybrid(Judge):
         features = measure(corpus, corpus, searchers, found[found >= 0], offers=False)
         near = (features[:, Pair.SHARED_CODE] > 0) & (features[:, Pair.EXTRA_WORDS] > 1)
         near &= ~self.scorer.judge(features).conflicts
-        return len(np.unique(searchers[near])) > _POOLED_SHARE * len(sample)
+        return len(np.unique(searchers[near])) > POOLED_SHARE * len(sample)

@@ -7,12 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array, load_arrays
+from simcluster.errors import SimclusterError
 from simcluster.kernels import kernel, step
-from simcluster.matching.features.table import STRICT_WIDTH, Pair
+from simcluster.matching.evidence.base import BEST_IN_CONFLICT
+from simcluster.matching.features.table import (
+    CONTEXT_FEATURES,
+    GROUP_FEATURES,
+    OFFERS_FEATURES,
+    STRICT_WIDTH,
+    Pair,
+)
 from simcluster.matching.model.forest import Forest, probability
 
 WEIGHTS = Path(__file__).parent / "data" / "scorer"
-BEST_IN_CONFLICT = 0.1  # the highest score of a pair whose sizes, codes or negations conflict
+FEATURE_NAMES = [*OFFERS_FEATURES, *CONTEXT_FEATURES, *GROUP_FEATURES]
 RELATIONS = ("similar", "variant", "same")
 SIMILAR, VARIANT, SAME = range(3)
 
@@ -31,7 +39,9 @@ class Scorer(NamedTuple):
 
     strict_weights: Array  # log odds for each `Pair` column, then the intercept
     pair_trees: Forest  # for offers, from the pair alone
-    neighbourhood_trees: Forest  # for offers, from that score and the titles' other candidates
+    context_trees: Forest  # for offers, from that score, the other candidates and the use of words
+    group_trees: Forest  # for two groups of offers
+    features: Array  # the names of the columns that the trees were trained on
 
     def judge(self, evidence: Array, *, offers: bool = False, variants: bool = False) -> Judgement:
         """Score pairs without their neighbourhood. With `variants`, sizes, packs and colours don't count."""
@@ -44,7 +54,10 @@ class Scorer(NamedTuple):
 
 @cache
 def shipped() -> Scorer:
-    return load_arrays(Scorer, WEIGHTS)
+    scorer = load_arrays(Scorer, WEIGHTS)
+    if scorer.features.tolist() != FEATURE_NAMES:
+        raise SimclusterError("The scorer was trained on other features. Run scripts/train_scorer.py.")
+    return scorer
 
 
 @step

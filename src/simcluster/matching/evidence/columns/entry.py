@@ -56,7 +56,7 @@ def column_evidence(
         offers=offers,
         variants=variants,
     )
-    kinds, sample = kinds_in(sheet), Sample(sheet, catalogue.corpus)
+    kinds, sample = kinds_in(sheet), Sample(sheet, catalogue.corpus, catalogue.encoder)
     for kind in kinds:
         kind.calibrate(sample)
     notes = describe_roles(roles, ["left", "right"]) + [note for kind in kinds for note in kind.notes]

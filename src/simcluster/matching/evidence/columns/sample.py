@@ -11,6 +11,7 @@ from simcluster.matching.features.pairs import Corpus
 from simcluster.matching.graph import ends_of, pair_keys
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.search import postings
+from simcluster.vectors.encoder import Encoder
 
 FEW = 20  # fewer pairs say too little about a column
 
@@ -27,6 +28,7 @@ _NOISY, _SOUND = 0.5, 0.05
 class Sample:
     sheet: Sheet
     corpus: Corpus
+    encoder: Encoder
 
     @cached_property
     def _scored(self) -> tuple[Array, Array, Array]:
@@ -46,7 +48,11 @@ class Sample:
             pairs_between(asking.repeat(found.shape[1]), others, asked, titles[asked], most=1),
         ]
         left, right = ends_of(np.unique(pair_keys(*joined(pairs))))
-        return left, right, Hybrid(self.corpus, sheet.offers).score(titles[left], titles[right])[0]
+        return (
+            left,
+            right,
+            Hybrid(self.corpus, self.encoder, sheet.offers).score(titles[left], titles[right])[0],
+        )
 
     @cached_property
     def clear(self) -> Pairs:

@@ -1,0 +1,95 @@
+"""Which pairs a person should judge first, and how many errors are likely left."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.matching.comparison import Comparison
+from simcluster.matching.evidence.base import chance, log_odds
+from simcluster.matching.graph import Edges, first_of_each, pair_keys
+from simcluster.matching.grouping.groups import Grouping
+
+_LEAST_DOUBT = 0.05  # a pair that is surer than this either way is not worth asking
+_FLAGGED_DOUBT = 0.3  # that of a pair whose columns disagree with its titles
+_IMPACT = 0.5
+_REPEAT = 0.3  # the worth of a question about a group, for each earlier one about it
+
+
+class Remaining(NamedTuple):
+    """Estimates from the scores, in rows."""
+
+    wrong_merges: int
+    misses: int
+
+
+def doubts_of(comparison: Comparison, edges: Edges, threshold: float) -> Array:
+    """For each edge, the chance that it is on the wrong side of the threshold; 0 if not worth asking."""
+    doubts = chance(-np.abs(log_odds(edges.scores) - log_odds(np.array(threshold))))
+    doubts = np.where((doubts < _LEAST_DOUBT) | edges.conflicts | (edges.scores == 1), 0, doubts)
+    doubts = np.maximum(doubts, _FLAGGED_DOUBT * np.isin(edges.keys, comparison.flagged))
+    return np.where(comparison.decided.verdicts_on(edges.left, edges.right) == 0, doubts, 0)
+
+
+def draw(doubts: Array, rows: Array) -> Array:
+    """A priority for each question. It is drawn by lot, so that the first ones are of many kinds, and with
+    more lots for a question whose answer is more open or moves more rows.
+    """
+    worth = (doubts * (1 - doubts)) ** 2 * rows**_IMPACT
+    return worth / np.random.default_rng(0).exponential(size=len(worth))
+
+
+def questions(grouping: Grouping, threshold: float) -> Edges:
+    """The undecided pairs of nodes, the most useful first. Two groups are asked about once."""
+    comparison, groups, edges = grouping
+    doubts, decided = doubts_of(comparison, edges, threshold), comparison.decided
+    apart = groups[edges.left] != groups[edges.right]
+    settled = pair_keys(groups[decided.left], groups[decided.right])
+    between = pair_keys(groups[edges.left], groups[edges.right])
+    # Two groups can stay apart although a pair across them is likely. That pair is worth asking too.
+    torn = apart & (edges.scores >= threshold) & (edges.scores < 1) & ~edges.conflicts
+    doubts = np.where(torn, np.maximum(doubts, _FLAGGED_DOUBT), doubts) * ~(apart & np.isin(between, settled))
+    asked = doubts.nonzero()[0]
+    asked = asked[(-doubts[asked]).argsort(kind="stable")]
+    # Inside a group, each node is asked about once.
+    topics = np.where(apart[asked], between[asked], -1 - edges.right[asked].astype(np.int64))
+    asked = np.sort(asked[first_of_each(topics)])
+    edges, repeats = edges.take(asked), comparison.nodes.repeats
+    sizes = np.bincount(groups, repeats)
+    moved = np.where(
+        apart[asked],
+        sizes[groups[edges.left]] * sizes[groups[edges.right]],
+        np.minimum(repeats[edges.left], repeats[edges.right]),
+    )
+    priorities = draw(doubts[asked], moved)
+    order = (-priorities).argsort(kind="stable")
+    earlier = _earlier_mentions(groups[np.column_stack([edges.left, edges.right])[order]])
+    return edges.take(order[(-priorities[order] * _REPEAT**earlier).argsort(kind="stable")])
+
+
+def remaining(grouping: Grouping) -> Remaining:
+    """Add up the chances that a node's best link into its group is wrong, and that two groups are one."""
+    comparison, groups, edges = grouping
+    edges = edges.take(~edges.conflicts)
+    apart = groups[edges.left] != groups[edges.right]
+    inside, across = edges.take(~apart), edges.take(apart)
+    sizes = np.bincount(groups, minlength=len(groups))
+    best = inside.best_scores(len(groups))
+    wrong = (1 - best) * (1 - 1 / sizes[groups])  # a group of two is one merge
+    _, pairs = np.unique(pair_keys(groups[across.left], groups[across.right]), return_inverse=True)
+    means = (np.bincount(pairs, across.scores) / np.bincount(pairs))[pairs].astype(np.float32)
+    between = Edges(groups[across.left], groups[across.right], means, across.conflicts)
+    decided = comparison.decided
+    between = between.take(~np.isin(between.keys, pair_keys(groups[decided.left], groups[decided.right])))
+    nearest = between.best_scores(len(groups))
+    return Remaining(round(float(wrong.sum())), round(float(nearest[nearest >= _LEAST_DOUBT].sum()) / 2))
+
+
+def _earlier_mentions(groups: Array) -> Array:
+    """For each pair of groups in a list, how often the more mentioned of the two has come up before."""
+    flat = groups.ravel()
+    order = flat.argsort(kind="stable")
+    mentions = np.empty(len(flat))
+    mentions[order] = np.arange(len(flat)) - flat[order].searchsorted(flat[order])
+    one, other = mentions.reshape(-1, 2).T
+    return np.where(groups[:, 0] == groups[:, 1], one, np.maximum(one, other)).clip(max=100)

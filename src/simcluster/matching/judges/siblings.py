@@ -1,0 +1,58 @@
+"""Telling from two tables' wording that a near miss is only a sibling.
+
+The right table's rows are matched among themselves, as decoys. What they find there, a left row would find
+too if it had no partner. So only the surplus over the decoys can be true matches. If nearly all of it is
+worded identically, the two tables have one wording, and a changed word means another product.
+"""
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.matching.candidates.join import Join, list_candidates, score_pairs
+from simcluster.matching.evidence.base import chance, log_odds
+from simcluster.matching.features.table import Carried
+from simcluster.matching.graph import Edges, pair_keys
+
+POOLED_SHARE = 0.2  # where more titles share a code with a near miss, they are offers from several shops
+_DECOYS, _NEAREST = 1500, 12
+_LIKELY = 0.3  # the pair's own score from which a candidate counts as found
+_ONE_WORDING = (0.4, 0.8)  # the shares of identical matches at which the discount starts, and is full
+_ASSUMED = 3  # matches in other words, so that a few identical rows prove little
+
+
+def discount_siblings(join: Join, edges: Edges, scores: Array) -> Array:
+    """Lower `scores` until they expect no more matches in other words than the surplus allows.
+
+    `edges` have the pairs' own scores.
+    """
+    nodes, repeats = join.nodes, join.nodes.repeats
+    lefts, rights = (nodes.searched >= 0).nonzero()[0], (nodes.blocks >= 0).nonzero()[0]
+    found = edges.best_scores(len(repeats))[lefts]
+    identical = (found == 1).sum() - len(lefts) * (1 - len(rights) / max(repeats[rights].sum(), 1))
+    if identical <= 0:
+        return scores
+    others, (by_chance, by_code) = lefts[found < 1], _shares_with_a_sibling(join, rights)
+    if by_code > POOLED_SHARE:  # the right table holds several offers of a product, so its rows are no decoys
+        return scores
+    surplus = ((found >= _LIKELY) & (found < 1)).sum() - by_chance * len(others)
+    reworded = max(surplus, 0) / max(1 - by_chance, 0.2) + _ASSUMED
+    trust = np.interp(identical / (identical + reworded), _ONE_WORDING, (0, 1))
+    odds, shifts = (
+        log_odds(edges._replace(scores=scores).best_scores(len(repeats))[others]),
+        np.linspace(0, -8, 33),
+    )
+    expected = np.array([chance(odds + shift).sum() for shift in shifts])
+    shift = trust * shifts[min((expected > reworded).sum(), len(shifts) - 1)]
+    return chance(log_odds(scores) + np.float32(shift)) if shift else scores
+
+
+def _shares_with_a_sibling(join: Join, rights: Array) -> tuple[float, float]:
+    """The share of the right nodes that find another, and the share that find one by a shared code."""
+    decoys = rights[:: 1 + len(rights) // _DECOYS].astype(np.int32)
+    found, counted = list_candidates(join, decoys, join.nodes.blocks[decoys])
+    counted[:, _NEAREST:] = False
+    searchers = decoys.repeat(counted.sum(axis=1))
+    edges, carried = score_pairs(join, pair_keys(searchers, found[counted]))
+    likely = edges.scores >= _LIKELY
+    coded = likely & (carried[:, Carried.SHARED_CODE] > 0)
+    return len(np.unique(searchers[likely])) / len(decoys), len(np.unique(searchers[coded])) / len(decoys)
