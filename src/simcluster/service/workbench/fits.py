@@ -15,7 +15,7 @@ from simcluster.service.workbench.choices import Way
 from simcluster.store.items import Items
 from simcluster.store.memory import Memory
 from simcluster.store.records import Verdict
-from simcluster.tables.arrow import scalar, to_arrow
+from simcluster.tables.arrow import scalar, to_arrow, to_mask
 from simcluster.tables.rows import Rows
 
 if TYPE_CHECKING:
@@ -54,5 +54,5 @@ def rows_before(before: Rows, now: Rows) -> Array:
         alike = pc.and_kleene(alike, pc.equal(earlier, cells))
     # Python values and `to_numpy` would make Arrow import pandas, which takes longer than all of this.
     rows = np.full(len(now), -1)
-    rows[np.from_dlpack(pc.indices_nonzero(alike))] = np.from_dlpack(places.filter(alike))
+    rows[to_mask(alike)] = np.from_dlpack(places.filter(alike))
     return rows
