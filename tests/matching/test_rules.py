@@ -32,6 +32,7 @@ EXAMPLES = {
         "Zorba Z9 Toner",
         "one is an accessory or a part: printer, toner",
     ),
+    "names_bundle": ("Zorba Z9", "Zorba Z9 with Headset Bundle", "one is a bundle: none, headset bundle"),
     "comes_alone": ("Zorba Z9 Box Only", "Zorba Z9", "one holds less than the other: box only, none"),
     "names_other_food": ("Butter", "Almond Butter", "another food: none, almond"),
     "names_similar_substance": ("Pure Nitrite", "Nitrate", "another substance: nitrite, nitrate"),

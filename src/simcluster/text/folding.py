@@ -67,7 +67,7 @@ def fold(text: str) -> str:
 
 def accents_in(text: str) -> dict[str, int]:
     """A code of the accents on each Latin word that has some, by the folded word."""
-    words = _LATIN_WORD.findall(unicodedata.normalize("NFD", text).lower())
+    words = _LATIN_WORD.findall(unicodedata.normalize("NFD", text).casefold())
     return {
         fold(word): reduce(or_, (_ACCENTS.get(letter, 0) for letter in word))
         for word in words

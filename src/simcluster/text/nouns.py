@@ -53,8 +53,10 @@ def _accessory_endings() -> tuple[str, ...]:
 
 def kind_of(word: str, stem: str) -> int:
     """The kind of a folded word. `stem` is its singular, or that of its usual synonym."""
+    if not word.isascii():
+        return NO_KIND
     kinds = _kinds()
-    for form in (word, stem, word.removesuffix("s"), word.removesuffix("es")):
+    for form in (word, stem, word[:-1], word.removesuffix("es")) if word[-1] == "s" else (word, stem):
         if form in kinds:
             return kinds[form]
     return ACCESSORY if word[_SHORTEST_FIRST_PART:].endswith(_accessory_endings()) else NO_KIND

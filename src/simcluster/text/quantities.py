@@ -22,6 +22,7 @@ from simcluster.text.vocabulary import (
     QUANTITY,
     SILENT,
     VOLUME,
+    WORD,
 )
 
 _TIMES, _FLUID, _IN, _S = map(stem_of, ["x", "fl", "in", "s"])
@@ -36,6 +37,7 @@ def read_quantities(title: Any) -> None:
         # A number word counts only before a unit that is spelt out too: not in "Three M" or "Two in One".
         spelt = title[at].role == EDITION and at + 1 < len(title) and title[at + 1].length > 2
         spelt = spelt and title[at + 1].dimension > 0
+        spelt |= title[at].role == EDITION and at > 1 and among(_OF, title[at - 1].stem)  # "Set of Two"
         if not (title[at].role == NUMBER or spelt) or title[at].value <= 0 or _is_glued(title, at):
             continue
         value, end = _read_number(title, at)
@@ -69,6 +71,8 @@ def _read_count(title: Any, at: int, value: float) -> None:
         first = at - 1  # "330ml x 6"
     elif among(_OF, before.stem) and earlier.role < NUMBER and _is_pack(earlier):
         first = at - 2  # "Box of 6"
+    elif at == 0 and after.stem == _TIMES and later.role == WORD and later.gap == SPACE and later.length > 2:
+        stop = at + 2  # "2 x Smoke Alarm"
     elif after.gap == SLASH and _is_pack(after):
         stop = at + 2  # "12/case"
     elif among(_PER, after.stem) and _is_pack(later):

@@ -27,7 +27,8 @@ _STARS = "[★⭐*]"
 
 # Finds the runs of non-space characters that may call for a spelling. Few titles hold one.
 HINT = re.compile(
-    rf"""[≤≥⩽⩾−★⭐*] | ^[,-]\d | M(?:W|J|Ω|Ω|(?i:ohm)) | \d(?:['’′]-?\d|\.\d/\d|(?i:er\b|erpack|ft\d|lbs?\d))
+    rf"""[≤≥⩽⩾−★⭐*♭♂♀] | ^[,x-]\d | (?i:mk[iv]) |
+    M(?:W|J|Ω|Ω|(?i:ohm)) | \d(?:['’′]-?\d|\.\d/\d|(?i:er\b|erpack|ft\d|lbs?\d))
     | (?i:^\W*(?:{"|".join(_TIMES.values())})(?:-?{_PACK}|\W*$)
     | ^\W*(?:{"|".join(_COMPONENTS.values())}))""",
     re.VERBOSE,
@@ -47,7 +48,13 @@ def _spellings() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], 
         ("[≤⩽]", "<"),
         ("[≥⩾]", ">"),
         ("−", "-"),
-        (r"(?<!\S)-(?=\d+ ?(?:V|v|dB|°)(?![a-z]))", "minus "),
+        ("(?<=[A-G])♭", "b"),
+        ("♂", " male "),
+        ("♀", " female "),
+        (r"(?i)(?<![a-z])mk(?=(?:i{1,3}|iv|vi{0,3})\b)", " mk "),
+        # A small "x" among capitals is a times sign: "Smoke Alarm x2", but not "Phone X2" or "10 x20".
+        (r"^(?=[^A-Z]*[A-Z])(?!.* [\d.,]+ x\d+$)(.*) x([2-9]|1[0-2])$", r"\1 \2 pack"),
+        (r"(?<!\S)-(?=\d+ ?(?:V|v|dB|°)(?![a-z])|\d\d?$)", "minus "),
         (rf"({_NUMBER}) ?M(?=(?:W|Wh|J|Ω|Ω|(?i:ohms?))\b)", r"\1 mega"),
         (r"(?<!\S),(?=\d{2,3} ?(?i:l|kg)\b)", "0."),
         (r"""(?<![\d.])(\d+)\.(?=[1357]/[248] ?(?:["”″]|''|in))""", r"\1 "),  # 1.1/4"

@@ -107,9 +107,9 @@ def _units_in(section: str) -> dict[str, Unit]:
 
 @cache
 def _numerals() -> dict[str, int]:
-    """Roman numerals up to 29. From there on they are also garment sizes."""
+    """Roman numerals up to 29, but for "XX". That and the larger ones are also garment sizes."""
     ones = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
-    return {"x" * (number // 10) + ones[number % 10]: number for number in range(1, 30)}
+    return {"x" * (number // 10) + ones[number % 10]: number for number in range(1, 30) if number != 20}
 
 
 @cache

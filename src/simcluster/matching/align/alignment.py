@@ -294,6 +294,6 @@ def _part_other_accents(one: Title, accents: Array, other: Title, other_accents:
     for at in range(len(tokens)):
         there = partners[at]
         both = marks[at] == EQUAL and tokens[at].flags & others[there].flags & ACCENTED
-        if both and accents[at] != other_accents[there]:
+        if both and accents[at] != other_accents[there] and tokens[at].stem == others[there].stem:
             marks[at] = other_marks[there] = LACKED
             partners[at] = other_partners[there] = -1

@@ -51,6 +51,8 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
         return LACKED
     if one.role >= NUMBER or other.role >= NUMBER or (one.flags | other.flags) & IN_CODE or len(word) < 2:
         return LACKED
+    if one.flags & ACCENTED and _spells_out_accents(word, other_word):
+        return EQUAL
     tail = 0
     while tail < len(word) - common and word[-1 - tail] == other_word[-1 - tail]:
         tail += 1
@@ -66,8 +68,6 @@ def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
         slip = turned or _is_common_slip(word, other_word, common)
         if _misspells(one, other, slip) or _misspells(other, one, slip):
             return TYPO
-    if one.flags & ACCENTED and _spells_out_accents(word, other_word):
-        return RESPELT
     return CUT_SHORT if common == len(word) or (wrong <= 2 and len(word) >= 5) else LACKED
 
 

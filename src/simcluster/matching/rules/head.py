@@ -7,6 +7,7 @@ import numpy as np
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title, head_of
 from simcluster.matching.align.likeness import ENDING
+from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.text.hashing import AND, among, stem_of, stems_of
 from simcluster.text.nouns import ARTICLE, FOODSTUFF, MACHINE
 from simcluster.text.tokens import BREAK, HYPHEN, SPACE
@@ -30,24 +31,27 @@ def reverses_known_phrase(one: Title, others: Any) -> bool:
 
 
 @step
-def trades_heads(one: Title, other: Title) -> bool:
-    """Whether the noun that names each title only qualifies the other's: "Chain Saw" and "Saw Chain".
+def trades_heads(one: Title, other: Title) -> int:
+    """How surely the noun that names each title only qualifies the other's: "Chain Saw" and "Saw Chain".
 
     A flavour may follow its food, as in "Yogurt Strawberry". So of foods, one must also lose its plural:
-    "Peanut Butter Chocolates" and "Chocolate Peanut Butter". Two machines in a row are one that is both.
+    "Peanut Butter Chocolates" and "Chocolate Peanut Butter". Two machines may be two names
+    of one, as in "Laptop Computer".
     """
     at, there = head_of(one), head_of(other)
     if at < 0 or there < 0 or not (0 <= one.partners[at] < there and 0 <= other.partners[there] < at):
-        return False
+        return NO
     head, rival = one.tokens[at], other.tokens[there]
-    if min(head.kind, rival.kind) < FOODSTUFF or head.kind == rival.kind == MACHINE:
-        return False
+    if min(head.kind, rival.kind) < FOODSTUFF:
+        return NO
     if at > 1 and among(_OWN_TERMS, rival.stem) and among(_OF, one.tokens[at - 1].stem):
-        return True
+        return CERTAIN
     if head.flags & PLURAL and not (other.tokens[one.partners[at]].flags | rival.flags) & PLURAL:
-        return True
+        return CERTAIN
     adjacent = one.partners[at] == there - 1 and other.partners[there] == at - 1
-    return adjacent and min(head.kind, rival.kind) >= ARTICLE
+    if not adjacent or min(head.kind, rival.kind) < ARTICLE:
+        return NO
+    return LIKELY if head.kind == rival.kind == MACHINE else CERTAIN
 
 
 @step

@@ -52,9 +52,12 @@ def reverses_words(one: Title, other: Title, row: Array) -> int:
     """Two words name another thing in the other order: "Milk Chocolate" and "Chocolate Milk"."""
     if row[Pair.EXTRA_WORDS] > 1:
         return NO
-    if reverses_known_phrase(one, other.tokens) or trades_heads(one, other):
+    traded = trades_heads(one, other)
+    if traded == CERTAIN or reverses_known_phrase(one, other.tokens):
         return _certain_alone(row)
-    return LIKELY * (changes_head(one, other.tokens) or reverses_direction(one, other.tokens))
+    return LIKELY * (
+        traded == LIKELY or changes_head(one, other.tokens) or reverses_direction(one, other.tokens)
+    )
 
 
 @step

@@ -20,7 +20,7 @@ from simcluster.text.nouns import MATERIAL
 from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
 
 _ARTICLE_DIGITS = 5  # a shared number this long names the product
-_STEM_LETTERS = 6  # long words that part this late are relatives more often than typos
+_STEM_LETTERS = 4  # long words that part this late are relatives more often than typos
 _MOST_SHARED = 6  # words; a longer title has room for some that say nothing
 
 
@@ -107,8 +107,12 @@ def _are_two_words(token: Any, letters: Array, rival: Any, other_letters: Array)
     word, other_word = letters[span(token, token)], other_letters[span(rival, rival)]
     common = common_start(word, other_word)
     if common == min(len(word), len(other_word)):
+        if token.kind == rival.kind == MATERIAL and abs(len(word) - len(other_word)) <= 2:
+            return True  # "silicon" and "silicone"
         return max(len(word), len(other_word)) <= 4 and word[0] == word[-1] == other_word[-1]
-    return token.flags & rival.flags & ENGLISH != 0 or common >= min(_STEM_LETTERS, max(4, len(word) - 3))
+    return token.flags & rival.flags & ENGLISH != 0 or (
+        common >= _STEM_LETTERS and min(len(word), len(other_word)) >= 6
+    )
 
 
 @step

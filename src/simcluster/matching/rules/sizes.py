@@ -86,10 +86,7 @@ def names_multipack(one: Title, other: Title, row: Array) -> int:
         token = tokens[at]
         if token.dimension != COUNT or token.role != QUANTITY or one.marks[at] != LACKED:
             continue
-        word = tokens[at - 2 if at > 1 and tokens[at - 1].role == SILENT == tokens[at - 2].role else at]
-        if token.value <= _MOST_IN_MULTIPACK and (
-            among(_PACKS, word.stem) or among(_PACKS, tokens[min(at + 1, len(tokens) - 1)].stem)
-        ):
+        if token.value <= _MOST_IN_MULTIPACK and _is_multipack(tokens, at):
             for rival in other.tokens:
                 if rival.role != SILENT and (
                     rival.value == token.value or (rival.dimension == COUNT and rival.value > 1)
@@ -97,6 +94,16 @@ def names_multipack(one: Title, other: Title, row: Array) -> int:
                     return NO
             return CERTAIN
     return NO
+
+
+@step
+def _is_multipack(tokens: Any, at: int) -> bool:
+    """Whether a count is of whole products, as in "Set of 4", "4 Pack" and "4 x Mug", rather than of pieces."""
+    if at > 1 and tokens[at - 1].role == SILENT == tokens[at - 2].role and among(_PACKS, tokens[at - 2].stem):
+        return True
+    return at + 1 < len(tokens) and (
+        among(_PACKS, tokens[at + 1].stem) or (at == 0 and tokens[1].length == 1)
+    )
 
 
 @step

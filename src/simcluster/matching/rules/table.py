@@ -47,6 +47,7 @@ SOFT = (
     Rule(sizes.names_multipack, _SIZE, both_ways=True),
     Rule(things.is_for_the_other, "one is made for the other: {words}", both_ways=True),
     Rule(things.names_accessory, "one is an accessory or a part: {words}", both_ways=True),
+    Rule(things.names_bundle, "one is a bundle: {words}", both_ways=True),
     Rule(things.comes_alone, "one holds less than the other: {words}", both_ways=True),
     Rule(things.names_other_food, "another food: {words}", both_ways=True),
     Rule(replacement.names_similar_substance, "another substance: {look_alikes}"),

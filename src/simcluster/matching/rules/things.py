@@ -3,16 +3,17 @@
 from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title, head_of
-from simcluster.matching.align.likeness import EQUAL, LACKED
+from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, NO
 from simcluster.text.hashing import AND, PLUS_SIGN, among, stems_of
 from simcluster.text.naming import says_for, says_with
 from simcluster.text.nouns import ACCESSORY, ARTICLE, FOODSTUFF, FORM, MACHINE, STAND_IN
 from simcluster.text.tokens import BREAK
-from simcluster.text.vocabulary import COLOUR, DESCRIBES, EDITION, HEAD, NUMBER, WORD
+from simcluster.text.vocabulary import COLOUR, DESCRIBES, EDITION, HEAD, NUMBER, PLURAL, WORD
 
 _ONLY, _BARE, _COVERINGS = stems_of("only"), stems_of("bare"), stems_of("coverings")
+_BUNDLES = stems_of("bundles")
 _MOST_WORDS = 4  # in the name of an accessory
 
 
@@ -39,13 +40,15 @@ def names_accessory(one: Title, other: Title, row: Array) -> int:
     """`one` repeats the name of `other`, and adds that of an accessory or a part: "LP-2200 Toner Cartridge"
     and "LP-2200 Printer". Long titles mention parts in passing, so `one` may add little else.
     """
-    tokens = one.tokens
-    opens_with_covering = (
-        len(tokens) > 0 and tokens[0].kind == ACCESSORY and among(_COVERINGS, tokens[0].stem)
-    )
-    at = 0 if opens_with_covering else head_of(one)  # "Coque iPhone 12"
-    if at < 0 or one.marks[at] != LACKED or tokens[at].kind < ARTICLE:
+    tokens, at = one.tokens, _added_noun(one)
+    if at < 0:
         return NO
+    if one.marks[at] == CUT_SHORT:  # "Staubsaugerbeutel" and "Staubsauger"
+        return CERTAIN * (
+            tokens[at].kind == ACCESSORY
+            and other.tokens[one.partners[at]].kind == MACHINE
+            and tokens[at].length > other.tokens[one.partners[at]].length
+        )
     first, stands_in = at, False
     while first > 0 and one.marks[first - 1] == LACKED and tokens[first].gap != BREAK:
         first -= 1
@@ -69,7 +72,40 @@ def names_accessory(one: Title, other: Title, row: Array) -> int:
     follows = first > 0 and partner == first - 1 and tokens[first].gap != BREAK  # "Camera Lens", "Tent Pegs"
     if tokens[at].kind == ACCESSORY or stands_in:
         return CERTAIN * ((kind == MACHINE and own_words <= _MOST_WORDS) or (kind == ARTICLE and follows))
-    return CERTAIN * (tokens[at].kind == ARTICLE and kind == MACHINE and follows)
+    several = tokens[at].flags & ~other.tokens[there].flags & PLURAL != 0
+    return CERTAIN * (
+        tokens[at].kind == ARTICLE and follows and (kind == MACHINE or (kind == ARTICLE and several))
+    )
+
+
+@step
+def _added_noun(title: Title) -> int:
+    """The place of the noun that may name an accessory, or -1. That is mostly the head."""
+    tokens, marks = title.tokens, title.marks
+    for at in range(len(tokens)):
+        token = tokens[at]
+        if marks[at] == LACKED and at == 0 and token.kind == ACCESSORY and among(_COVERINGS, token.stem):
+            return at  # "Coque iPhone 12"
+        if token.flags & HEAD and (marks[at] == LACKED or marks[at] == CUT_SHORT) and token.kind >= ARTICLE:
+            return at
+    last = len(tokens) - 1
+    if last > 1 and tokens[last - 1].kind == STAND_IN and marks[last - 1] == marks[last] == LACKED:
+        return last  # "Replacement Heads"
+    return -1
+
+
+@step
+def names_bundle(one: Title, other: Title, row: Array) -> int:
+    """`one` is a bundle of `other` and something more: "Console with 2 Controllers Bundle"."""
+    bundled, more = False, False
+    for at in range(len(one.tokens)):
+        if one.marks[at] == LACKED:
+            bundled |= one.tokens[at].kind == FORM and among(_BUNDLES, one.tokens[at].stem)
+            more |= one.tokens[at].kind >= ARTICLE
+    for there in range(len(other.tokens) if bundled and more else 0):
+        if other.marks[there] == LACKED and other.tokens[there].kind >= FORM:
+            return NO
+    return CERTAIN * (bundled and more)
 
 
 @step
