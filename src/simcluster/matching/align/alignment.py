@@ -16,7 +16,7 @@ from simcluster.matching.align.likeness import (
     likeness,
     span,
 )
-from simcluster.text.hashing import AND, among, stems_of
+from simcluster.text.hashing import AND, DENIAL, among, stems_of
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import (
     ACCENTED,
@@ -173,26 +173,51 @@ def _match_equals(one: Title, other: Title) -> None:
     """Pair up equal tokens. Among repeats the neighbours decide: the "G" of "WRV54G" is not that of
     "Wireless-G".
     """
-    tokens, others, other_marks = one.tokens, other.tokens, other.marks
-    for there in range(len(others)):
-        other_marks[there], other.partners[there] = IGNORED if others[there].role >= SILENT else LACKED, -1
+    tokens, others = one.tokens, other.tokens
+    held, repeated = _start_side(other)
+    repeated |= _start_side(one)[1]
     for at in range(len(tokens)):
-        one.marks[at], one.partners[at] = IGNORED if tokens[at].role >= SILENT else LACKED, -1
-    for at in range(len(tokens)):
-        best, best_fit = -1, -1
-        for there in range(len(others) if one.marks[at] == LACKED else 0):
-            if tokens[at].stem == others[there].stem and other_marks[there] == LACKED:
-                fit = _fit(tokens, at, others, there)
-                if fit > best_fit:
-                    best, best_fit = there, fit
-        # A later repeat of this token may fit that place better.
-        for later in range(at + 1, len(tokens) if best >= 0 and best_fit < 2 else 0):
-            free = tokens[later].stem == tokens[at].stem and one.marks[later] == LACKED
-            if free and _fit(tokens, later, others, best) > best_fit and not _repeats(other, best):
-                best = -1
+        bit = _bit(tokens[at])
+        for there in range(len(others) if held & bit and one.marks[at] == LACKED else 0):
+            if tokens[at].stem == others[there].stem and other.marks[there] == LACKED:
+                best = _best_place(one, at, other, there) if repeated & bit else there
+                if best >= 0:
+                    _pair_up(one, at, other, best, EQUAL)
                 break
-        if best >= 0:
-            _pair_up(one, at, other, best, EQUAL)
+
+
+@step
+def _bit(token: Any) -> int:
+    return 1 << as_int(token.stem * DENIAL >> np.uint64(58))
+
+
+@step
+def _start_side(title: Title) -> tuple[int, int]:
+    """Mark each token as lacked or ignored. Returns a bit for each stem, and for each that may repeat."""
+    held, repeated = 0, 0
+    for at in range(len(title.tokens)):
+        silent = title.tokens[at].role >= SILENT
+        title.marks[at], title.partners[at] = IGNORED if silent else LACKED, -1
+        bit = 0 if silent else _bit(title.tokens[at])
+        held, repeated = held | bit, repeated | (held & bit)
+    return held, repeated
+
+
+@step
+def _best_place(one: Title, at: int, other: Title, first: int) -> int:
+    """The free equal of a token that fits it best, or -1 if a later repeat fits the only one better."""
+    tokens, others = one.tokens, other.tokens
+    best, best_fit, places = first, -1, 0
+    for there in range(first, len(others)):
+        if others[there].stem == tokens[at].stem and other.marks[there] == LACKED:
+            fit, places = _fit(tokens, at, others, there), places + 1
+            if fit > best_fit:
+                best, best_fit = there, fit
+    for later in range(at + 1, len(tokens) if places == 1 else 0):
+        free = tokens[later].stem == tokens[at].stem and one.marks[later] == LACKED
+        if free and _fit(tokens, later, others, best) > best_fit:
+            return -1
+    return best
 
 
 @step
@@ -201,15 +226,6 @@ def _fit(tokens: Any, at: int, others: Any, there: int) -> int:
     before = at > 0 and there > 0 and tokens[at - 1].stem == others[there - 1].stem
     after = at + 1 < len(tokens) and there + 1 < len(others) and tokens[at + 1].stem == others[there + 1].stem
     return as_int(before) + as_int(after)
-
-
-@step
-def _repeats(title: Title, at: int) -> bool:
-    """Whether another token with this stem is still free."""
-    for there in range(len(title.tokens)):
-        if there != at and title.tokens[there].stem == title.tokens[at].stem and title.marks[there] == LACKED:
-            return True
-    return False
 
 
 @step

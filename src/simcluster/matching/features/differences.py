@@ -25,6 +25,8 @@ from simcluster.text.vocabulary import (
     WORD,
 )
 
+_MOST_REPEATS = 4
+
 
 def count_differences(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> Array:
     """Fill in the `Pair` columns. Returns, where one plain word is the only extra, stems to ask the
@@ -57,6 +59,8 @@ def _count_differences(
         tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
         if tokens > len(one.tokens) + len(other.tokens) and not row[Pair.IDENTICAL]:
             row[Pair.EXTRA_WORDS] += 2  # the unread rest of two documents differs
+        if 0 < row[Pair.EXTRA_WORDS] == _count_repeats(one, row) + _count_repeats(other, row):
+            row[Pair.IMPLIED], row[Pair.EXTRA_WORDS] = 1, 0
         fired[pair] = apply_rules(one, other, row)
         if row[Pair.EXTRA_WORDS] == 1 and not row[Pair.FILLERS]:
             if a_extra >= 0:
@@ -101,9 +105,30 @@ def _count_side(one: Title, other: Title, row: Array) -> tuple[float, float, int
                 row[Pair.EXTRA_ATTRIBUTES] += 1
             else:
                 row[Pair.EXTRA_WORDS] += 1
-                plain = token.role == WORD and token.length > 2 and not token.flags & (DENIED | IN_CODE)
-                extra = at if plain else -1
+                extra = at if _is_plain(token) else -1
     return shared, whole, extra
+
+
+@step
+def _count_repeats(title: Title, row: Array) -> int:
+    """How many extra words only say again what the title has said: "Herbal Tea, Lemon Tea Bags".
+    "Chocolate Chocolate Chip" and "King of Kings" say more.
+    """
+    tokens, marks, count = title.tokens, title.marks, 0
+    for at in range(len(tokens) if row[Pair.EXTRA_WORDS] <= _MOST_REPEATS else 0):
+        for shared in range(len(tokens) if marks[at] == LACKED and _is_plain(tokens[at]) else 0):
+            if marks[shared] == EQUAL and tokens[shared].stem == tokens[at].stem:
+                first = min(at, shared)
+                count += abs(at - shared) > 1 and (
+                    marks[first + 1] != IGNORED or tokens[first + 2].role == QUANTITY
+                )
+                break
+    return count
+
+
+@step
+def _is_plain(token: Any) -> bool:
+    return token.role == WORD and token.length > 2 and not token.flags & (DENIED | IN_CODE)
 
 
 @step
@@ -116,14 +141,7 @@ def _note_doubt(one: Title, others: Any, extra: int, row: Array, doubt: Array) -
         if marks[at] != EQUAL:
             continue
         if tokens[at].stem == tokens[extra].stem:
-            # "Herbal Tea, Lemon Tea Bags" only repeats itself; "Chocolate Chocolate Chip" says more.
-            first = min(at, extra)
-            joined = (
-                abs(at - extra) > 1 and marks[first + 1] == IGNORED and tokens[first + 2].role != QUANTITY
-            )  # "King of Kings"
-            if abs(at - extra) > 1 and not joined:
-                row[Pair.IMPLIED], row[Pair.EXTRA_WORDS] = 1, 0
-            return
+            return  # "Chocolate Chocolate Chip"
         if at == extra - 1 and tokens[at].length != others[partners[at]].length:
             return  # "Olives" and "Olive Oil"
         if are_alternatives(tokens[at], tokens[extra]):

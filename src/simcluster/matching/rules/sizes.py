@@ -98,7 +98,7 @@ def names_multipack(one: Title, other: Title, row: Array) -> int:
 
 @step
 def _is_multipack(tokens: Any, at: int) -> bool:
-    """Whether a count is of whole products, as in "Set of 4", "4 Pack" and "4 x Mug", rather than of pieces."""
+    """Whether a count is of whole products rather than pieces: "Set of 4", "4 Pack", "4 x Mug"."""
     if at > 1 and tokens[at - 1].role == SILENT == tokens[at - 2].role and among(_PACKS, tokens[at - 2].stem):
         return True
     return at + 1 < len(tokens) and (
