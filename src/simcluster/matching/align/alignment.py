@@ -138,11 +138,13 @@ def _align(left: Any, right: Any, alignment: Any) -> None:
             _fetch(right, alignment.right[pair : pair + _FETCHED])
         one, other = sides(left, right, alignment, pair)
         _match_equals(one, other)
-        _match_compounds(one, other)
-        _match_compounds(other, one)
+        for _ in range(2):
+            _match_compounds(one, other)
+            one, other = other, one
         _match_likenesses(one, other)
-        _ignore_short_ands(one, other)
-        _ignore_short_ands(other, one)
+        for _ in range(2):
+            _ignore_short_ands(one, other)
+            one, other = other, one
         a, b = left.offsets[alignment.left[pair]], right.offsets[alignment.right[pair]]
         _part_other_accents(one, left.accents[a:], other, right.accents[b:])
 
@@ -229,13 +231,30 @@ def _fit(tokens: Any, at: int, others: Any, there: int) -> int:
 
 
 @step
+def _initial(title: Title, at: int) -> int:
+    return 1 << (title.letters[title.tokens[at].start] & 63)
+
+
+@step
+def _initials(title: Title) -> int:
+    """A bit for the first letter of each token that has no partner."""
+    bits = 0
+    for at in range(len(title.tokens)):
+        bits |= _initial(title, at) * (title.marks[at] <= IGNORED)
+    return bits
+
+
+@step
 def _match_compounds(one: Title, other: Title) -> None:
     """Match a token with neighbours that spell it: "wholewheat" and "whole wheat", "2344" and "23-44"."""
     tokens, letters, marks = one.tokens, one.letters, one.marks
     parts, other_letters, other_marks = other.tokens, other.letters, other.marks
+    initials = _initials(other)
     for at in range(len(tokens)):
         token = tokens[at]
-        if marks[at] != LACKED or token.role == QUANTITY or (token.role == NUMBER and token.length < 4):
+        if marks[at] != LACKED or not initials & _initial(one, at):
+            continue
+        if token.role == QUANTITY or token.length < (4 if token.role == NUMBER else 2):
             continue
         word = letters[span(token, token)]
         for first in range(len(parts) - 1):
@@ -260,8 +279,11 @@ def _match_compounds(one: Title, other: Title) -> None:
 def _match_likenesses(one: Title, other: Title) -> None:
     tokens, letters, marks = one.tokens, one.letters, one.marks
     others, other_letters, other_marks = other.tokens, other.letters, other.marks
+    initials = _initials(other)
     for at in range(len(tokens)):
-        for there in range(len(others) if marks[at] == LACKED else 0):
+        # Only an amount or a sign can be a form of a token that begins with another letter.
+        hopeful = marks[at] == LACKED and (tokens[at].role != WORD or initials & _initial(one, at) != 0)
+        for there in range(len(others) if hopeful else 0):
             if other_marks[there] != LACKED:
                 continue
             if tokens[at].length <= others[there].length:
