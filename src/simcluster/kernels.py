@@ -3,6 +3,7 @@
 With NUMBA_DISABLE_JIT=1 they run as plain Python, so that a debugger and coverage see them.
 """
 
+import gc
 import hashlib
 import inspect
 import logging
@@ -143,16 +144,19 @@ class _CompileProgress(event.Listener):
     """Shows our kernels being compiled. It also hears of the user's own numba code, and ignores that."""
 
     def __init__(self) -> None:
-        self._shown = ExitStack()
+        self._while_compiling = ExitStack()
 
     def on_start(self, started: Any) -> None:
         if (cached := _is_cached.get(started.data["dispatcher"])) is not None:
             _announce(cached)
-            self._shown.enter_context(progress.stage("Compiling"))
+            self._while_compiling.enter_context(progress.stage("Compiling"))
+            if gc.isenabled():  # The compiler makes many objects. Collecting them takes a tenth of its time.
+                gc.disable()
+                self._while_compiling.callback(gc.enable)
 
     def on_end(self, ended: Any) -> None:
         if ended.data["dispatcher"] in _is_cached:
-            self._shown.close()
+            self._while_compiling.close()
 
 
 event.register("numba:compile", _CompileProgress())

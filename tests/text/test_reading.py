@@ -30,6 +30,18 @@ def reading_of(*titles):
         ("Disk 1TB 6Gb/s", [(STORAGE, 1000)]),
         ('Pizza 12"', [(LENGTH, 304.8)]),
         ("Чай 100 г", [(MASS, 100)]),
+        ("Door 6 ft 8 in", [(LENGTH, 2032)]),
+        ("Door 6'8\"", [(LENGTH, 2032)]),
+        ("Beef 1 lb 8 oz", [(MASS, 680.39)]),
+        ("Beef 1 lb 16 oz", [(MASS, 453.59), (MASS, 453.59)]),
+        ("Soup, Case of 12", [(COUNT, 12)]),
+        ("Soup 12/case", [(COUNT, 12)]),
+        ("Savon lot de 3", [(COUNT, 3)]),
+        ("Pils 6er-Pack", [(COUNT, 6)]),
+        ("Chairs, Set of Two", [(COUNT, 2)]),
+        ("Tonic 24 Bottles", [(COUNT, 24)]),
+        ("2 x Smoke Alarm", [(COUNT, 2)]),
+        ("Phone 12 Case", []),
         ("Shampoo 2 in 1", []),
         ("Kettle KT410W", []),
         ("Ink CLI-8M", []),
@@ -50,6 +62,14 @@ def test_quantities(title, expected):
         ("Juice w/o Pulp", "Juice No Pulp", True),
         ("Garbanzo Beans", "Chickpeas", True),
         ("Cookies", "Cookie", True),
+        ("Oak Bookshelves", "Oak Bookshelf", True),
+        ("Olives", "Olive", True),
+        ("Quest XIV", "Quest 14", True),
+        ("Polo 3XL", "Polo XXXL", True),
+        ("Resistor 4k7", "Resistor 4700 Ω", True),
+        ("Capacitor 100n", "Capacitor 0.1 µF", True),
+        ("Mega Man X", "Mega Man 10", False),
+        ("Shunt 5 mΩ", "Shunt 5 MΩ", False),
         ("Free Range Eggs", "Range Free Eggs", False),
         ("Salted Butter", "Unsalted Butter", False),
         ("Whipped Cream", "Whipping Cream", False),
@@ -62,8 +82,31 @@ def test_titles_that_say_the_same_have_one_form(one, other, equal):
     assert (first == second) == equal
 
 
+@pytest.mark.parametrize(
+    ("title", "head"),
+    [
+        ("Salted Peanut Butter", "butter"),
+        ("Fresh Garlic Bulbs", "garlic"),
+        ("Green Tea Bags", "tea"),
+        ("Chips, Salt & Vinegar", "chips"),
+        ("Robot Vacuum Side Brushes", "brushes"),
+        ("Leather Case for Phone", "case"),
+        ("Schutzhülle für Smartphone", "schutzhulle"),
+        ("Camera with Lens and Strap", "camera"),
+        ("Phone 4000mAh Battery", "phone"),
+        ("Stainless Steel", "steel"),
+        ("Norvix KT410", None),
+    ],
+)
+def test_the_head_is_the_noun_that_names_the_product(title, head):
+    reading = reading_of(title)
+    heads = reading.tokens[reading.tokens["flags"] & vocabulary.HEAD > 0]
+    assert [reading.spell(*token) for token in heads[["start", "length"]].tolist()] == [head] * bool(head)
+
+
 PIECES = """0 1 2 12 1.5 .5 1,000 1.2.3 ٣ 99999999999999 1/2 3/0 x / - , " ' % +
-w o no free in of to fl oz ml g pack size kt"""
+w o no free in of to fl oz ml g pack size kt
+ft lb xl ii v * ★ MW resistor k box per only for with case cover spare phone cream ü"""
 GARBLED = st.lists(
     st.sampled_from([*PIECES.split(), " ", " ", " ", "green", "onion", "茶", "𠀀"]), max_size=12
 ).map("".join)

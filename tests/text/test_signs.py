@@ -1,0 +1,38 @@
+import pytest
+
+from simcluster.text.tokens import spelt_out, tokenize, words_of
+
+
+def words(tokens, text):
+    return [tokens.words[word] for word in tokens.ids[tokens.offsets[text] : tokens.offsets[text + 1]]]
+
+
+SPELLINGS = {
+    "Onions ≤50mm": "onions < 50 mm",
+    "Laser 5 MW": "laser 5 megaw",
+    "Laser 5 mW": "laser 5 mw",
+    "Oven MW 3500": "oven mw 3500",
+    "Regulator -12V": "regulator minus 12 v",
+    "Cola -2 pack": "cola 2 pack",
+    "Cider ,75 l": "cider 0.75 l",
+    'Elbow 1.1/4"': 'elbow 1 1 4 "',
+    "Cognac ★★★ 70cl": "cognac 3 star 70 cl",
+    "★★★ Kettle ★★★": "★ ★ ★ kettle ★ ★ ★",
+    "Cola 6*330ml": "cola 6 x 330 ml",
+    "Shampoo Doppelpack": "shampoo 2 pack",
+    "Smoke Alarm x2": "smoke alarm 2 pack",
+    "Frame 10 x12": "frame 10 x 12",
+    "Zener Diode 3V3": "zener diode 3.3 v",
+    "Cable 4K2": "cable 4 k 2",
+    "Pedal MkII": "pedal mk ii",
+    "Plug ♂": "plug male",
+}
+
+
+@pytest.mark.parametrize("copies", [1, 1000], ids=["few texts", "enough texts for Arrow"])
+def test_signs_are_spelt_out_for_the_reader_alone(copies):
+    texts = list(SPELLINGS) * copies
+    tokens = tokenize(texts)
+    spelt, last = spelt_out(tokens), range(len(texts) - len(SPELLINGS), len(texts))
+    assert [" ".join(words(spelt, text)) for text in last] == list(SPELLINGS.values())
+    assert [words(tokens, text) for text in last] == list(map(words_of, SPELLINGS))
