@@ -26,7 +26,7 @@ _PLAIN_LETTERS = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "×": "x", "⁄": "/", "–": "-"}
 )
 
-_LATIN_WORD = re.compile("[a-zđ][a-zđ\u0300-\u036f]*")
+_LATIN_WORD = re.compile("[a-zđø][a-zđø\u0300-\u036f]*")
 # Codes that combine by OR. Vietnamese words differ in each of their five tones and four other marks.
 _ACCENTS = {
     mark: code
@@ -34,7 +34,7 @@ _ACCENTS = {
         **dict(enumerate("\u0300\u0301\u0303\u0309\u0323", 1)),
         8: "\u0302",
         16: "\u0306\u030c",
-        32: "\u031b\u0308\u030b",
+        32: "ø\u031b\u0308\u030b",
         64: "đ\u030a\u0328",
         128: "\u0326\u0327",
     }.items()

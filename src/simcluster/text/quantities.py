@@ -62,13 +62,14 @@ def _read_count(title: Any, at: int, value: float) -> None:
     """Read a number that has no unit by the words around it."""
     before, earlier = title[max(at - 1, 0)], title[max(at - 2, 0)]
     after, later = title[min(at + 1, len(title) - 1)], title[min(at + 2, len(title) - 1)]
+    after_contents = earlier.role == SILENT and MASS <= earlier.dimension <= VOLUME
     first, stop, dimension = at, at + 1, COUNT
     if among(_SIZE_LABELS, before.stem):
         first, dimension = at - 1, LABELLED_SIZE
     elif value % 1 != 0:
         return
-    elif before.stem == _TIMES and earlier.role == SILENT and MASS <= earlier.dimension <= VOLUME:
-        first = at - 1  # "330ml x 6"
+    elif (before.stem == _TIMES or before.dimension == COUNT) and before.role == WORD and after_contents:
+        first = at - 1  # "330ml x 6", "330ml Pack 6"
     elif among(_OF, before.stem) and earlier.role < NUMBER and _is_pack(earlier):
         first = at - 2  # "Box of 6"
     elif at == 0 and after.stem == _TIMES and later.role == WORD and later.gap == SPACE and later.length > 2:

@@ -72,6 +72,8 @@ def names_accessory(one: Title, other: Title, row: Array) -> int:
     follows = first > 0 and partner == first - 1 and tokens[first].gap != BREAK  # "Camera Lens", "Tent Pegs"
     if tokens[at].kind == ACCESSORY or stands_in:
         return CERTAIN * ((kind == MACHINE and own_words <= _MOST_WORDS) or (kind == ARTICLE and follows))
+    if kind == MACHINE and partner < 0 and first > 0:  # "Gas Grill" and "Cooking Grate"
+        return CERTAIN * (tokens[at].kind == ARTICLE and own_words <= 2 and at == len(tokens) - 1)
     several = tokens[at].flags & ~other.tokens[there].flags & PLURAL != 0
     return CERTAIN * (
         tokens[at].kind == ARTICLE and follows and (kind == MACHINE or (kind == ARTICLE and several))
