@@ -30,11 +30,12 @@ def filled(matches, verdicts):
 
 def test_doubtful_rows_come_with_their_candidates_together():
     asked = [(pair.left_title, pair.right_id, pair.relation) for pair in match(LIST).doubtful()]
-    assert asked == [
+    assert sorted(asked, key=lambda line: line[0]) == [
         ("jug kettle", "k1", "same"),
         ("jug kettle", "k2", "similar"),
         ("travel mug", "k3", "same"),
     ]
+    assert asked[1][0] == "jug kettle"
 
 
 def test_verdicts_win_and_settle_their_rows():
@@ -82,3 +83,20 @@ def test_a_verdict_links_rows_that_share_no_word():
 def test_contradicting_verdicts_are_refused():
     with pytest.raises(InputError, match="'1' and 'k1' both the same and different"):
         match(LIST, [(1, "k1", True), (1, "k1", False)])
+
+
+def test_an_equal_title_with_another_barcode_is_asked_about():
+    left = Index.build({"title": ["Fig Jam 340 g", "Dish Soap"], "ean": ["4006381333931", "5901234123457"]})
+    matches = left.match(
+        {"title": ["Fig Jam 340 g", "Soap, Dish"], "ean": ["4012345678901", "5901234123457"]}
+    )
+    assert [pair.right_id for pair in matches] == ["", "5901234123457"]
+    (question,) = matches.doubtful()
+    assert (question.right_title, question.reason[:15]) == ("Fig Jam 340 g", "barcodes differ")
+
+
+def test_the_errors_that_remain_are_estimated_and_verdicts_lower_them():
+    matches = match(["jug kettle"] * 10)
+    assert matches.remaining == (round(10 * (1 - matches[0].score)), 0) != (0, 0)
+    assert f"wrong matches {matches.remaining[0]}, missed matches 0" in matches.doubtful().notes[1]
+    assert match(["jug kettle"] * 10, [(row, "k1", True) for row in range(1, 11)]).remaining == (0, 0)

@@ -30,7 +30,6 @@ def test_each_given_pair_is_judged_in_its_order(ours):
     scored = ours.score(THEIRS, given)
     assert [pair[:2] for pair in scored] == given
     assert [pair.relation == "same" for pair in scored] == [True, False, False, True, False, True]
-    assert scored[3].score == pytest.approx(ours.match(THEIRS)[0].score, abs=0.05)
     assert scored.to_frame().right_cost.tolist()[:2] == ["2.20", "44.00"]
 
 

@@ -16,8 +16,8 @@ from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import codes_of, compare_pooled
+from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.result import Listing, Result
-from simcluster.matching.evidence.columns import column_evidence
 from simcluster.matching.evidence.decisions import rows_named
 from simcluster.matching.graph import number_rows
 from simcluster.matching.grouping.groups import Grouping, group
@@ -197,10 +197,8 @@ def _run(catalogue: Catalogue, way: _Way, *, truth: str | None, sweep: bool) -> 
     catalogue = Catalogue(catalogue.rows, settings, catalogue.pretrained)
     started, default = time.perf_counter(), choose_threshold(None, method, offers=offers)
     judge = choose_judge(catalogue, method, offers=offers)
-    evidence, notes = (
-        column_evidence(catalogue, [catalogue.rows], offers=offers, reserved=[truth, source])
-        if method == "hybrid"
-        else ([], [])
+    evidence, notes = evidence_in(
+        catalogue, [catalogue.rows], method, offers=offers, reserved=[truth, source]
     )
     comparison, _ = compare_pooled(catalogue, judge, sources=sources, evidence=evidence)
     grouping = group(comparison, comparison.graph(default), default)

@@ -9,20 +9,19 @@ import numpy as np
 
 from simcluster.arrays import Array, offsets_of
 from simcluster.catalogue import Catalogue
-from simcluster.jobs.pairs import Pairs, Sides, cells_of
+from simcluster.jobs.pairs import Pairs, Sides, cells_of, describe_remaining
 from simcluster.jobs.representatives import choose_representatives
 from simcluster.jobs.result import Listing, Origin, Origins, Result
-from simcluster.matching.graph import Edges, first_of_each, pair_keys, pairs_with_first
+from simcluster.matching.graph import Edges, pairs_with_first
 from simcluster.matching.grouping.groups import Grouping
 from simcluster.matching.grouping.linkage import TOLERANCE
+from simcluster.matching.grouping.questions import Remaining, questions, remaining
 from simcluster.tables.arrow import to_arrow
 from simcluster.tables.families import Families, families_of
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
 
 _MAX_FULLY_PAIRED = 50  # a larger group lists only its representative's pairs
-# A doubtful pair scores from this share of the threshold to this much above it.
-_DOUBT_BELOW, _DOUBT_ABOVE = 0.15, 0.35
 
 
 @dataclass(repr=False, eq=False)
@@ -144,22 +143,15 @@ class Duplicates(Result):
         return pairs
 
     def doubtful(self) -> Pairs:
-        """The undecided pairs that score nearest the threshold, on either side of it, nearest first."""
-        edges = self._grouping.edges
-        distance = np.abs(edges.scores - self.threshold)
-        within = (edges.scores >= self.threshold * _DOUBT_BELOW) & (
-            edges.scores < self.threshold + _DOUBT_ABOVE
-        )
-        near = (within & (edges.scores < 1) & ~edges.conflicts).nonzero()[0]
-        near = near[distance[near].argsort(kind="stable")]
-        pairs = self._pairs(*self._rows_of(edges.take(near)))
-        # One verdict settles two groups, so their other pairs need not be asked.
-        between = pair_keys(self.group[pairs.left], self.group[pairs.right])
-        asked = pairs.accepted.copy()
-        asked[first_of_each(between)] = True
-        decisions = self._grouping.comparison.decisions
-        settled = pair_keys(self.group[decisions.left], self.group[decisions.right])
-        return pairs[asked & (pairs.accepted | ~np.isin(between, settled))]
+        """The undecided pairs that a person should look at, the most useful first."""
+        pairs = self._pairs(*self._rows_of(questions(self._grouping, self.threshold)))
+        pairs.notes.append(describe_remaining(self.remaining, "merges"))
+        return pairs
+
+    @cached_property
+    def remaining(self) -> Remaining:
+        """About how many merges are wrong and how many are missed, going by the scores."""
+        return remaining(self._grouping)
 
     def report(self, path: str | PathLike[str]) -> None:
         """Write a self-contained page of the groups, least certain first."""

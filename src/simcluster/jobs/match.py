@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,14 @@ from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import compare_tables
-from simcluster.jobs.pairs import Pairs, Sides
-from simcluster.jobs.shortlist import in_doubt, places_in_runs, shortlist
-from simcluster.jobs.two_tables import blocks_across, evidence_in, pool
+from simcluster.jobs.other_columns import evidence_in
+from simcluster.jobs.pairs import Pairs, Sides, describe_remaining
+from simcluster.jobs.shortlist import in_doubt, places_in_runs, shortlist, still_open
+from simcluster.jobs.two_tables import blocks_across, pool
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import Edges
 from simcluster.matching.grouping.partners import choose_partners, left_and_right
+from simcluster.matching.grouping.questions import Remaining
 from simcluster.options import Method, RolePairs
 from simcluster.store.following import follow_across
 from simcluster.tables.pairs import Judged
@@ -32,16 +35,26 @@ class Matches(Pairs):
 
     threshold: float = field(kw_only=True)
     _edges: Edges = field(kw_only=True)
+    _partners: Array = field(kw_only=True)  # of each left row, or -1
     _refused: Array = field(kw_only=True)  # the left rows of which a person said "none of these"
 
     def doubtful(self) -> Pairs:
         """The left rows that a person should look at, the most useful first, each with its candidates."""
-        left, right, scores = in_doubt(self.comparison, self._edges, self.threshold, self._refused)
-        partners = np.full(self.sides.offset, -1)
-        chosen = self.accepted & (self.left >= 0)
-        partners[self.left[chosen]] = self.right[chosen]
-        notes = [f"Left rows in doubt: {len(np.unique(left)):,}."]
+        partners = self._partners
+        left, right, scores = in_doubt(self.comparison, self._edges, self.threshold, partners, self._refused)
+        notes = [
+            f"Left rows in doubt: {len(np.unique(left)):,}.",
+            describe_remaining(self.remaining, "matches"),
+        ]
         return Pairs(self.sides, self.comparison, left, right, scores, partners[left] == right, notes)
+
+    @cached_property
+    def remaining(self) -> Remaining:
+        """About how many matches are wrong and how many are missed, going by the scores."""
+        edges = still_open(self.comparison, self._edges.take(~self._edges.conflicts))
+        unmatched = np.setdiff1d((self._partners < 0).nonzero()[0], self._refused)
+        best = edges.best_scores(len(self.comparison.rows))[self.comparison.node_of_row[unmatched]]
+        return Remaining(round(float(np.nansum(1 - self.scores[self.accepted]))), round(float(best.sum())))
 
 
 def match(
@@ -68,7 +81,9 @@ def match(
     decided, refused = _decided(sides, followed.verdicts)
     both = pool(left, right, refit=refit)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
-    evidence, notes = evidence_in(both, [left.rows, right], method, strict=strict, right_roles=right_roles)
+    evidence, notes = evidence_in(
+        both, [left.rows, right], method, offers=not strict, right_roles=right_roles
+    )
     comparison = compare_tables(
         both, judge, count, one_to_one=one_to_one, blocks=blocks, evidence=evidence, decisions=decided
     )
@@ -81,6 +96,7 @@ def match(
 
     lefts, rights, scores = np.arange(count), partners[:count], scores[:count]
     notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}.", *followed.notes, *notes]
+    notes += comparison.notes
     if wordless := int((judge.classes()[both.distinct.of_row] < 0).sum()):
         notes.append(f"{wordless:,} of the rows have no text.")
     if outbid := len(np.unique(decided.left[decided.same & (rights[decided.left] < 0)])):
@@ -101,6 +117,7 @@ def match(
         extra={} if k is None else {"rank": ranks},
         threshold=threshold,
         _edges=edges,
+        _partners=partners[:count],
         _refused=refused,
     )
 

@@ -138,6 +138,12 @@ class Pairs(Result):
         return fields
 
 
+def describe_remaining(remaining: tuple[int, int], what: str) -> str:
+    """A note that tells a reviewer when to stop."""
+    wrong, missed = remaining
+    return f"Estimated from the scores: wrong {what} {wrong:,}, missed {what} {missed:,}."
+
+
 def cells_of(column: Any, rows: Array) -> Any:
     """The cells of these rows, as an Arrow array. Row -1 has an empty one."""
     return pc.coalesce(

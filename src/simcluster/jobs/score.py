@@ -14,8 +14,9 @@ from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError, UnknownIdError
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import compare_pooled
+from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.pairs import Pair, Pairs, Sides
-from simcluster.jobs.two_tables import evidence_in, pool
+from simcluster.jobs.two_tables import pool
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.options import Method, RolePairs
 from simcluster.tables import arrow, names
@@ -47,7 +48,7 @@ def score(
     both = left if one_table else pool(left, right)
     judge = choose_judge(both, method, offers=not strict)
     tables = [left.rows] if one_table else [left.rows, right]
-    evidence, notes = evidence_in(both, tables, method, strict=strict, right_roles=right_roles)
+    evidence, notes = evidence_in(both, tables, method, offers=not strict, right_roles=right_roles)
     # Either table may hold several offers of a product, so the rows are pooled and none has to be the best.
     comparison, _ = compare_pooled(both, judge, evidence=evidence)
     asked = lefts[known], rights[known]
@@ -55,7 +56,7 @@ def score(
     scores[known] = comparison.scores_of_rows(comparison.graph(threshold, asked).edges, *asked)
     accepted = scores >= threshold - TOLERANCE
 
-    notes = [f"Pairs that are one product: {accepted.sum():,} of {len(known):,}.", *notes]
+    notes = [f"Pairs that are one product: {accepted.sum():,} of {len(known):,}.", *notes, *comparison.notes]
     extra = _other_columns(given)
     if not known.all():
         notes.append(f"Pairs with an id that its table lacks, which have no score: {(~known).sum():,}.")

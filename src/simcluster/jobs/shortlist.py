@@ -7,10 +7,11 @@ from simcluster.matching.comparison import Comparison
 from simcluster.matching.graph import Edges
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.matching.grouping.partners import left_and_right
+from simcluster.matching.grouping.questions import doubts_of, draw
 
 _CHOICES = 3  # candidates that a person is shown for one left row
-# A doubtful pair scores from this share of the threshold to this much above it.
-_DOUBT_BELOW, _DOUBT_ABOVE = 0.15, 0.35
+_LEAST_SCORE = 0.02  # of a candidate that is worth showing
+_TORN = 0.3  # the doubt of a row with two likely partners, or with one that went to another row
 
 
 def places_in_runs(values: Array) -> Array:
@@ -35,31 +36,37 @@ def shortlist(comparison: Comparison, edges: Edges, most: int) -> tuple[Array, A
     return owners(offsets), right_rows[positions], edges.scores[best[positions]]
 
 
+def still_open(comparison: Comparison, edges: Edges) -> Edges:
+    """The edges without a verdict, of the left rows for which nobody has chosen a partner."""
+    lefts, _ = left_and_right(comparison, edges)
+    verdicts = comparison.decided.verdicts_on(edges.left, edges.right)
+    return edges.take((verdicts == 0) & ~np.isin(lefts, lefts[verdicts > 0]))
+
+
 def in_doubt(
-    comparison: Comparison, edges: Edges, threshold: float, refused: Array
+    comparison: Comparison, edges: Edges, threshold: float, partners: Array, refused: Array
 ) -> tuple[Array, Array, Array]:
-    """The shortlists of the left rows whose answer is unsure, without the pairs that have a verdict.
+    """The shortlists of the left rows whose answer is unsure, the most useful first.
 
     A row that was `refused` a match is asked about again only when a new candidate reaches the threshold.
     """
-    lefts, _ = left_and_right(comparison, edges)
-    verdicts = comparison.decided.verdicts_on(edges.left, edges.right)
-    edges = edges.take((verdicts == 0) & ~np.isin(lefts, lefts[verdicts > 0]))
-    flagged = comparison.findings(edges).doubts
-    plausible = flagged | (~edges.conflicts & (edges.scores >= threshold * _DOUBT_BELOW))
+    node_of_row, count = comparison.node_of_row, len(comparison.rows)
+    edges = still_open(comparison, edges)
+    flagged = np.isin(edges.keys, comparison.flagged)
+    plausible = flagged | (~edges.conflicts & (edges.scores >= _LEAST_SCORE))
     edges, flagged = edges.take(plausible), flagged[plausible]
+    lefts, best = left_and_right(comparison, edges)[0], edges.best_scores(count)
 
-    lefts, count = left_and_right(comparison, edges)[0], len(comparison.rows)
-    best = np.zeros(count, np.float32)
-    np.maximum.at(best, lefts, edges.scores)
+    doubts = np.zeros(count)
+    deciding = (edges.scores == best[lefts]) | (flagged & (best[lefts] < 1))
+    np.maximum.at(doubts, lefts[deciding], doubts_of(comparison, edges, threshold)[deciding])
     passing = np.bincount(lefts[(edges.scores >= threshold - TOLERANCE) & ~edges.conflicts], minlength=count)
-    unsure = (best < min(threshold + _DOUBT_ABOVE, 1)) | ((passing > 1) & (best < 1))
-    unsure[lefts[flagged]] = True
-    refused = comparison.node_of_row[refused]
-    unsure[refused] = passing[refused] > 0
+    doubts[node_of_row[refused]] = 0
+    unmatched = np.isin(np.arange(count), node_of_row[: len(partners)][partners < 0])
+    doubts = np.maximum(doubts, _TORN * (((passing > 1) & (best < 1)) | ((passing > 0) & unmatched)))
 
-    left, right, scores = shortlist(comparison, edges.take(unsure[lefts]), _CHOICES)
-    nodes = comparison.node_of_row[left]
+    left, right, scores = shortlist(comparison, edges.take(doubts[lefts] > 0), _CHOICES)
+    nodes = node_of_row[left]
     is_repeat = comparison.rows[nodes] != left
-    order = np.lexsort((left, np.abs(best[nodes] - threshold), is_repeat))
+    order = np.lexsort((left, -draw(doubts, comparison.nodes.repeats)[nodes], is_repeat))
     return left[order], right[order], scores[order]

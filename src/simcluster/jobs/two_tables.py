@@ -8,9 +8,6 @@ from simcluster.arrays import Array, Strings, offsets_of
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
 from simcluster.jobs.nodes import blocks_of
-from simcluster.matching.evidence.base import Evidence
-from simcluster.matching.evidence.columns import column_evidence
-from simcluster.options import Method, RolePairs
 from simcluster.tables.rows import Rows
 
 
@@ -19,15 +16,6 @@ def pool(left: Catalogue, right: Rows, *, refit: bool = True) -> Catalogue:
     return left.with_titles(
         _chain(left.rows.ids, right.ids), _chain(left.rows.titles, right.titles), refit=refit
     )
-
-
-def evidence_in(
-    both: Catalogue, tables: Sequence[Rows], method: Method, *, strict: bool, right_roles: RolePairs
-) -> tuple[list[Evidence], list[str]]:
-    """What the tables' other columns say, and notes. The plain cosines read titles alone."""
-    if method != "hybrid":
-        return [], []
-    return column_evidence(both, tables, offers=not strict, right_roles=right_roles)
 
 
 def blocks_across(left: Rows, right: Rows, within: str | Sequence[str] | None) -> Array:
