@@ -19,7 +19,7 @@ from simcluster.matching.rules.certainty import CERTAIN, NO
 from simcluster.text.nouns import MATERIAL
 from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
 
-_ARTICLE_DIGITS = 5  # a shared number this long names the product
+ARTICLE_DIGITS = 5  # a shared number this long names the product
 _STEM_LETTERS = 4  # long words that part this late are relatives more often than typos
 _MOST_SHARED = 6  # words; a longer title has room for some that say nothing
 
@@ -33,7 +33,7 @@ def replaces_only_word(one: Title, other: Title, row: Array) -> int:
     shared, altered = 0, False
     for at in range(len(tokens)):
         token = tokens[at]
-        if marks[at] == EQUAL and token.role == NUMBER and token.length >= _ARTICLE_DIGITS:
+        if marks[at] == EQUAL and token.role == NUMBER and token.length >= ARTICLE_DIGITS:
             return NO
         if marks[at] == CUT_SHORT and row[Pair.EXTRA_WORDS] == 0:
             altered |= _are_two_words(token, letters, other.tokens[partners[at]], other.letters)

@@ -6,6 +6,7 @@ from simcluster.matching.align.alignment import Title, head_of
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, LACKED
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules.certainty import CERTAIN, NO
+from simcluster.matching.rules.replacement import ARTICLE_DIGITS
 from simcluster.text.hashing import AND, PLUS_SIGN, among, stems_of
 from simcluster.text.naming import says_for, says_with
 from simcluster.text.nouns import ACCESSORY, ARTICLE, FOODSTUFF, FORM, MACHINE, STAND_IN
@@ -118,8 +119,9 @@ def _adds_only(title: Title, first: int, last: int) -> bool:
         token = title.tokens[at]
         if at <= last and (says_with(token) or token.stem == PLUS_SIGN or token.stem == AND):
             return False
-        if at > last and first > 0 and token.role == NUMBER and title.marks[at] >= EQUAL:
-            return False  # A shared code that follows the noun is the code of that thing.
+        shared_number = token.role == NUMBER and title.marks[at] >= EQUAL
+        if shared_number and (token.length >= ARTICLE_DIGITS or (at > last and first > 0)):
+            return False  # An article number, or a code that follows the noun, is that thing's own.
         added += not first <= at <= last and title.marks[at] == LACKED and token.role != COLOUR
     return added <= 1 and (title.tokens[first].gap != BREAK or last == len(title.tokens) - 1)
 
