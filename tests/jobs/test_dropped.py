@@ -49,3 +49,21 @@ def test_no_row_is_parted_from_its_product(products):
     assert set(kept.Title) == set(table.Title) or set(kept.Title) | {""} == set(table.Title)
     assert sorted([*kept["Variant SKU"], *ids.dropped_id]) == sorted(table["Variant SKU"])
     assert set(ids.kept_id) <= set(kept["Variant SKU"])
+
+
+def hoodies(*sizes):
+    """A WooCommerce export with one product for each run of sizes."""
+    rows = []
+    for number, own in enumerate(sizes):
+        rows.append([f"h{number}", "Alpine Hoodie", "", ", ".join(own)])
+        rows += [[f"h{number}-{size}", f"Alpine Hoodie - {size}", f"h{number}", size] for size in own]
+    return pd.DataFrame(rows, columns=["SKU", "Name", "Parent", "Attribute 1 value(s)"])
+
+
+def test_titled_variants_go_with_their_whole_product_or_not_at_all():
+    copy = Index.build(hoodies("SM", "MS")).dedupe().keep_one().to_frame()
+    assert copy.SKU.tolist() == ["h0", "h0-S", "h0-M"]
+    table = hoodies("SM", "SML", "MX")
+    kept = Index.build(table).dedupe().keep_one(original_columns=True).to_frame()
+    assert kept.equals(table[table.SKU.str[:2].isin(kept.SKU.str[:2])])
+    assert {"h1-L", "h2-X"} <= set(kept.SKU)

@@ -80,3 +80,20 @@ def test_a_pair_is_found_by_its_position():
     assert [pairs[0], pairs[-1]] == list(pairs)
     with pytest.raises(IndexError):
         pairs[2]
+
+
+def test_each_variant_row_of_a_shop_export_is_matched_on_its_own():
+    export = {
+        "Handle": ["tee", "tee", "tee", "sock", "sock"],
+        "Title": ["Harbour Tee", "", "", "Wool Sock", ""],
+        "Option1 Name": ["Size", "", "", "Size", ""],
+        "Option1 Value": ["S", "M", "", "M", "L"],
+        "Variant SKU": ["T-S", "T-M", "", "Z-M", "Z-L"],
+    }
+    prices = ["Harbour Tee M", "Wool Sock L", "Harbour Tee L"]
+    matches = Index.build(prices).match(export)
+    assert links(matches) == [("1", "T-M"), ("2", "Z-L"), ("3", "")]
+    assert matches[0].right_title == "Harbour Tee"
+    assert [pair.right_id for pair in Index.build(export).match(prices)] == ["", "1", "", "", "2"]
+    scored = Index.build(prices).score(export, [(1, "T-S"), (1, "T-M")])
+    assert [pair.relation == "same" for pair in scored] == [False, True]

@@ -12,7 +12,7 @@ from simcluster.catalogue import Catalogue
 from simcluster.jobs.pairs import Pairs, Sides, cells_of, describe_remaining
 from simcluster.jobs.representatives import choose_representatives
 from simcluster.jobs.result import Listing, Origin, Origins, Result
-from simcluster.matching.graph import Edges, pairs_with_first
+from simcluster.matching.graph import Edges, number_rows, pairs_with_first
 from simcluster.matching.grouping.groups import Grouping
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.matching.grouping.questions import Remaining, questions, remaining
@@ -64,7 +64,7 @@ class Duplicates(Result):
         for one, other in (inside[:2], inside[1::-1]):
             support += np.bincount(one, inside.scores * repeats[other], len(groups))
         centrality = support[node_of_row] / np.maximum(self.group_size - 1, 1)
-        found = choose_representatives(self._catalogue, self.group, centrality, self._preferred)
+        found = choose_representatives(self._catalogue, self.group, centrality, self._preference())
         if self._chosen is None:
             return found
         found = found.copy()
@@ -166,7 +166,19 @@ class Duplicates(Result):
     @cached_property
     def _kept(self) -> Array:
         """A product that spans rows is kept or dropped whole."""
-        return self._families.whole(self.is_representative)
+        kept, parent = self.is_representative, self._families.parent
+        if self._grouping.comparison.nodes.sources.max(initial=-1) < 0:  # offers are chosen one by one
+            kept = kept | np.isin(parent, parent[kept & (parent >= 0)])
+        return self._families.whole(kept)
+
+    def _preference(self) -> Array | None:
+        """Lower is better. Where the user's choice ties, all groups take their variant from one parent."""
+        parent = self._families.parent
+        if parent.max(initial=-1) < 0:
+            return self._preferred
+        chosen = np.zeros(len(parent)) if self._preferred is None else self._preferred
+        variants = np.where(parent < 0, 0, np.bincount(parent + 1)[parent + 1])
+        return number_rows(np.unique(chosen, return_inverse=True)[1], variants.max() - variants, parent)[0]
 
     def _origins(self, rows: Array) -> Origins:
         *_, group_id = beside(self.rows.table, {"group_id": None})

@@ -16,7 +16,7 @@ from simcluster.jobs.nodes import compare_tables
 from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.pairs import Pairs, Sides, describe_remaining
 from simcluster.jobs.shortlist import in_doubt, places_in_runs, shortlist, still_open
-from simcluster.jobs.two_tables import blocks_across, pool
+from simcluster.jobs.two_tables import blocks_across, pool, sides_of
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import Edges
 from simcluster.matching.grouping.partners import choose_partners, left_and_right
@@ -76,14 +76,13 @@ def match(
     """Without `refit`, the right rows are read with the left catalogue's word vectors and word counts."""
     threshold, count = choose_threshold(threshold, method, offers=not strict), len(left.rows)
     k = None if k is None else options.whole_number("k", k, 1, MAX_RANKS)
-    sides, blocks = Sides(left.rows, right, count), blocks_across(left.rows, right, within)
-    followed = follow_across(decisions, left.rows, right)
+    sides = sides_of(left, right, right_roles)
+    blocks = blocks_across(sides.left, sides.right, within)
+    followed = follow_across(decisions, sides.left, sides.right)
     decided, refused = _decided(sides, followed.verdicts)
-    both = pool(left, right, refit=refit)
+    both = pool(left, sides, refit=refit)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
-    evidence, notes = evidence_in(
-        both, [left.rows, right], method, offers=not strict, right_roles=right_roles
-    )
+    evidence, notes = evidence_in(both, sides[:2], method, offers=not strict, right_roles=right_roles)
     comparison = compare_tables(
         both, judge, count, one_to_one=one_to_one, blocks=blocks, evidence=evidence, decisions=decided
     )

@@ -16,7 +16,7 @@ from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import compare_pooled
 from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.pairs import Pair, Pairs, Sides
-from simcluster.jobs.two_tables import pool
+from simcluster.jobs.two_tables import pool, sides_of
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.options import Method, RolePairs
 from simcluster.tables import arrow, names
@@ -40,14 +40,14 @@ def score(
     threshold, given = choose_threshold(threshold, method, offers=not strict), _read_pairs(pairs)
     # Links inside one table: pooled with itself, each row would have its own copy as its best rival.
     one_table = left.rows.table.equals(right.table) and left.rows.text_columns == right.text_columns
-    sides = Sides(left.rows, right, 0 if one_table else len(left.rows))
+    sides = Sides(left.rows, right) if one_table else sides_of(left, right, right_roles)
     lefts, rights = _rows_named(left.rows, given, "left"), _rows_named(right, given, "right")
     known = (lefts >= 0) & (rights >= 0)
     rights = np.where(rights < 0, -1, rights + sides.offset)
 
-    both = left if one_table else pool(left, right)
+    both = left if one_table else pool(left, sides)
     judge = choose_judge(both, method, offers=not strict)
-    tables = [left.rows] if one_table else [left.rows, right]
+    tables = [left.rows] if one_table else [sides.left, sides.right]
     evidence, notes = evidence_in(both, tables, method, offers=not strict, right_roles=right_roles)
     # Either table may hold several offers of a product, so the rows are pooled and none has to be the best.
     comparison, _ = compare_pooled(both, judge, evidence=evidence)

@@ -8,13 +8,21 @@ from simcluster.arrays import Array, Strings, offsets_of
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
 from simcluster.jobs.nodes import blocks_of
+from simcluster.jobs.pairs import Sides
+from simcluster.jobs.variant_rows import with_whole_variants
+from simcluster.options import RolePairs
 from simcluster.tables.rows import Rows
 
 
-def pool(left: Catalogue, right: Rows, *, refit: bool = True) -> Catalogue:
+def sides_of(left: Catalogue, right: Rows, right_roles: RolePairs) -> Sides:
+    ours = with_whole_variants(left.rows, left.settings)
+    return Sides(ours, with_whole_variants(right, left.settings, right_roles), len(ours))
+
+
+def pool(left: Catalogue, sides: Sides, *, refit: bool = True) -> Catalogue:
     """Both tables as one catalogue, so that rarity and word vectors mean the same on each side."""
     return left.with_titles(
-        _chain(left.rows.ids, right.ids), _chain(left.rows.titles, right.titles), refit=refit
+        _chain(sides.left.ids, sides.right.ids), _chain(sides.left.titles, sides.right.titles), refit=refit
     )
 
 
