@@ -111,3 +111,8 @@ def test_roles_and_titles_only_may_differ_for_one_run_on_an_index(run, folder):
         "2",
     ]
     assert "no column 'EAN'" in run("build-index left.csv --role barcode=EAN", status=1).stderr
+
+
+@pytest.mark.parametrize("other", ["--titles-only", "--method tfidf"])
+def test_a_role_that_cannot_count_gets_a_warning(run, other):
+    assert "--role has no effect" in run(f"dedupe t.csv --role barcode=EAN {other}").stderr

@@ -100,3 +100,8 @@ def test_the_errors_that_remain_are_estimated_and_verdicts_lower_them():
     assert matches.remaining == (round(10 * (1 - matches[0].score)), 0) != (0, 0)
     assert f"wrong matches {matches.remaining[0]}, missed matches 0" in matches.doubtful().notes[1]
     assert match(["jug kettle"] * 10, [(row, "k1", True) for row in range(1, 11)]).remaining == (0, 0)
+
+
+def test_verdicts_for_other_tables_get_a_warning(caplog):
+    match(LIST, [("k1", "1", True)])
+    assert "No verdict fits these tables" in caplog.text

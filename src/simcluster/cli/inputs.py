@@ -75,6 +75,8 @@ def warn_of_unused(building: Building, method: Method) -> None:
     given = [field.name for field in fields(Baseline) if getattr(building, field.name) is not None]
     if given and method != "tfidf":
         log.warning("--%s has no effect without --method tfidf.", given[0].replace("_", "-"))
+    if building.roles and (building.titles_only or method != "hybrid"):
+        log.warning("--role has no effect here, where only the titles are read.")
 
 
 def index_table(source: Any, reading: Reading, building: Building) -> "Index":

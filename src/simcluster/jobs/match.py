@@ -1,5 +1,6 @@
 """Finding each left row's product in a second table."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +28,8 @@ from simcluster.tables.pairs import Judged
 from simcluster.tables.rows import Rows
 
 MAX_RANKS = 100
+
+log = logging.getLogger("simcluster")
 
 
 @dataclass(repr=False, eq=False)
@@ -79,6 +82,8 @@ def match(
     sides = sides_of(left, right, right_roles)
     blocks = blocks_across(sides.left, sides.right, within)
     followed = follow_across(decisions, sides.left, sides.right)
+    if decisions and not followed.verdicts:
+        log.warning("No verdict fits these tables. Were they made with the same left and right, and ids?")
     decided, refused = _decided(sides, followed.verdicts)
     both = pool(left, sides, refit=refit)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
