@@ -16,7 +16,8 @@ _MOST_TOKENS = 128  # of a query or a title; a document counts by its opening
 # A query as long as these shares of the mean title is a few loose words, or a whole title.
 _LOOSE, _WHOLE = 0.2, 0.6
 _SHORT_TITLE = 6.0  # the least mean length that counts, so that two words are always a loose query
-_SPECIFIC, _RARE = 0.75, 200  # such a share, and the most titles that hold a rare word
+_SPECIFIC, _QUOTED = 0.75, 0.4  # the least such shares of the two kinds of specific query
+_RARE = 200  # the most titles that hold a rare word or phrase
 
 # What each kind of evidence adds, where all the query's words together add 1.
 _PHRASES, _HEAD, _MEANING = 0.2, 0.12, 0.18
@@ -37,7 +38,9 @@ class Queries(NamedTuple):
     corpus: Corpus
     shares: Array  # float32, for each token: its share of its query's weight
     wholeness: Array  # float32, from 0 for a few loose words to 1 for a whole title
-    specific: Array  # bool: a whole title with a rare word, whose hits are found with little effort
+    # Whether its hits are found with little effort: it is long and has a rare word, or it has a rare
+    # phrase and is worded throughout as the titles are.
+    specific: Array
     mean_length: float  # of the catalogue's titles, in tokens
 
 
@@ -84,9 +87,12 @@ def _weigh(
 ) -> None:  # fmt: skip
     for query in range(len(wholeness)):
         first, length = reading.offsets[query], reading.offsets[query + 1] - reading.offsets[query]
-        total, has_rare_word = 1e-9, False
+        total, has_rare_word, has_rare_phrase, is_quoted = 1e-9, False, False, True
         for at in range(first, first + min(length, _MOST_TOKENS)):
-            if reading.tokens[at].role < SILENT:
+            token = reading.tokens[at]
+            has_rare_phrase |= 1 < token.pair_titles <= _RARE
+            is_quoted &= token.pair_titles != 1  # the query itself counts as one
+            if token.role < SILENT:
                 shares[at] = _ASKED + np.log(1 + titles / holders[at])
                 total += shares[at]
                 has_rare_word |= 1 < holders[at] <= _RARE
@@ -94,7 +100,9 @@ def _weigh(
             shares[at] /= total
         share = (length - 1) / (mean_length - 1)
         wholeness[query] = min(max((share - _LOOSE) / (_WHOLE - _LOOSE), 0), 1)
-        specific[query] = has_rare_word and share >= _SPECIFIC
+        specific[query] = (has_rare_word and share >= _SPECIFIC) or (
+            has_rare_phrase and is_quoted and share >= _QUOTED
+        )
 
 
 @kernel
