@@ -13,6 +13,8 @@ from simcluster.vectors.geometry import unit
 from simcluster.vectors.starter import concreteness
 from simcluster.vectors.words import keys_of
 
+DIMENSION_STEP = 4  # a vector's length is a multiple of this
+
 # The weight of each kind of term, where a word has 1.
 _PAIR, _HEAD, _FIRST, _END = 0.9, 0.7, 0.4, 0.45
 _END_LETTERS = 4  # a word's start and end also stand for its other forms and its compounds
@@ -77,4 +79,6 @@ def _vectors(tokens: Tokens, heads: Array, encoder: Encoder) -> Array:
     words = unit(encoder.pretrained.take(rows)) * (concreteness(keys)[:, None] + 0.5).astype(np.float32)
     known = np.diff(offsets_of((rows >= 0)[stressed.ids])[stressed.offsets])
     share = (_PRETRAINED * known / np.maximum(np.diff(stressed.offsets), 1)).astype(np.float32)
-    return np.hstack([encoder.encode(stressed), share[:, None] * average(stressed, words)])
+    fitted, pretrained = encoder.encode(stressed), share[:, None] * average(stressed, words)
+    padding = -(fitted.shape[1] + pretrained.shape[1]) % DIMENSION_STEP
+    return np.hstack([fitted, pretrained, np.zeros((tokens.size, padding), np.float32)])

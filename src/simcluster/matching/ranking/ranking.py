@@ -17,7 +17,7 @@ from simcluster.search.postings import Effort, Postings
 
 _HITS, _SPARE = 12, 6  # of the first round
 # Beyond the shortlist, for a specific query and for any other.
-_LIGHT, _THOROUGH = Effort(12, 800), Effort(100, 8000)
+_LIGHT, _THOROUGH = Effort(8, 750), Effort(100, 8000)
 
 
 class Round(NamedTuple):

@@ -116,18 +116,29 @@ def _shortlist(
         words, own_shares = queries.tokens[_opening(queries, query)], shares[queries.offsets[query] :]
         for at in range(titles.shape[1]):
             titles[row, at], relevance[row, at] = -1, 0
-        for title in found[row]:
-            prefetch(reading.tokens, reading.offsets[max(title, 0)])
+        _fetch(reading, sketches, found[row])
         for title in found[row]:
             if title < 0:
                 continue
-            prefetch(sketches, as_int(title) * sketches.shape[1])
             tokens = reading.tokens[_opening(reading, as_int(title))]
             _match(words, queries.letters, tokens, reading.letters, worths, places)
             score = _by_words(words, own_shares, tokens, wholeness[query], mean_length, worths, places)
             if score + _MEANING >= relevance[row, -1] * _ALL:
                 score += _MEANING * _cosine(query_sketches[query], sketches[title])
                 _insert(titles[row], relevance[row], title, np.float32(score / _ALL))
+
+
+@step
+def _fetch(reading: Any, sketches: Array, titles: Array) -> None:
+    """Ask for all the titles at once, so that the waits for memory overlap."""
+    for title in titles:
+        if title >= 0:
+            prefetch(sketches, as_int(title) * sketches.shape[1])
+            for at in range(reading.offsets[title], _opening(reading, as_int(title)).stop, 2):
+                prefetch(reading.tokens, at)
+    for title in titles:
+        if title >= 0 and reading.offsets[title] < len(reading.tokens):
+            prefetch(reading.letters, reading.tokens[reading.offsets[title]].start)
 
 
 @step
