@@ -9,7 +9,7 @@ from simcluster.arrays import Array
 # The weights of `Candidates.signs` where there are too few examples to fit them, and how firmly they hold.
 _PRIOR = np.array([-4.0, 0.5, 4.5, 1.5])
 _FIRMNESS = np.array([1.0, 10.0, 1.0, 1.0])
-_STRANGERS = 0.02  # the share of new rows that is assumed to fit no category
+_STRANGERS = 0.02, 0.5  # the least and the most rows that are taken to fit no category, for each that does
 _SUREST = 1e-4
 _NEWTON_STEPS = 25
 
@@ -22,6 +22,7 @@ class Candidates(NamedTuple):
     nearest: Array  # the nearest example in each
     cosines: Array  # with that example
     known: Array  # one value: the share of the title's terms that the model knows
+    behind: Array  # one value, for a held-out title: how far its own category's score is behind the best
 
     def take(self, chosen: Array) -> "Candidates":
         return Candidates(*(field[chosen] for field in self))
@@ -30,7 +31,7 @@ class Candidates(NamedTuple):
         order = (-scores).argsort(axis=1, kind="stable")
         fields = self.categories, scores, self.nearest, self.cosines
         categories, scores, nearest, cosines = (np.take_along_axis(field, order, axis=1) for field in fields)
-        return Candidates(categories, scores, nearest, cosines, self.known)
+        return Candidates(categories, scores, nearest, cosines, self.known, self.behind)
 
     def signs(self) -> Array:
         """A constant, the log odds of the best category, the cosine of its example, and the known share."""
@@ -45,14 +46,17 @@ def confidence(weights: Array, candidates: Candidates) -> Array:
     return _chance(np.vecdot(signs, weights)) * signs[:, 2:].any(axis=1)
 
 
-def calibrate(held_out: Candidates, labels: Array) -> Array:
-    """Fit the weights. With its own category hidden, an example also shows a row that fits none."""
+def calibrate(held_out: Candidates, labels: Array, strangers: float) -> Array:
+    """Fit the weights, for new rows of which the share `strangers` fits no category.
+
+    With its own category hidden, a held-out example stands for such a row.
+    """
     signs, right = held_out.signs(), (held_out.categories[:, 0] == labels).astype(float)
     counts = np.ones(len(right))
     if held_out.scores.shape[1] > 1:
         hidden = np.where(held_out.categories == labels[:, None], -np.inf, held_out.scores)
         signs, right = np.vstack([signs, held_out.reordered(hidden).signs()]), np.append(right, 0 * right)
-        counts = np.append(counts, _STRANGERS * counts)
+        counts = np.append(counts, np.clip(strangers / max(1 - strangers, 1e-9), *_STRANGERS) * counts)
     weights = _PRIOR.copy()
     for _ in range(_NEWTON_STEPS):
         chances = _chance(signs @ weights)

@@ -14,7 +14,8 @@ from simcluster.kernels import kernel, step
 from simcluster.parallel import map_blocks
 from simcluster.vectors.geometry import unit
 
-_PASSES, _LEAST_STEPS = 5, 10_000
+_PASSES, _MOST_PASSES = 5, 30
+_LEAST_STEPS = 10_000  # few examples get more passes
 _RATE, _VECTOR_RATE = 2.5, 0.04  # at the start; both fall to 0
 _MARGIN = 3.0  # by which the right category should win
 _CENTRES = 2.5  # the weights of the vectors start as each category's direction, at this length
@@ -55,19 +56,20 @@ class Linear(NamedTuple):
         whole = np.bincount(titles, examples.weights, examples.size)
         return np.bincount(titles, known, examples.size) / np.maximum(whole, 1e-9)
 
-    def best(self, examples: Examples, count: int) -> tuple[Array, Array]:
-        """Each example's `count` best categories and their scores, best first. A tie goes to the first."""
-        scaled, categories = self._scaled(examples), self.directions.shape[1]
-        best, scores = (
-            np.empty((examples.size, count), np.int32),
-            np.empty((examples.size, count), np.float32),
-        )
+    def best(self, examples: Examples, count: int, given: Array) -> tuple[Array, Array, Array]:
+        """Each example's `count` best categories and their scores, best first. A tie goes to the first.
+
+        Also gives the score of each example's `given` category.
+        """
+        scaled, shape = self._scaled(examples), (examples.size, count)
+        found = np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(examples.size, np.float32)
 
         def predict_block(start: int, stop: int) -> None:
-            _predict(self, scaled, start, stop, np.empty(categories, np.float32), best, scores)
+            scores = np.empty(self.directions.shape[1], np.float32)
+            _predict(self, scaled, given, start, stop, scores, *found)
 
         map_blocks(predict_block, examples.size, 2048)
-        return best, scores
+        return found
 
     def _scaled(self, examples: Examples) -> Examples:
         """The terms as TF-IDF rows of length 1, and the vectors less their mean."""
@@ -94,7 +96,8 @@ def train(examples: Examples, labels: Array, terms: int, categories: int, seed: 
     scaled = model._scaled(examples)
     sums = np.array([np.bincount(labels, values, categories) for values in scaled.vectors.T])
     model.directions[:] = _CENTRES * unit(sums.T).T
-    random, passes = np.random.default_rng(seed), max(_PASSES, min(_LEAST_STEPS // examples.size, 30))
+    random = np.random.default_rng(seed)
+    passes = min(max(_PASSES, _LEAST_STEPS // examples.size), _MOST_PASSES)
     order = np.concatenate([random.permutation(examples.size) for _ in range(passes)])
     _train(model, scaled, labels.astype(np.int32), order, np.empty(categories, np.float32))
     return model
@@ -145,12 +148,15 @@ def _train(model: Any, examples: Any, labels: Array, order: Array, errors: Array
 
 @kernel
 def _predict(
-    model: Any, examples: Any, start: int, stop: int, scores: Array, best: Array, kept: Array
-) -> None:
+    model: Any, examples: Any, given: Array, start: int, stop: int, scores: Array,
+    best: Array, best_scores: Array, given_scores: Array,
+) -> None:  # fmt: skip
     for example in range(start, stop):
         _score(model, examples, example, scores)
+        given_scores[example] = scores[given[example]]
         for place in range(best.shape[1]):
             winner = 0
             for category in range(len(scores)):
                 winner = category if scores[category] > scores[winner] else winner
-            best[example, place], kept[example, place], scores[winner] = winner, scores[winner], -np.inf
+            best[example, place], best_scores[example, place] = winner, scores[winner]
+            scores[winner] = -np.inf

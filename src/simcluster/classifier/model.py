@@ -27,11 +27,13 @@ class Model(NamedTuple):
     offsets: Array
     directions: Array  # beside `members`: their vectors at length 1
 
-    def candidates(self, examples: Examples) -> Candidates:
+    def candidates(self, examples: Examples, labels: Array | None = None) -> Candidates:
         count = min(_CANDIDATES, len(self.offsets) - 1)
-        categories, scores = self.linear.best(examples, count)
+        given = np.zeros(examples.size, np.int64) if labels is None else labels
+        categories, scores, own = self.linear.best(examples, count, given)
         nearest, cosines = self._nearest(unit(examples.vectors), categories)
-        found = Candidates(categories, scores, nearest, cosines, self.linear.known_share(examples))
+        known = self.linear.known_share(examples)
+        found = Candidates(categories, scores, nearest, cosines, known, scores[:, 0] - own)
         return found.reordered(scores + _HOLDS_TITLE * (cosines > _ALIKE))
 
     @one_blas_thread()
@@ -88,7 +90,7 @@ class Training(NamedTuple):
         def run(at: int, _stop: int) -> tuple[Model | None, Candidates]:
             without = folds[at - 1] if at else np.zeros(0, np.int64)
             model = self.fit(without)
-            return None if at else model, model.candidates(self.examples.take(without))
+            return None if at else model, model.candidates(self.examples.take(without), self.labels[without])
 
         models, tried = zip(*map_blocks(run, len(folds) + 1, 1, "Learning the categories"), strict=True)
         return models[0], Candidates(*map(np.concatenate, zip(*tried, strict=True)))

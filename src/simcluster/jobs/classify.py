@@ -25,7 +25,9 @@ from simcluster.vectors.encoder import Encoder
 from simcluster.vectors.words import Lookup
 
 SURE = 0.9  # the confidence from which a note counts rows as sure
-_MISFILED = 0.7  # the least confidence in another category
+# A row looks misfiled if another category has this confidence, and its own one's score is this far behind.
+_MISFILED, _FAR_BEHIND = 0.3, 8.0
+_MANY_STRANGERS = 0.02
 _ENOUGH_HELD_OUT, _FEW_HELD_OUT = 2000, 50
 
 
@@ -119,8 +121,12 @@ def audit(catalogue: Catalogue, label: str) -> Classified:
     judged = np.flatnonzero((known.of_row >= 0) & (places >= 0))
     found = tried.take(places[judged])
     chances = confidence(classifier.calibration, found)
-    doubted = np.flatnonzero((found.categories[:, 0] != known.of_row[judged]) & (chances >= _MISFILED))
-    doubted = doubted[(-chances[doubted]).argsort(kind="stable")]
+    # A title that is mostly filed elsewhere is reason enough.
+    outvoted = known.of_row[judged] != known.of_row[known.rows[held_out]][places[judged]]
+    behind = np.where(outvoted, np.maximum(found.behind, _FAR_BEHIND), found.behind)
+    elsewhere = (found.categories[:, 0] != known.of_row[judged]) & (chances >= _MISFILED)
+    doubted = np.flatnonzero(elsewhere & (behind >= _FAR_BEHIND))
+    doubted = doubted[(-behind[doubted]).argsort(kind="stable")]
 
     listed = np.append(blanks, judged[doubted])
     counts = f"Listed {_rows(len(blanks))} without a label, and {len(doubted):,} that may be misfiled."
@@ -182,8 +188,10 @@ def _fit(catalogue: Catalogue, known: _Labelled, *, every_fold: bool) -> tuple[C
         folds = folds[: -(-_ENOUGH_HELD_OUT // len(folds[0]))]
     model, tried = training.fit_and_try(folds)
     held_out = np.concatenate([np.zeros(0, np.int64), *folds])
-    calibration = calibrate(tried, labels[held_out])
-    note = _accuracy(tried.categories[:, 0] == labels[held_out], confidence(calibration, tried))
+    # Held out, a category's only title would fit no category. So will as many new rows.
+    strangers = float(np.mean(np.bincount(labels)[labels] == 1))
+    calibration = calibrate(tried, labels[held_out], strangers)
+    note = _accuracy(tried.categories[:, 0] == labels[held_out], confidence(calibration, tried), strangers)
     learnt = f"Learnt {len(np.unique(labels)):,} categories from {len(titles):,} distinct titles."
     texts = known.categories, rows.ids.take(known.rows), titles, [learnt, note]
     classifier = Classifier(
@@ -192,10 +200,15 @@ def _fit(catalogue: Catalogue, known: _Labelled, *, every_fold: bool) -> tuple[C
     return classifier, tried, held_out
 
 
-def _accuracy(right: Array, chances: Array) -> str:
+def _accuracy(right: Array, chances: Array, strangers: float) -> str:
     if not len(right):
         return "No category has two titles, so the accuracy is unknown and the confidence is only a guide."
-    note = f"Expect an accuracy of about {right.mean():.0%}, as on {len(right):,} held-out titles."
+    note = f"Expect an accuracy of about {right.mean() * (1 - strangers):.0%}"
+    if strangers >= _MANY_STRANGERS:
+        note += f", as {strangers:.0%} of the titles are alone in their category. It was {right.mean():.0%}"
+    else:
+        note += ", as"
+    note += f" on {len(right):,} held-out titles."
     if len(right) < _FEW_HELD_OUT:
         return f"{note} So few make this, and the confidence, only a guide."
     if (sure := chances >= SURE).any():
