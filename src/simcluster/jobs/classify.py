@@ -210,7 +210,7 @@ def _accuracy(right: Array, chances: Array, strangers: float) -> str:
         note += ", as"
     note += f" on {len(right):,} held-out titles."
     if len(right) < _FEW_HELD_OUT:
-        return f"{note} So few make this, and the confidence, only a guide."
+        return f"{note} With so few, take this and the confidence only as a guide."
     if (sure := chances >= SURE).any():
         note += f" {sure.mean():.0%} of them had a confidence of {SURE} or more,"
         note += f" and {right[sure].mean():.0%} of those were right."
