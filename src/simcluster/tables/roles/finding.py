@@ -11,6 +11,7 @@ import pyarrow as pa
 from simcluster.errors import InputError
 from simcluster.options import NO_COLUMN, Role
 from simcluster.tables import arrow, names
+from simcluster.tables.headers import words_of
 from simcluster.tables.roles import headers
 from simcluster.tables.roles.values import barcodes_of, prices_of
 from simcluster.tables.rows import Rows
@@ -153,7 +154,7 @@ def _fits(role: str, cells: list[str]) -> bool:
         return bool(np.isfinite(prices_of(arrow.to_arrow(cells))).any())
     if role == "category":
         record_types = headers.listed("cells", "record_types")
-        return not _most(cells, lambda cell: "".join(headers.words_of(cell.split(",")[0])) in record_types)
+        return not _most(cells, lambda cell: "".join(words_of(cell.split(",")[0])) in record_types)
     if role == "code" and not any(re.search(r"\d", cell) for cell in cells):
         return False
     return role == "description" or _most(

@@ -2,13 +2,12 @@
 
 import re
 import tomllib
-import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-_WORD = re.compile(r"[^\W\d_]+|\d+")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+from simcluster.tables.headers import words_of
+
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
 # Akeneo adds a locale and a channel, and a price may name its currency: "name-en_US-web", "price-EUR".
 _QUALIFIER = re.compile(r"[-_ ][a-z]{2}_[A-Z]{2}\b.*|[-_ ](?i:eur|usd|gbp|chf|pln|czk|sek|dkk|nok|cad|aud)$")
@@ -23,13 +22,6 @@ class Meaning(NamedTuple):
 @cache
 def _file() -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / "data" / "headers.toml").read_text("utf-8"))
-
-
-def words_of(header: str) -> list[str]:
-    """A header's words and numbers, without case and accents."""
-    decomposed = unicodedata.normalize("NFKD", _CAMEL.sub(" ", header)).casefold()
-    plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
-    return _WORD.findall(plain.replace("ł", "l").replace("ø", "o").replace("æ", "ae"))
 
 
 @cache

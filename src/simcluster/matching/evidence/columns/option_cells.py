@@ -12,6 +12,7 @@ from simcluster.matching.evidence.columns.cells import Cells
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.matching.graph import number_rows
 from simcluster.tables import arrow
+from simcluster.tables.headers import words_of
 from simcluster.tables.roles import Option, Roles, headers
 from simcluster.text.reading import Reading
 from simcluster.text.tokens import tokenize
@@ -89,7 +90,7 @@ def _column(sheet: Sheet, place: int) -> _Column:
 
 def _field(name: str) -> str:
     meaning = headers.meaning(name)
-    return meaning.name if meaning else "".join(headers.words_of(name))
+    return meaning.name if meaning else "".join(words_of(name))
 
 
 def _gathered(column: pa.Array, heads: Array) -> pa.Array:

@@ -1,6 +1,6 @@
 """The columns of an index, as evidence about queries. A query reads only its own candidates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -118,9 +118,9 @@ class Asked:
         index, count = self.index, len(self.queries)
         # The other rows with a candidate's barcode show whether that is a placeholder.
         read = np.union1d(rows, index.children[np.isin(index.heads[index.children], rows)])
-        read = np.union1d(read, self._holders(_some(index.catalogue.rows, read), index.roles)[1])
+        read = np.union1d(read, self._holders(index.catalogue.rows.take(read), index.roles)[1])
         read = np.union1d(read, index.heads[read])
-        candidates = _some(index.catalogue.rows, read)
+        candidates = index.catalogue.rows.take(read)
         sheet = Sheet(
             [self.queries, candidates],
             [self.roles, index.roles],
@@ -141,9 +141,3 @@ class Asked:
                 found += self.index.holders(arrow.to_arrow(rows.table[column]), role)
         places, holders = map(np.concatenate, zip(*found, strict=True))
         return places, holders
-
-
-def _some(rows: Rows, chosen: Array) -> Rows:
-    table = rows.table.take(arrow.to_arrow(chosen))
-    ids, titles = (arrow.to_strings(strings.take(chosen)) for strings in (rows.ids, rows.titles))
-    return replace(rows, ids=ids, titles=titles, load_table=lambda: table, source=None)
