@@ -83,15 +83,12 @@ class Brands(Kind):
     def _are_akin(self, one: Array, other: Array) -> Array:
         """Whether two cells name one maker: one is a part of the other, its initials, or a slip."""
         distinct, pair = np.unique(one.astype(np.int64) << 32 | other, return_inverse=True)
-        akin = np.zeros(len(distinct), bool)
-        for short, long in ((distinct >> 32, distinct & 0xFFFFFFFF), (distinct & 0xFFFFFFFF, distinct >> 32)):
-            length, other_length = self._lengths[short], self._lengths[long]
-            start = find(self._names, self._words, short, long)
-            akin |= start.whole & (length > 1)
-            akin |= find(self._names, self._initials, short, long).whole & (length > 1)
-            kept = start.lengths + find(self._backwards, self._backwards, short, long).lengths
-            one_slip = (abs(length - other_length) <= 1) & (kept >= np.maximum(length, other_length) - 1)
-            akin |= one_slip & (np.minimum(length, other_length) >= _SHORTEST_WITH_SLIP)
+        one, other = distinct >> 32, distinct & 0xFFFFFFFF
+        akin = cells.differ_by_a_slip(self._names, self._backwards, one, other)
+        akin &= np.minimum(self._lengths[one], self._lengths[other]) >= _SHORTEST_WITH_SLIP
+        for short, long in ((one, other), (other, one)):
+            for texts in (self._words, self._initials):
+                akin |= find(self._names, texts, short, long).whole & (self._lengths[short] > 1)
         return akin[pair]
 
     def _may_be_seller(self, rows: Array) -> Array:
@@ -138,21 +135,9 @@ class Brands(Kind):
         if trust == 0 or self.sheet.offers:
             self.trust[:] = trust
         if trust == 0:
-            names = " and ".join(
-                sorted(
-                    {
-                        repr(roles.columns["brand"][0])
-                        for roles in self.sheet.roles
-                        if "brand" in roles.columns
-                    }
-                )
-            )
-            self.notes.append(
-                f"The column {names} differs between rows that are clearly one product, as sellers would. "
-                "It was ignored."
-            )
-        elif len(clear) >= FEW:
-            self._is_vendor = np.zeros_like(self._is_vendor) | (self._is_vendor & self._sells)
+            self.notes.append(self.ignored("brand", "as sellers would"))
+        elif len(clear) >= FEW and are_brands:
+            self._is_vendor &= self._sells  # the column has shown that it names makers
 
     def _differ(self, left: Array, right: Array) -> Array:
         """For the pairs in which both rows have a brand, whether those differ."""

@@ -62,7 +62,7 @@ def plain(texts: pa.Array) -> pa.Array:
 def squeezed(texts: pa.Array) -> pa.Array:
     """Plain texts with their letters and digits alone."""
     strings = arrow.to_strings(texts)
-    kept = _FOLDED[strings.data] > 0
+    kept = FOLDED[strings.data] > 0
     offsets = np.concatenate([[0], kept.cumsum()])[strings.offsets]
     return Strings(strings.data[kept], offsets).to_arrow()
 
@@ -96,6 +96,13 @@ def searchable(texts: pa.Array | Strings) -> Strings:
     return Strings(data, offsets)
 
 
+def differ_by_a_slip(names: Strings, backwards: Strings, one: Array, other: Array) -> Array:
+    """Whether two squeezed names differ in just one character. `backwards` holds them reversed."""
+    here, there = (names.offsets[each + 1] - names.offsets[each] for each in (one, other))
+    kept = find(names, names, one, other).lengths + find(backwards, backwards, one, other).lengths
+    return (abs(here - there) <= 1) & (kept >= np.maximum(here, there) - 1)
+
+
 def find(names: Strings, texts: Strings, which_names: Array, which_texts: Array) -> Occurrences:
     """Look for each squeezed name in its text, whatever the text's case, spacing and punctuation."""
     lengths, whole = np.zeros(len(which_names), np.int32), np.zeros(len(which_names), bool)
@@ -105,14 +112,14 @@ def find(names: Strings, texts: Strings, which_names: Array, which_texts: Array)
 
 
 # Each byte in lower case, or 0 for ASCII's spaces and signs.
-_FOLDED = np.array(
+FOLDED = np.array(
     [byte if byte > 127 else ord(chr(byte).lower()) * chr(byte).isalnum() for byte in range(256)], np.uint8
 )
 
 
 @step
 def _is_break(text: Any, at: int) -> bool:
-    return at < 0 or at >= len(text) or _FOLDED[text[at]] == 0
+    return at < 0 or at >= len(text) or FOLDED[text[at]] == 0
 
 
 @kernel
@@ -123,11 +130,11 @@ def _find(
         name = names.data[names.offsets[which_names[pair]] : names.offsets[which_names[pair] + 1]]
         text = texts.data[texts.offsets[which_texts[pair]] : texts.offsets[which_texts[pair] + 1]]
         for start in range(min(len(text), _SEARCHED) if len(name) else 0):
-            if _FOLDED[text[start]] != name[0]:
+            if FOLDED[text[start]] != name[0]:
                 continue
             found, at = 1, start + 1
             while found < len(name) and at < min(len(text), start + 3 * len(name)):
-                letter = _FOLDED[text[at]]
+                letter = FOLDED[text[at]]
                 if letter != 0 and letter != name[found]:
                     break
                 found, at = found + (letter != 0), at + 1

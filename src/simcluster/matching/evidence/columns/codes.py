@@ -28,40 +28,38 @@ _ROUNDED = r"^\d[.,]\d+[eE]\+\d+$"
 
 class _Is(IntEnum):
     UNKNOWN = 0
-    ONLY = 1  # the same, and on no other title of either table
+    ONLY = 1  # the same, and on no other row of either table
     SAME = 2
     SAME_BUT_VAGUE = 3  # short enough to be equal by chance, or shared by variants
     IN_TITLE = 4
-    INSIDE = 5
+    IN_TITLE_DESPITE_CODES = 5
     IN_DESCRIPTION = 6
-    SIBLING = 7  # another code of the same scheme
-    SIBLING_IN_TITLE = 8
-    OTHER = 9  # one of the two may be a shop's own number
-
-
-_AGREEING = [_Is.ONLY, _Is.SAME, _Is.SAME_BUT_VAGUE, _Is.IN_TITLE, _Is.INSIDE, _Is.IN_DESCRIPTION]
+    INSIDE = 7
+    SLIP = 8  # one lacks a character of the other
+    SIBLING = 9  # another code of the same scheme
+    OTHER = 10  # one of the two may be a shop's own number
 
 
 def _cues(sheet: Sheet) -> list[Cue]:
-    same, differ = "same part number", "part numbers differ"
+    same, differ, in_title = "same part number", "part numbers differ", "part number in the other title"
     if sheet.offers:
-        sibling = Cue(differ, -3, ceiling=CEILING, verdict=-Rank.ATTRIBUTE * sheet.is_pooled)
-        other = Cue(differ, -1.5, ceiling=CEILING + 1)
+        cues = {
+            _Is.ONLY: Cue(same, 4, floor=-2.5, verdict=Rank.AGREEMENT),
+            _Is.SAME: Cue(same, 3.5, floor=-2.5),
+            _Is.SAME_BUT_VAGUE: Cue(same, 2),
+            _Is.IN_TITLE: Cue(in_title, 3, floor=-2.8),
+            _Is.IN_TITLE_DESPITE_CODES: Cue(in_title, 1.5),
+            _Is.IN_DESCRIPTION: Cue("part number in the other description", 1),
+            _Is.INSIDE: Cue("one part number holds the other", 1.5),
+            _Is.SLIP: Cue("part numbers differ by a slip", 1),
+            _Is.SIBLING: Cue(differ, -3, ceiling=CEILING, verdict=-Rank.ATTRIBUTE * sheet.is_pooled),
+            _Is.OTHER: Cue(differ, -2.2, ceiling=CEILING + 0.5),
+        }
     else:
+        cues = {_Is.ONLY: Cue(same, 4, floor=-2.5), _Is.SAME: Cue(same, 4, floor=-2.5)}
         apart = Cue(differ, -4, ceiling=CEILING, verdict=-Rank.ATTRIBUTE, doubted=(0.5, 1))
-        sibling = other = Cue() if sheet.variants else apart
-    return [
-        Cue(),
-        Cue(same, 4, floor=-2.5, verdict=Rank.CODE * sheet.offers),
-        Cue(same, 4, floor=-2.5),
-        Cue(same, 2 * sheet.offers),
-        Cue("part number in the other title", 3, floor=-3.5) if sheet.offers else Cue(),
-        Cue("one part number holds the other", 1) if sheet.offers else other,
-        Cue("part number in the other description", 1.5) if sheet.offers else Cue(),
-        sibling,
-        Cue("the other title has another part number", -1) if sheet.offers else Cue(),
-        other,
-    ]
+        cues |= {} if sheet.variants else dict.fromkeys([_Is.INSIDE, _Is.SLIP, _Is.SIBLING, _Is.OTHER], apart)
+    return [cues.get(each, Cue()) for each in _Is]
 
 
 def read_codes(values: pa.Array) -> tuple[pa.Array, pa.Array, Array]:
@@ -83,6 +81,7 @@ class Codes(Kind):
         values, self._cell = sheet.cells("code")
         codes, self._forgiving, blank = read_codes(values)
         self._codes, self._written = cells.searchable(codes), cells.searchable(values)
+        self._backwards = cells.searchable(pc.utf8_reverse(codes))
         self._key_of_cell = cells.numbered(self._forgiving, blank)
         keys = self._key_of_cell[self._cell]
         super().__init__(sheet, _cues(sheet), np.where(on_unrelated_rows(sheet, keys, _MANY), -1, keys))
@@ -101,7 +100,7 @@ class Codes(Kind):
 
     @cached_property
     def _descriptions(self) -> Strings:
-        return cells.searchable(self.sheet.column(lambda roles: roles.columns.get("description", [None])[0]))
+        return cells.searchable(self.sheet.texts("description"))
 
     def compare(self, left: Array, right: Array) -> Array:
         cues = np.zeros(len(left), np.int8)
@@ -125,31 +124,30 @@ class Codes(Kind):
         other = find(self._codes, self._written, self._cell[right], self._cell[left])
         inside = (one.complete & self._findable[left]) | (other.complete & self._findable[right])
         alike = np.minimum(one.lengths, other.lengths) >= _ALIKE
-        return np.select([inside, alike], [_Is.INSIDE, _Is.SIBLING], _Is.OTHER)
+        slip = (
+            self._telling[left]
+            & self._telling[right]
+            & (abs(self._lengths[left] - self._lengths[right]) == 1)
+        )
+        slip[slip] = cells.differ_by_a_slip(
+            self._codes, self._backwards, self._cell[left[slip]], self._cell[right[slip]]
+        )
+        return np.select([inside, slip, alike], [_Is.INSIDE, _Is.SLIP, _Is.SIBLING], _Is.OTHER)
 
     def _compare_with_texts(self, left: Array, right: Array, cues: Array) -> Array:
         """The cues of rows whose codes are not equal, once each code is looked for in the other's text."""
-        in_title, near, described = np.zeros((3, len(left)), bool)
+        in_title, described = np.zeros((2, len(left)), bool)
         for rows, others in ((left, right), (right, left)):
-            asked = self._findable[rows].nonzero()[0]
-            rows, others = rows[asked], others[asked]
-            found = find(self._codes, self.sheet.titles, self._cell[rows], others)
-            in_title[asked] |= found.whole
-            near[asked] |= ~found.complete & (
-                found.lengths >= np.maximum(_ALIKE + 1, self._lengths[rows] // 2)
-            )
+            # An accessory's title names the model that it fits, and then its own code says otherwise.
+            asked = (self._findable[rows] & (cues != _Is.SIBLING)).nonzero()[0]
+            codes, others = self._cell[rows[asked]], others[asked]
+            in_title[asked] |= find(self._codes, self.sheet.titles, codes, others).whole
             if self.sheet.count_with("description"):
-                described[asked] |= find(self._codes, self._descriptions, self._cell[rows], others).whole
-        # An accessory's title names the model that it fits, and then its own code says otherwise.
-        open_ = cues != _Is.SIBLING
+                described[asked] |= find(self._codes, self._descriptions, codes, others).whole
+        unlike = cues == _Is.OTHER
         return np.select(
-            [in_title & open_, cues == _Is.INSIDE, described & open_, near & open_],
-            [
-                np.where(cues == _Is.OTHER, _Is.INSIDE, _Is.IN_TITLE),
-                cues,
-                _Is.IN_DESCRIPTION,
-                _Is.SIBLING_IN_TITLE,
-            ],
+            [in_title & unlike, in_title, described & (unlike | (cues == _Is.UNKNOWN))],
+            [_Is.IN_TITLE_DESPITE_CODES, _Is.IN_TITLE, _Is.IN_DESCRIPTION],
             cues,
         )
 
@@ -180,10 +178,10 @@ class Codes(Kind):
         left, right = sample.clear
         coded = (self.keys[left] >= 0) & (self.keys[right] >= 0)
         clear = self.compare(left[coded], right[coded])
-        agreeing = np.isin(clear, _AGREEING)
         self.trust[_Is.OTHER] = reliability(clear == _Is.OTHER, np.ones(1))
-        if len(clear) >= FEW and agreeing.mean() < 0.1:
+        if len(clear) >= FEW and (clear >= _Is.SIBLING).mean() > 0.9:
             rows = (self.keys >= 0).nonzero()[0]
             left, right = self.sheet.pairs_sharing(rows, self.keys[rows])
             if 2 * are_related(self.sheet, left, right).sum() <= len(left):
-                self.trust[[_Is.ONLY, _Is.SAME, _Is.SAME_BUT_VAGUE, _Is.INSIDE, _Is.SIBLING, _Is.OTHER]] = 0
+                self.trust[:] = 0
+                self.notes.append(self.ignored("code", "as a shop's own numbers would"))

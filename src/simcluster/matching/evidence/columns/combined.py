@@ -7,9 +7,12 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import Findings, log_odds
 from simcluster.matching.evidence.columns.barcodes import Barcodes
+from simcluster.matching.evidence.columns.blanks import Blanks
 from simcluster.matching.evidence.columns.brands import Brands
 from simcluster.matching.evidence.columns.categories import Categories
 from simcluster.matching.evidence.columns.codes import Codes
+from simcluster.matching.evidence.columns.described_sizes import DescribedSizes
+from simcluster.matching.evidence.columns.descriptions import Descriptions
 from simcluster.matching.evidence.columns.kind import Kind, Rank
 from simcluster.matching.evidence.columns.options import Options
 from simcluster.matching.evidence.columns.parents import Parents
@@ -17,8 +20,7 @@ from simcluster.matching.evidence.columns.prices import Prices
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined
 from simcluster.matching.graph import number_rows
 
-_FULL_TRUST = 0.9  # a column with less gives no verdict
-_OBJECTION = -1.0  # log odds; a part number does not overrule the titles against this much
+_OBJECTION = -1.0  # log odds
 
 
 def kinds_in(sheet: Sheet) -> list[Kind]:
@@ -26,9 +28,11 @@ def kinds_in(sheet: Sheet) -> list[Kind]:
     every, some = len(sheet.tables), 1
     needs: list[tuple[Callable[[Sheet], Kind], str, int]] = [
         (Barcodes, "barcode", every),
-        (Codes, "code", some if sheet.offers else every),
         (Brands, "brand", some if sheet.offers else every),
         (Options, "option", some),
+        *[(Descriptions, "description", some)] * sheet.offers,
+        *[(DescribedSizes, "description", some)] * (not sheet.variants),
+        (Codes, "code", some if sheet.offers else every),
         (Prices, "price", every),
         (Categories, "category", every),
     ]
@@ -39,6 +43,8 @@ def kinds_in(sheet: Sheet) -> list[Kind]:
 class ColumnEvidence:
     def __init__(self, sheet: Sheet, kinds: Sequence[Kind]) -> None:
         self._kinds = [kind for kind in kinds if kind.trust[1:].any()]
+        if sheet.is_pooled and not sheet.offers:
+            self._kinds.append(Blanks(sheet, self._kinds))
         keys = [kind.keys for kind in self._kinds if kind.keys is not None]
         self.keys = number_rows(np.zeros(len(sheet), np.int32), *keys)[0]
         telling = [kind.keys for kind in self._kinds if kind.identifies and kind.keys is not None]
@@ -56,16 +62,15 @@ class ColumnEvidence:
         doubts, features = np.zeros(len(left), bool), [np.zeros((len(left), 0), bool)]
         for kind in self._kinds:
             cues = kind.compare(left, right)
-            _, weights, floors, ceilings, verdicts, doubted = map(np.array, zip(*kind.cues, strict=True))
-            change = kind.trust[cues] * (weights[cues] + odds.clip(floors[cues], ceilings[cues]) - odds)
+            change, doubted = kind.weigh(cues, odds), np.array([cue.doubted for cue in kind.cues])
             added += change
             against += change.clip(max=0)
-            verdicts = np.where(kind.trust >= _FULL_TRUST, verdicts, 0).astype(np.int8)[cues]
+            verdicts = kind.verdicts[cues]
             same, apart = np.maximum(same, verdicts), np.maximum(apart, -verdicts)
             doubts |= (kind.trust[cues] > 0) & (scores >= doubted[cues, 0]) & (scores <= doubted[cues, 1])
             if not kind.is_label:
                 features.append(cues[:, None] == np.arange(1, len(kind.cues)))
-        same[(same == Rank.CODE) & (against <= _OBJECTION)] = 0
+        same[(same == Rank.AGREEMENT) & (against <= _OBJECTION)] = 0
         # Where the columns contradict each other, a person should look.
         doubts |= (same >= Rank.BARCODE) & (same < Rank.PARENT) & (apart > 0)
         verdicts = np.sign(same - apart).astype(np.int8)

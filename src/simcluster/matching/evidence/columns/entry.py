@@ -59,6 +59,7 @@ def column_evidence(
     kinds, sample = kinds_in(sheet), Sample(sheet, catalogue.corpus, catalogue.encoder)
     for kind in kinds:
         kind.calibrate(sample)
+        sample.witnesses.append(kind.testify)
     notes = describe_roles(roles, ["left", "right"]) + [note for kind in kinds for note in kind.notes]
     return [ColumnEvidence(sheet, kinds)] if kinds else [], notes
 

@@ -5,24 +5,25 @@ has a weight, and a trust from 0 to 1 that says how far the weight holds in this
 """
 
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
+from simcluster.matching.evidence.columns.sample import Sample
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined
-
-if TYPE_CHECKING:
-    from simcluster.matching.evidence.columns.sample import Sample
+from simcluster.tables import names
 
 # Titles that look alike count for no more than this once a column plainly tells them apart.
 CEILING = 2.0
+_FULL_TRUST = 0.9
+_CERTAIN = 15  # log odds
 
 
 class Rank(IntEnum):
     """Where verdicts disagree, the higher rank wins."""
 
-    CODE = 1
+    AGREEMENT = 1  # it overrules the titles only if no other column objects
     ATTRIBUTE = 2
     BARCODE = 3
     PARENT = 4
@@ -54,6 +55,29 @@ class Kind:
         self.products = np.full(len(sheet), -1)  # as in `Evidence`
         self.notes: list[str] = []
 
+    @property
+    def verdicts(self) -> Array:
+        """The verdict of each cue. A column that is not fully trusted gives none."""
+        return np.where(self.trust >= _FULL_TRUST, [cue.verdict for cue in self.cues], 0).astype(np.int8)
+
+    def weigh(self, cues: Array, odds: Array) -> Array:
+        """What these cues add to the log odds of their pairs' titles."""
+        weights, floors, ceilings = np.array([cue[1:4] for cue in self.cues], np.float32).T[:, cues]
+        return self.trust[cues] * (weights + odds.clip(floors, ceilings) - odds)
+
+    def testify(self, left: Array, right: Array, odds: Array) -> Array:
+        """All that this kind says of pairs of rows, as log odds."""
+        cues = self.compare(left, right)
+        return self.weigh(cues, odds) + _CERTAIN * np.sign(self.verdicts[cues])
+
+    def ignored(self, role: str, likeness: str) -> str:
+        """The note for a column that turns out to be noise."""
+        columns = sorted({column for roles in self.sheet.roles for column in roles.columns.get(role, [])})
+        return (
+            f"Rows that are clearly one product differ in {names.listed(columns)}, {likeness}. "
+            f"So it does not count as the {role}."
+        )
+
     def compare(self, left: Array, right: Array) -> Array:
         """The place in `cues` of each pair of rows."""
         raise NotImplementedError
@@ -61,5 +85,5 @@ class Kind:
     def propose(self, rows: Array) -> Pairs:
         return joined([])
 
-    def calibrate(self, sample: "Sample") -> None:
+    def calibrate(self, sample: Sample) -> None:
         """Set `trust` from pairs of the table's own rows."""

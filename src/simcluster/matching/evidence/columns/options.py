@@ -40,8 +40,8 @@ def _cues(sheet: Sheet) -> list[Cue]:
     return [
         Cue(),
         Cue("", 0.5 * sheet.offers),
-        Cue("the same with their options", 0.5, floor=3),
-        Cue("options differ", -1) if sheet.offers else apart("options differ"),
+        Cue("the same with their options", 0.5, floor=3, verdict=Rank.AGREEMENT),
+        Cue("options differ", -1.5) if sheet.offers else apart("options differ"),
         apart("options differ"),
         apart("colours differ"),
         apart("sizes differ"),
@@ -61,6 +61,7 @@ class Options(Kind):
         # Two sizes are rivals if they measure the same thing. Other words are if they fill the same field.
         self._topics = np.where(tokens["role"] == QUANTITY, self._aspects, self._aspects | self._fields)
         self._topics[(tokens["role"] == FILLER) & (self._aspects != 0)] = PACK
+        self._is_pack = (tokens["role"] == QUANTITY) & (self._aspects == PACK)
         size = self._reading.size + 1  # the last entry serves the rows without options
         self._stated = union_of(line, self._aspects | self._fields, size)
         self._finishes_stated = union_of(line, self._finishes, size)
@@ -106,10 +107,9 @@ class Options(Kind):
             coloured = one.union(self._finishes[one.tokens] != 0, self._fields) | COLOUR
             rivals &= ~np.where(alike, coloured, 0)
             # A pack of six is not one can.
-            packs = self._reading.tokens["role"] == QUANTITY
             contents = one.union(one.shared, self._aspects) & ~PACK & ~COLOUR != 0
             for side in (one, other):
-                rivals |= side.union(side.lacked & packs[side.tokens], self._aspects) & PACK * contents
+                rivals |= PACK * (contents & (side.total(side.lacked & self._is_pack[side.tokens]) > 0))
         else:
             # In one catalogue "Cotton" is not "Organic Cotton", as it would not be in a title.
             rivals |= one.union(lacked[0], self._fields) & self._stated[there]
@@ -135,7 +135,7 @@ class Options(Kind):
         """
         titles, title_of_row = self.sheet.reading, self.sheet.title_of_row
         rivals, found = np.zeros(len(left), np.int64), np.zeros(len(left), bool)
-        supplied = []
+        incomplete, supplied = np.zeros(len(left), bool), []
         for rows, others in ((right, left), (left, right)):
             asked = (self.keys[rows] >= 0).nonzero()[0]
             rows, others = rows[asked], others[asked]
@@ -148,13 +148,21 @@ class Options(Kind):
                 alike = self._title_finishes[title_of_row[others]] & self._finishes_stated[self.keys[rows]]
                 rival &= ~np.where(alike, COLOUR, 0)
             rivals[asked] |= rival & ~options.union(options.shared, self._aspects)
+            # A pack of six is not one can, and "Navy Blue" is not all there in "Blue".
+            partly = options.union(options.shared, self._fields) & options.union(options.lacked, self._fields)
+            packed = options.union(options.lacked & self._is_pack[options.tokens], self._fields) & partly != 0
+            unstated = (
+                self._in_title[rows] | self._in_title[others] | self._stated[self.keys[others]]
+            ) & PACK == 0
+            rivals[asked] |= PACK * (packed & unstated)
+            incomplete[asked] |= partly != 0
             new = options.shared & (self._aspects[options.tokens] & self._in_title[rows[options.pairs]] == 0)
             found[asked] |= options.total(new) > 0
             supplied.append(
                 asked[title.pairs[title.shared]].astype(np.int64) << 32 | title.tokens[title.shared]
             )
 
-        asked = found.nonzero()[0]
+        asked = (found & ~incomplete).nonzero()[0]
         sides = line_up(titles, titles, title_of_row[left[asked]], title_of_row[right[asked]])
         covered, left_over = np.zeros((2, len(asked)), np.int64)
         for side, tokens in zip(sides, supplied, strict=True):

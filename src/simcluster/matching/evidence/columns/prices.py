@@ -20,19 +20,18 @@ class _Is(IntEnum):
     BETWEEN = 2
     APART = 3
     FAR = 4
-    VERY_FAR = 5
 
 
-_RATIOS = np.log([1.2, 1.5, 2.5, 5])  # between one cue and the next
+_RATIOS = np.log([1.2, 1.5, 2.5])  # between one cue and the next
 
 
 class Prices(Kind):
     def __init__(self, sheet: Sheet) -> None:
         reason = "prices are far apart"
         if sheet.offers:
-            cues = [Cue(), Cue("", 0.25), Cue(), Cue("", -0.5), Cue(reason, -1), Cue(reason, -2)]
+            cues = [Cue(), Cue("", 0.4), Cue("", 0.1), Cue("", -0.7), Cue(reason, -1.4)]
         else:
-            cues = [Cue()] * _Is.FAR + [Cue(reason, doubted=(0.5, 1))] * 2
+            cues = [Cue()] * _Is.FAR + [Cue(reason, doubted=(0.5, 1))]
         super().__init__(sheet, cues)
         values, cell = sheet.cells("price")
         self._logs = np.log(prices_of(values)).astype(np.float32)[cell]

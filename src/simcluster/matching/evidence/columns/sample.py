@@ -1,11 +1,13 @@
 """Pairs whose titles leave no doubt. They show how far a table's columns can be trusted."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from simcluster.arrays import Array
+from simcluster.matching.evidence.base import log_odds
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined, pairs_between
 from simcluster.matching.features.pairs import Corpus
 from simcluster.matching.graph import ends_of, pair_keys
@@ -17,11 +19,12 @@ FEW = 20  # fewer pairs say too little about a column
 
 _SEARCHERS = 1500
 _EFFORT = postings.Effort(8, 400)
-_CLEAR = 0.8
+_CLEAR, _SUREST_TITLES = 1.5, 3.0  # log odds
+_ENOUGH = 200  # clear pairs; of many more, the surer half is used
 _BY_CHANCE = 4000
-# A column that disagrees on clear pairs half as often as on random ones is noise. One that does so a
-# twentieth as often is sound.
-_NOISY, _SOUND = 0.5, 0.05
+# How often a column disagrees on clear pairs, as a share of how often it does on random ones, and the trust
+# that it then gets. The fall is slow at first, because some of the clear pairs are false.
+_DISAGREEMENT, _TRUST = [0.05, 0.1, 0.35, 0.75], [1, 0.9, 0.8, 0]
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Sample:
     sheet: Sheet
     corpus: Corpus
     encoder: Encoder
+    # For each kind that has been checked so far, what it adds to the log odds of pairs of rows.
+    witnesses: list[Callable[[Array, Array, Array], Array]] = field(default_factory=list)
 
     @cached_property
     def _scored(self) -> tuple[Array, Array, Array]:
@@ -54,11 +59,18 @@ class Sample:
             Hybrid(self.corpus, self.encoder, sheet.offers).score(titles[left], titles[right])[0],
         )
 
-    @cached_property
+    @property
     def clear(self) -> Pairs:
-        """Pairs that are one product by their titles."""
+        """Pairs that are one product by their titles, and by the columns that have been checked."""
         left, right, scores = self._scored
-        return left[scores >= _CLEAR], right[scores >= _CLEAR]
+        odds = log_odds(scores).clip(max=_SUREST_TITLES)
+        total = odds + sum(witness(left, right, odds) for witness in self.witnesses)
+        clear = (total >= _CLEAR).nonzero()[0]
+        # A title that is clearly one with many others may only be vague, so such pairs come last.
+        partners = np.bincount(np.concatenate([left[clear], right[clear]]))
+        doubt = np.log(partners[left[clear]] * partners[right[clear]]) - total[clear]
+        best = clear[doubt.argsort(kind="stable")[: max(len(clear) // 2, _ENOUGH)]]
+        return left[best], right[best]
 
     @cached_property
     def random(self) -> Pairs:
@@ -75,5 +87,5 @@ def reliability(clear: Array, random: Array, few: int = FEW) -> float:
     """From 0 for noise to 1, given whether a column disagrees on each clear pair and on each random one."""
     if len(clear) < few or not clear.any():
         return 1.0
-    ratio = clear.mean() / max(random.sum() / max(len(random), 1), 1e-3)
-    return float(np.clip(np.log(ratio / _NOISY) / np.log(_SOUND / _NOISY), 0, 1))
+    at_worst = clear.mean() + clear.std() / np.sqrt(len(clear))
+    return float(np.interp(at_worst / max(random.sum() / max(len(random), 1), 1e-3), _DISAGREEMENT, _TRUST))

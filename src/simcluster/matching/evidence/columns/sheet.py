@@ -62,8 +62,11 @@ class Sheet:
             parts.append(arrow.to_arrow(rows.table[name] if (name := name_in(roles)) else blank))
         return parts[0] if self.is_pooled else pa.concat_arrays(parts)
 
+    def texts(self, role: str, place: int = 0) -> pa.Array:
+        return self.column(lambda roles: next(iter(roles.columns.get(role, [])[place:]), None))
+
     def cells(self, role: str, place: int = 0) -> Cells:
-        return Cells.of(self.column(lambda roles: next(iter(roles.columns.get(role, [])[place:]), None)))
+        return Cells.of(self.texts(role, place))
 
     def pairs_sharing(self, rows: Array, keys: Array) -> Pairs:
         """Pairs of `rows` with equal keys: enough to link them all, and linear in number."""
