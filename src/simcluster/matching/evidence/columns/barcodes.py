@@ -24,7 +24,7 @@ class _Is(IntEnum):
 
 class Barcodes(Kind):
     keys: Array
-    identifies = is_label = True
+    identifies = is_unique = is_label = True
 
     def __init__(self, sheet: Sheet) -> None:
         differ = Cue("barcodes differ", verdict=-Rank.BARCODE, doubted=(0.99 if sheet.offers else 0.5, 1))

@@ -19,7 +19,7 @@ class Blanks(Kind):
         self._kinds = [kind for kind in kinds if kind.verdicts.min() < 0]
         self._unsure, self._contested = np.zeros((2, len(sheet)), bool)
         keys = [kind.keys for kind in self._kinds if kind.keys is not None]
-        titles = np.unique(sheet.reading.summaries["form"], return_inverse=True)[1][sheet.title_of_row]
+        titles = sheet.title_forms
         rows = (np.bincount(titles)[titles] > 2).nonzero()[0]
         if not keys or not len(rows):
             return

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simcluster.arrays import Array, gather, owners
+from simcluster.arrays import Array
 from simcluster.matching.evidence.columns import cells
 from simcluster.matching.evidence.columns.cells import find
 from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
 from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
 from simcluster.matching.evidence.columns.sheet import Sheet
+from simcluster.matching.evidence.columns.wording import names_maker
 from simcluster.tables import arrow
-from simcluster.text.vocabulary import ENGLISH, IN_CODE, NUMBER, SILENT, WORD
 
 _LEAST_NAMED = 0.1  # the share of titles that name their row's brand, in a column of real brands
 _SHORTEST_WITH_SLIP = 6
@@ -95,23 +95,8 @@ class Brands(Kind):
         """A vendor is taken for the maker if the title names it, or names no maker or model at all."""
         unsure = self._is_vendor[rows]
         rows = rows[unsure]
-        unsure[unsure] = ~self._is_in_title(rows, rows) & (self._sells[rows] | self._names_maker(rows))
+        unsure[unsure] = ~self._is_in_title(rows, rows) & (self._sells[rows] | names_maker(self.sheet, rows))
         return unsure
-
-    def _names_maker(self, rows: Array) -> Array:
-        """Whether each title has a model code, or begins with a name and goes on in dictionary words."""
-        reading = self.sheet.reading
-        positions, offsets = gather(reading.offsets, self.sheet.title_of_row[rows])
-        tokens, title = reading.tokens[positions], owners(offsets)
-        words, english = (tokens["role"] < NUMBER), tokens["flags"] & ENGLISH != 0
-        in_code = (tokens["role"] == WORD) & (tokens["flags"] & IN_CODE != 0)
-        name = (np.arange(len(title)) == offsets[title]) & words & ~english
-
-        def count(chosen: Array) -> Array:
-            return np.bincount(title[chosen], minlength=len(rows))
-
-        named = (count(name) > 0) & (count(words & english) >= np.maximum(count(words & ~english), 2))
-        return named | ((count(in_code) > 0) & (count(tokens["role"] < SILENT) > 2))
 
     @cached_property
     def _share_named(self) -> float:
@@ -127,7 +112,9 @@ class Brands(Kind):
         if are_brands and not self.sheet.offers:
             return
         left, right = sample.clear
-        chosen = self._names_maker(left) | self._is_in_title(left, left) | self._is_in_title(right, right)
+        chosen = (
+            names_maker(self.sheet, left) | self._is_in_title(left, left) | self._is_in_title(right, right)
+        )
         if not are_brands:
             chosen |= self._is_vendor[left] | self._is_vendor[right]
         clear, random = self._differ(left[chosen], right[chosen]), self._differ(*sample.random)

@@ -13,15 +13,21 @@ from simcluster.matching.evidence.columns.cells import Cells, find
 from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
 from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined, pairs_between
-from simcluster.matching.evidence.columns.wording import are_related, are_variants, on_unrelated_rows
+from simcluster.matching.evidence.columns.wording import (
+    are_related,
+    are_variants,
+    names_maker,
+    on_unrelated_rows,
+)
 from simcluster.tables import arrow
 
 _MANY = 5  # unrelated titles under one code
 _SHORTEST, _LONGEST = 3, 40
-_ALIKE = 3  # characters with which two codes of one maker's scheme begin
+_ALIKE = 3  # characters with which two codes of one maker's scheme begin; two letters do too
 # Sizes, years and numbers that a spreadsheet has rounded stand in this column too.
 _NO_CODE = (
-    r"^(?:0*|1+|9+|x+|12345\d{0,5}|(?:19|20)[0-3]\d|\d{1,4}(?:[gmt]b|[mc]m|ml|kg|in|inch|pk|pack|pcs|ft|oz))$"
+    r"^(?:0*|1+|9+|x+|12345\d{0,5}|(?:19|20)[0-3]\d"
+    r"|\d{1,4}(?:[gmt]b|[mc]m|ml|kg|in|inch|pk|pack|pcs|ft|oz|[a-z]{6,}))$"
 )
 _ROUNDED = r"^\d[.,]\d+[eE]\+\d+$"
 
@@ -50,8 +56,8 @@ def _cues(sheet: Sheet) -> list[Cue]:
             _Is.IN_TITLE: Cue(in_title, 3, floor=-2.8),
             _Is.IN_TITLE_DESPITE_CODES: Cue(in_title, 1.5),
             _Is.IN_DESCRIPTION: Cue("part number in the other description", 1),
-            _Is.INSIDE: Cue("one part number holds the other", 1.5),
-            _Is.SLIP: Cue("part numbers differ by a slip", 1),
+            _Is.INSIDE: Cue("one part number holds the other", 1.5, floor=-2),
+            _Is.SLIP: Cue("part numbers differ by a slip", 1.5, floor=-2.5),
             _Is.SIBLING: Cue(differ, -3, ceiling=CEILING, verdict=-Rank.ATTRIBUTE * sheet.is_pooled),
             _Is.OTHER: Cue(differ, -2.2, ceiling=CEILING + 0.5),
         }
@@ -75,7 +81,7 @@ def read_codes(values: pa.Array) -> tuple[pa.Array, pa.Array, Array]:
 
 class Codes(Kind):
     keys: Array
-    identifies = True
+    identifies = is_unique = True
 
     def __init__(self, sheet: Sheet) -> None:
         values, self._cell = sheet.cells("code")
@@ -89,6 +95,10 @@ class Codes(Kind):
         lengths, has_digit = cells.lengths_of(codes), cells.matches(codes, r"\d")
         mixed = has_digit & cells.matches(codes, r"\D")
         self._lengths = lengths[self._cell]
+        openings = pc.utf8_slice_codeunits(codes, 0, 2)
+        self._openings = cells.numbered(openings, ~has_digit | ~arrow.to_mask(pc.utf8_is_alpha(openings)))[
+            self._cell
+        ]
         # Which rows' codes are too long to be equal by chance, and which can be told from a title's words.
         self._telling = (lengths >= np.where(mixed, 5, 7))[self._cell] & has_digit[self._cell]
         self._findable = (
@@ -124,6 +134,7 @@ class Codes(Kind):
         other = find(self._codes, self._written, self._cell[right], self._cell[left])
         inside = (one.complete & self._findable[left]) | (other.complete & self._findable[right])
         alike = np.minimum(one.lengths, other.lengths) >= _ALIKE
+        alike |= (self._openings[left] == self._openings[right]) & (self._openings[left] >= 0)
         slip = (
             self._telling[left]
             & self._telling[right]
@@ -176,9 +187,15 @@ class Codes(Kind):
         if not self.sheet.offers:
             return
         left, right = sample.clear
-        coded = (self.keys[left] >= 0) & (self.keys[right] >= 0)
+        # "Brake Pad Set" may be the title of many parts, and so cannot show that their numbers are wrong.
+        forms = self.sheet.title_forms
+        vague = (forms[left] == forms[right]) & (
+            (np.bincount(forms)[forms[left]] > _MANY) | ~names_maker(self.sheet, left)
+        )
+        coded = (self.keys[left] >= 0) & (self.keys[right] >= 0) & ~vague
         clear = self.compare(left[coded], right[coded])
-        self.trust[_Is.OTHER] = reliability(clear == _Is.OTHER, np.ones(1))
+        for cue in (_Is.SIBLING, _Is.OTHER):
+            self.trust[cue] = reliability(clear == cue, np.ones(1))
         if len(clear) >= FEW and (clear >= _Is.SIBLING).mean() > 0.9:
             rows = (self.keys >= 0).nonzero()[0]
             left, right = self.sheet.pairs_sharing(rows, self.keys[rows])

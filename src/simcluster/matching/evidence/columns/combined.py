@@ -17,6 +17,7 @@ from simcluster.matching.evidence.columns.kind import Kind, Rank
 from simcluster.matching.evidence.columns.options import Options
 from simcluster.matching.evidence.columns.parents import Parents
 from simcluster.matching.evidence.columns.prices import Prices
+from simcluster.matching.evidence.columns.rivals import Rivals
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined
 from simcluster.matching.graph import number_rows
 
@@ -43,7 +44,9 @@ def kinds_in(sheet: Sheet) -> list[Kind]:
 class ColumnEvidence:
     def __init__(self, sheet: Sheet, kinds: Sequence[Kind]) -> None:
         self._kinds = [kind for kind in kinds if kind.trust[1:].any()]
-        if sheet.is_pooled and not sheet.offers:
+        if not sheet.is_pooled:
+            self._kinds.append(Rivals(sheet, self._kinds))
+        elif not sheet.offers:
             self._kinds.append(Blanks(sheet, self._kinds))
         keys = [kind.keys for kind in self._kinds if kind.keys is not None]
         self.keys = number_rows(np.zeros(len(sheet), np.int32), *keys)[0]

@@ -16,6 +16,7 @@ from simcluster.tables import names
 
 # Titles that look alike count for no more than this once a column plainly tells them apart.
 CEILING = 2.0
+_FAIR_TRUST = 0.7  # from here, a cue's floor and ceiling hold in full
 _FULL_TRUST = 0.9
 _CERTAIN = 15  # log odds
 
@@ -44,6 +45,7 @@ class Kind:
     """The first of `cues` is the one that says nothing."""
 
     identifies = False  # its keys say which product a row is, even where the title does not
+    is_unique = False  # two products seldom have one key
     is_label = False  # what is learnt from this kind's verdicts may not read its cues
 
     def __init__(self, sheet: Sheet, cues: list[Cue], keys: Array | None = None) -> None:
@@ -63,7 +65,8 @@ class Kind:
     def weigh(self, cues: Array, odds: Array) -> Array:
         """What these cues add to the log odds of their pairs' titles."""
         weights, floors, ceilings = np.array([cue[1:4] for cue in self.cues], np.float32).T[:, cues]
-        return self.trust[cues] * (weights + odds.clip(floors, ceilings) - odds)
+        trust = self.trust[cues]
+        return trust * weights + (trust / _FAIR_TRUST).clip(max=1) * (odds.clip(floors, ceilings) - odds)
 
     def testify(self, left: Array, right: Array, odds: Array) -> Array:
         """All that this kind says of pairs of rows, as log odds."""

@@ -50,6 +50,11 @@ class Sheet:
         titles = pa.concat_arrays([rows.titles.to_arrow() for rows in self.tables])
         return cells.searchable(cells.plain(titles))
 
+    @cached_property
+    def title_forms(self) -> Array:
+        """A number for each row, equal for titles that read the same."""
+        return np.unique(self.reading.summaries["form"], return_inverse=True)[1][self.title_of_row]
+
     def count_with(self, role: str) -> int:
         """How many of the tables have a column in this role."""
         return sum(role in roles.columns for roles in self.roles)

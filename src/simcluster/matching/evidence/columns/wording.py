@@ -120,3 +120,19 @@ def on_unrelated_rows(sheet: Sheet, keys: Array, many: int) -> Array:
     pairs = np.bincount(keys[left], minlength=size)
     related = np.bincount(keys[left], are_related(sheet, left, right), size)
     return ((pairs >= many - 1) & (2 * related < pairs))[keys]
+
+
+def names_maker(sheet: Sheet, rows: Array) -> Array:
+    """Whether each title has a model code, or begins with a name and goes on in dictionary words."""
+    reading = sheet.reading
+    positions, offsets = gather(reading.offsets, sheet.title_of_row[rows])
+    tokens, title = reading.tokens[positions], owners(offsets)
+    words, english = (tokens["role"] < vocabulary.NUMBER), tokens["flags"] & vocabulary.ENGLISH != 0
+    in_code = (tokens["role"] == vocabulary.WORD) & (tokens["flags"] & vocabulary.IN_CODE != 0)
+    name = (np.arange(len(title)) == offsets[title]) & words & ~english
+
+    def count(chosen: Array) -> Array:
+        return np.bincount(title[chosen], minlength=len(rows))
+
+    named = (count(name) > 0) & (count(words & english) >= np.maximum(count(words & ~english), 2))
+    return named | ((count(in_code) > 0) & (count(tokens["role"] < vocabulary.SILENT) > 2))
