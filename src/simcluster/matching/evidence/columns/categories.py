@@ -10,7 +10,6 @@ from simcluster.matching.evidence.columns.sample import Sample, reliability
 from simcluster.matching.evidence.columns.sheet import Sheet
 
 _SAME, _OTHER = 1, 2
-_MOST_REPEATS = 10  # a title on more rows is not taken apart just to raise doubts
 
 
 class Categories(Kind):
@@ -20,9 +19,8 @@ class Categories(Kind):
         names = cells.squeezed(words)
         self._names, self._words = cells.searchable(names), cells.searchable(words)
         self._numbers = cells.numbered(names, cells.is_blank(names))[self._cell]
-        few = np.bincount(sheet.title_of_row)[sheet.title_of_row] <= _MOST_REPEATS
-        keys = np.where(few, self._numbers, -1) if sheet.is_pooled else None
-        super().__init__(sheet, [Cue(), Cue(), Cue("categories differ", doubted=(0.5, 1))], keys)
+        super().__init__(sheet, [Cue(), Cue(), Cue("categories differ", doubted=(0.5, 1))])
+        self.details = self._numbers
 
     def compare(self, left: Array, right: Array) -> Array:
         here, there = self._numbers[left], self._numbers[right]

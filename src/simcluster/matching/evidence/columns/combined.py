@@ -21,6 +21,7 @@ from simcluster.matching.evidence.columns.rivals import Rivals
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined
 from simcluster.matching.graph import number_rows
 
+_MOST_REPEATS = 10  # a title on more rows is not taken apart for mere details
 _OBJECTION = -1.0  # log odds
 
 
@@ -49,6 +50,8 @@ class ColumnEvidence:
         elif not sheet.offers:
             self._kinds.append(Blanks(sheet, self._kinds))
         keys = [kind.keys for kind in self._kinds if kind.keys is not None]
+        few = np.bincount(sheet.title_forms)[sheet.title_forms] <= _MOST_REPEATS
+        keys += [np.where(few, kind.details, -1) for kind in self._kinds if kind.details is not None]
         self.keys = number_rows(np.zeros(len(sheet), np.int32), *keys)[0]
         telling = [kind.keys for kind in self._kinds if kind.identifies and kind.keys is not None]
         blank = np.full(len(sheet), -1)

@@ -9,16 +9,19 @@ import pyarrow.compute as pc
 from simcluster.arrays import Array, gather, offsets_of, owners
 from simcluster.kernels import kernel, step
 from simcluster.matching.evidence.columns import cells
-from simcluster.matching.evidence.columns.cells import FOLDED
+from simcluster.matching.evidence.columns.cells import FOLDED, find
 from simcluster.matching.evidence.columns.kind import Cue, Kind
 from simcluster.matching.evidence.columns.sample import FEW, Sample
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.matching.graph import number_rows
+from simcluster.tables import arrow
 
 _MOST_WORDS = 160  # of a text
+_SHORTEST_CODE = 6
 _STEM = 6  # letters of a word that count, so that its ending does not
 _SHORTEST_DESCRIPTION = 4  # words
 _CHECKED = 300  # descriptions
+_OPENING = 60  # characters. Further on, a description also names the models that a thing fits.
 _RARE = 0.02  # the share of titles that may hold a telling word
 _EXPLAINED = 0.3  # the share of the added words that the other description must have
 
@@ -30,6 +33,7 @@ _CUES = [
     Cue("the description has the other title's words", 1.2, floor=-2.5),
     Cue("", 0.7),
     Cue("", 0.2),
+    Cue("the description opens with the other title's code", 2, floor=-2),
 ]
 
 
@@ -43,6 +47,9 @@ class Descriptions(Kind):
         super().__init__(sheet, _CUES)
         self._titles = _words_of(pa.concat_arrays([rows.titles.to_arrow() for rows in sheet.tables]))
         self._texts = _words_of(sheet.texts("description"))
+        self.details = None if sheet.is_pooled else cells.Cells.of(sheet.texts("description")).of_row
+        self._codes = cells.searchable(_last_codes(sheet.titles.to_arrow()))
+        self._openings = cells.searchable(pc.utf8_slice_codeunits(sheet.texts("description"), 0, _OPENING))
         words = number_rows(self._titles.hashes.astype(np.int64))[0]
         self._rare = (np.bincount(words)[words] <= _RARE * len(sheet)) & (not sheet.queries)
 
@@ -55,7 +62,12 @@ class Descriptions(Kind):
 
     def compare(self, left: Array, right: Array) -> Array:
         added, found, missed = (self._count(left, right) + self._count(right, left)).T
-        return 3 * ((found > 0) & (found >= _EXPLAINED * added)) + missed.clip(max=2)
+        cues = 3 * ((found > 0) & (found >= _EXPLAINED * added)) + missed.clip(max=2)
+        for rows, others in ((left, right), (right, left)):
+            named = find(self._codes, self._openings, rows, others).whole.nonzero()[0]
+            named = named[~find(self._codes, self.sheet.titles, rows[named], others[named]).complete]
+            cues[named] = len(_CUES) - 1
+        return cues
 
     def calibrate(self, sample: Sample) -> None:
         """A real description has more of its own title's words than of a stranger's."""
@@ -72,6 +84,14 @@ class Descriptions(Kind):
             positions, offsets = gather(words.offsets, rows[:_CHECKED])
             keys.append(owners(offsets).astype(np.int64) << 32 | words.hashes[positions])
         return int(np.isin(*keys).sum())
+
+
+def _last_codes(titles: pa.Array) -> pa.Array:
+    """Each plain title's last word that begins with a letter and has two digits or more, squeezed."""
+    codes = cells.squeezed(
+        pc.replace_substring_regex(titles, r"(?s)^(?:.*\s([a-z]\S*\d\d\S*))?.*", r"\1", max_replacements=1)
+    )
+    return pc.if_else(arrow.to_arrow(cells.lengths_of(codes) >= _SHORTEST_CODE), codes, arrow.scalar(""))
 
 
 def _words_of(texts: pa.Array) -> _Words:

@@ -53,6 +53,8 @@ class Kind:
         self.keys = (
             keys  # for each row, its value's number, or -1 for a blank; None if values never part rows
         )
+        # Rows of one title are weighed as one, unless they differ in `keys` or in this.
+        self.details: Array | None = None
         self.trust = np.ones(len(cues), np.float32)
         self.products = np.full(len(sheet), -1)  # as in `Evidence`
         self.notes: list[str] = []
