@@ -6,17 +6,17 @@ from simcluster.text.reading import read
 from simcluster.text.tokens import tokenize
 
 
-def indexed(titles, rooms=None):
+def indexed(titles, blocks=None):
     tokens = tokenize(titles)
     reading = read(tokens, np.zeros(len(tokens.words), bool))
-    rooms = np.array(rooms or [0] * len(titles), np.int32)
-    return reading, rooms, postings.build(reading, np.arange(len(titles), dtype=np.int32), rooms)
+    blocks = np.array(blocks or [0] * len(titles), np.int32)
+    return reading, blocks, postings.build(reading, np.arange(len(titles), dtype=np.int32), blocks)
 
 
-def found(titles, effort, rooms=None):
-    reading, rooms, index = indexed(titles, rooms)
+def found(titles, effort, blocks=None):
+    reading, blocks, index = indexed(titles, blocks)
     everyone = np.arange(len(titles), dtype=np.int32)
-    listed = postings.search(index, reading, everyone, rooms, everyone, effort)
+    listed = postings.search(index, reading, everyone, blocks, everyone, effort)
     return [set(row) - {-1, own} for own, row in enumerate(listed.tolist())]
 
 
@@ -47,8 +47,8 @@ def test_spacing_and_typos_leave_a_shared_term():
     assert found(["wholewheat", "whole wheat", "broccoli", "brocoli"], Effort(4, 100)) == [{1}, {0}, {3}, {2}]
 
 
-def test_rooms_keep_titles_apart():
-    assert found(["tea"] * 4, Effort(4, 100), rooms=[0, 1, 0, -1]) == [{2}, set(), {0}, set()]
+def test_blocks_keep_titles_apart():
+    assert found(["tea"] * 4, Effort(4, 100), blocks=[0, 1, 0, -1]) == [{2}, set(), {0}, set()]
 
 
 def test_weights_count_titles_not_occurrences():
@@ -56,3 +56,12 @@ def test_weights_count_titles_not_occurrences():
     postings.weigh(reading, index, included=True)
     assert reading.tokens["titles"].tolist() == [2, 2, 2, 1, 1]
     assert reading.tokens["weight"][0] < reading.tokens["weight"][3] == 1
+
+
+def test_a_phrase_is_counted_in_every_spacing_and_in_the_plural():
+    _, _, index = indexed(
+        ["Book Case", "Oak Bookcases", "Book Cases", "Book, Case", "Case Book", "Wine Glass"]
+    )
+    phrases = [("book", "cases"), ("wine", "glass"), ("oak", "case")]
+    terms = np.array([postings.phrase_term(*words) for words in phrases], np.uint64)
+    assert postings.count_terms(index, terms).tolist() == [3, 1, 0]
