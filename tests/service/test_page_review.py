@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from simcluster.text.differences import mark_differences
+
 
 @pytest.fixture(autouse=True)
 def as_offers(api):
@@ -40,6 +42,9 @@ def offer(page, api, left, right):
         sides = [api.get(f"/groups/{id}").json() for id in (left, right)]
         for side, group, id in zip(("left", "right"), sides, (left, right), strict=True):
             turn["pair"][side] = next(member for member in group["members"] if member["id"] == id)
+        one, two = turn["pair"]["left"], turn["pair"]["right"]
+        for item, beside in (one, two), (two, one):
+            item["pieces"] = mark_differences(item["title"], beside["title"])
         route.fulfill(json=turn | {"groups": sides})
 
     page.route("**/review/next", with_pair, times=1)
@@ -70,7 +75,7 @@ def test_the_groups_that_a_verdict_affects_are_shown(visit, page, api):
     offer(page, api, "foil/1", "creme1")
     visit("#review")
     expect(page.locator("#affected .head")).to_have_text(["14 rows", "2 rows"])
-    expect(page.locator(".side p mark")).to_have_text(["Crème", "Brûlée"])
+    expect(page.locator(".side p mark")).to_have_text(["Kitchen", "Foil", "30", "m", "Crème", "Brûlée"])
 
 
 def test_a_double_click_or_a_doubled_key_judges_one_pair(visit, api):

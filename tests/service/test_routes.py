@@ -7,7 +7,7 @@ from urllib.parse import quote
 import httpx
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from simcluster import Index, Item
@@ -200,6 +200,8 @@ def test_no_generated_request_gets_a_server_error(schema):
     @settings(max_examples=150, suppress_health_check=list(HealthCheck))
     @given(st.one_of([schema.as_strategy(mode) for mode in schemathesis.GenerationMode]))
     def send(case):
+        # uvicorn closes the connection on an address of over 64 KB, and a character may take 12 bytes.
+        assume(len(str([case.path_parameters, case.query])) < 5_000)
         case.call_and_validate(checks=[schemathesis.checks.not_a_server_error])
 
     send()

@@ -159,6 +159,15 @@ def test_an_untitled_variant_stays_or_goes_with_its_product(cases, tmp_path):
         assert (refused.status_code, "is a variant of 'AP-S'" in refused.text) == (422, True)
 
 
+def test_progress_counts_what_verdicts_changed_and_gives_the_librarys_estimates(bench, stocked):
+    remaining = Index.open(stocked).dedupe().remaining
+    decide(bench, "creme1", "creme2", False)
+    decide(bench, "milk1", "drink1", True)
+    now = bench.get("/progress").json()
+    assert (now["merges_made"], now["merges_undone"], now["same"], now["different"]) == (1, 1, 1, 1)
+    assert (now["wrong_merges"], now["misses"]) == pytest.approx(remaining)
+
+
 def test_choices_belong_to_the_index_and_outlive_a_restart(stocked):
     with serve(stocked, source="SHOP") as client:
         assert client.put("/kept/milk3", json={"title": "Soap"}).status_code == 409

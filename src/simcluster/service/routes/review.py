@@ -63,8 +63,8 @@ class Progress(BaseModel):
     stale: int = Field(description="Verdicts that are not applied. `GET /decisions?state=stale` lists them")
     merges_made: int | None = Field(description="By the verdicts and what they taught; null until known")
     merges_undone: int | None
-    wrong_merges: float | None = Field(description="An estimate of how many are left")
-    misses: float | None = Field(description="An estimate of how many are left")
+    wrong_merges: float = Field(description="An estimate of how many are left")
+    misses: float = Field(description="An estimate of how many are left")
     notes: list[str]
 
 
@@ -156,8 +156,8 @@ async def progress(served: Reader) -> Progress:
             stale=len(groups.snapshot.sort_decisions()[1]),
             merges_made=effect.merges_made if effect else None,
             merges_undone=effect.merges_undone if effect else None,
-            wrong_merges=None,
-            misses=None,
+            wrong_merges=groups.fit.remaining.wrong_merges,
+            misses=groups.fit.remaining.misses,
             notes=found.notes,
         )
 
