@@ -33,7 +33,7 @@ _CUES = [
     Cue("the description has the other title's words", 1.2, floor=-2.5),
     Cue("", 0.7),
     Cue("", 0.2),
-    Cue("the description opens with the other title's code", 2, floor=-2),
+    Cue("the description opens with the other title's code", 2.5, floor=-2),
 ]
 
 
@@ -47,7 +47,7 @@ class Descriptions(Kind):
         super().__init__(sheet, _CUES)
         self._titles = _words_of(pa.concat_arrays([rows.titles.to_arrow() for rows in sheet.tables]))
         self._texts = _words_of(sheet.texts("description"))
-        self.details = None if sheet.is_pooled else cells.Cells.of(sheet.texts("description")).of_row
+        self.details = cells.Cells.of(sheet.texts("description")).of_row
         self._codes = cells.searchable(_last_codes(sheet.titles.to_arrow()))
         self._openings = cells.searchable(pc.utf8_slice_codeunits(sheet.texts("description"), 0, _OPENING))
         words = number_rows(self._titles.hashes.astype(np.int64))[0]

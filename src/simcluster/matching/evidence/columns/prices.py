@@ -35,7 +35,7 @@ class Prices(Kind):
         super().__init__(sheet, cues)
         values, cell = sheet.cells("price")
         self._logs = np.log(prices_of(values)).astype(np.float32)[cell]
-        self.details = None if sheet.is_pooled else cell
+        self.details = cell if sheet.offers else None
         signs = pc.replace_substring_regex(values, r"[^$€£¥]+", "")
         named, name = Cells.of(sheet.column(lambda roles: roles.currency))
         named = cells.squeezed(cells.plain(named))
