@@ -126,6 +126,9 @@ def test_cells_that_do_not_part_rows(table, groups, offers, column, one, other):
         ("Farbe", "Rot", "Blau"),
         ("scent", "Ocean", "Lime"),
         ("mpn", "HX-700", "HX-710"),
+        ("volume_ml", "500", "750"),
+        ("Net Weight (g)", "500", "1000"),
+        ("condition", "new", "used"),
     ],
 )
 def test_cells_that_part_rows_and_a_blank_is_no_bridge(table, groups, offers, column, one, other):
@@ -234,6 +237,14 @@ def test_a_row_with_blanks_joins_only_a_product_that_alone_fits(table, groups):
     assert any(
         "3" in ids and "fits several" in reason for ids, reason in reviewed(Index.build(path).dedupe())
     )
+
+
+@pytest.mark.parametrize(
+    ("column", "one", "other"),
+    [("mpn", "A1", "A2"), ("mpn", "R-1.5", "R-15"), ("mpn", "AB12", "AB12+"), ("material", "Linen", "Lined")],
+)
+def test_small_differences_count_in_one_catalogue(table, groups, column, one, other):
+    assert groups(table(f"title,{column}", ("Orchard Mix", one), ("Orchard Mix", other))) == []
 
 
 def test_a_description_may_state_the_size(table, groups):

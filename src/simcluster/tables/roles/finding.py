@@ -11,7 +11,7 @@ import pyarrow as pa
 from simcluster.errors import InputError
 from simcluster.options import NO_COLUMN, Role
 from simcluster.tables import arrow, names
-from simcluster.tables.headers import words_of
+from simcluster.tables.headers import id_rank, words_of
 from simcluster.tables.roles import headers
 from simcluster.tables.roles.values import barcodes_of, prices_of
 from simcluster.tables.rows import Rows
@@ -88,7 +88,8 @@ def unused_attributes(rows: Rows, roles: Roles, reserved: Iterable[str | None] =
 
     def is_attribute(column: str) -> bool:
         meaning = headers.meaning(column)
-        if headers.is_silent(column) or (meaning and meaning.section != "measures"):
+        is_key = headers.is_sku(column) or id_rank(column) is not None
+        if is_key or headers.is_silent(column) or (meaning and meaning.section != "measures"):
             return False
         cells = _sample(rows.table, column)
         if (meaning and meaning.name == "amount") or (len(cells) > 20 and len(set(cells)) > 0.8 * len(cells)):
@@ -124,9 +125,12 @@ def _candidates(table: pa.Table, columns: Sequence[str], ids: str | None) -> Ite
         elif meaning.section == "roles":
             role = "brand" if meaning.name == "vendor" else meaning.name
             if _fits(role, _sample(table, column)):
-                yield meaning.rank + 1000 * (meaning.name == "vendor"), role, column
+                is_sparse = arrow.is_blank(arrow.spread(table[column], _SAMPLE)).mean() > 0.5
+                yield meaning.rank + 500 * is_sparse + 1000 * (meaning.name == "vendor"), role, column
         elif meaning.section != "companions" and _fits("option", cells := _sample(table, column)):
-            has_unit = meaning.name == "amount" and _unit_beside(table, column)
+            has_unit = meaning.name not in headers.listed("units", "parcel") and (
+                headers.unit_in(column) or _unit_beside(table, column)
+            )
             if meaning.section == "options" or has_unit or _most(cells, _WITH_UNIT.search):
                 yield 0, "option", column
 

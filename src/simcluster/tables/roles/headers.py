@@ -39,10 +39,18 @@ def _meanings() -> dict[str, Meaning]:
     }
 
 
+def unit_in(header: str) -> str:
+    """The unit with which a header ends, as "Volume (ml)" and "Inhalt in ml" do, or an empty string."""
+    words = words_of(header)
+    return words[-1] if len(words) > 1 and words[-1] in listed("units", "names") else ""
+
+
 def meaning(header: str) -> Meaning | None:
     fillers = _file()["fillers"].split()
-    for form in (header, _ASIDE.sub("", _QUALIFIER.sub("", header))):
-        words = words_of(form)
+    forms = [words_of(header), words_of(_ASIDE.sub("", _QUALIFIER.sub("", header)))]
+    if unit_in(header):
+        forms.append([word for word in forms[0][:-1] if word not in ("in", "en")])
+    for words in forms:
         for kept in (words, [word for word in words if word not in fillers]):
             if found := _meanings().get("".join(kept)):
                 return found

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from simcluster.arrays import Array, gather, offsets_of, owners
-from simcluster.matching.evidence.columns.kind import Cue, Kind, Rank
+from simcluster.matching.evidence.columns.kind import NEVER, Cue, Kind, Rank
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet
 from simcluster.matching.evidence.columns.wording import on_unrelated_rows
 from simcluster.matching.graph import number_rows
@@ -30,7 +30,7 @@ class Barcodes(Kind):
         differ = Cue("barcodes differ", verdict=-Rank.BARCODE, doubted=(0.99 if sheet.offers else 0.5, 1))
         cues = [
             Cue(),
-            Cue("same barcode", verdict=Rank.BARCODE, doubted=(-1, -1) if sheet.offers else (0, 0.001)),
+            Cue("same barcode", verdict=Rank.BARCODE, doubted=NEVER if sheet.offers else (0, 0.001)),
             Cue("same barcode, though its check digit is wrong", 2),
             Cue() if sheet.variants else differ,
         ]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from simcluster.arrays import Array
 from simcluster.matching.evidence.columns import cells
 from simcluster.matching.evidence.columns.cells import find
-from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
+from simcluster.matching.evidence.columns.kind import CEILING, NEVER, Cue, Kind, Rank
 from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.matching.evidence.columns.wording import names_maker
@@ -49,8 +49,14 @@ class Brands(Kind):
             Cue(),
             Cue("", 0.3 * sheet.offers),
             Cue("", 0.3 * sheet.offers),
-            Cue("brands differ", -3, ceiling=CEILING, verdict=parts),
-            Cue("vendors differ", doubted=(np.inf, np.inf) if sheet.offers else (0.5, 1)),
+            Cue(
+                "brands differ",
+                -3,
+                ceiling=CEILING,
+                verdict=parts,
+                doubted=(0.99, 1) if self._is_vendor.any() else NEVER,
+            ),
+            Cue("vendors differ", doubted=NEVER if sheet.offers else (0.5, 1)),
         ]
         super().__init__(sheet, cues, cells.numbered(names, blank)[self._cell])
 

@@ -68,15 +68,21 @@ def _cues(sheet: Sheet) -> list[Cue]:
     return [cues.get(each, Cue()) for each in _Is]
 
 
-def read_codes(values: pa.Array) -> tuple[pa.Array, pa.Array, Array]:
-    """Cells as squeezed codes; the same without the slips of typing; and which cells hold no code."""
-    codes = cells.squeezed(cells.plain(values))
+def read_codes(values: pa.Array, *, offers: bool = True) -> tuple[pa.Array, pa.Array, Array]:
+    """Cells as squeezed codes; the form in which they are compared; and which cells hold no code.
+
+    One catalogue may number its parts 17 and 18. Among `offers`, such a cell says nothing.
+    """
+    written = cells.plain(values)
+    codes = cells.squeezed(written)
     lengths = cells.lengths_of(codes)
-    blank = cells.is_blank(codes) | (lengths < _SHORTEST) | (lengths > _LONGEST)
-    blank |= cells.matches(codes, _NO_CODE) | cells.matches(values, _ROUNDED)
-    strings = arrow.to_strings(codes)
-    data = np.frombuffer(strings.data.tobytes().translate(bytes.maketrans(b"oi", b"01")), np.uint8)
-    return codes, pc.ascii_ltrim(Strings(data, strings.offsets).to_arrow(), "0"), blank
+    blank = cells.is_blank(codes) | (lengths > _LONGEST) | cells.matches(values, _ROUNDED)
+    blank |= cells.matches(codes, _NO_CODE if offers else "^(?:0+|x+)$") | (lengths < _SHORTEST * offers)
+    # "R-1.5" is not "R-15", nor "AB12+" "AB12". But an O for a 0 and an I for a 1 are slips.
+    signed = cells.squeezed(pc.replace_substring_regex(written, r"(\d)[.,](\d)\b|\+", r"\1p\2"))
+    data, offsets = arrow.to_strings(signed)
+    data = np.frombuffer(data.tobytes().translate(bytes.maketrans(b"oi", b"01")), np.uint8)
+    return codes, pc.ascii_ltrim(Strings(data, offsets).to_arrow(), "0"), blank
 
 
 class Codes(Kind):
@@ -85,7 +91,7 @@ class Codes(Kind):
 
     def __init__(self, sheet: Sheet) -> None:
         values, self._cell = sheet.cells("code")
-        codes, self._forgiving, blank = read_codes(values)
+        codes, self._forgiving, blank = read_codes(values, offers=sheet.offers)
         self._codes, self._written = cells.searchable(codes), cells.searchable(values)
         self._backwards = cells.searchable(pc.utf8_reverse(codes))
         self._key_of_cell = cells.numbered(self._forgiving, blank)

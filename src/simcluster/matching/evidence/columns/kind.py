@@ -16,6 +16,7 @@ from simcluster.tables import names
 
 # Titles that look alike count for no more than this once a column plainly tells them apart.
 CEILING = 2.0
+NEVER = (np.inf, np.inf)  # a range that holds no score
 _FAIR_TRUST = 0.7  # from here, a cue's floor and ceiling hold in full
 _FULL_TRUST = 0.9
 _CERTAIN = 15  # log odds
@@ -38,7 +39,7 @@ class Cue(NamedTuple):
     ceiling: float = np.inf
     verdict: int = 0  # a `Rank` for one product, or minus a `Rank` for two
     # A person should look at a pair with this cue if its titles score within this range.
-    doubted: tuple[float, float] = (np.inf, np.inf)
+    doubted: tuple[float, float] = NEVER
 
 
 class Kind:

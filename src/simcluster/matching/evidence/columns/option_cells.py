@@ -69,9 +69,14 @@ def _column(sheet: Sheet, place: int) -> _Column:
         return roles.options[place] if place < len(roles.options) else Option("", "")
 
     column = sheet.column(lambda roles: option(roles).column)
-    if any(option(roles).unit for roles in sheet.roles):
-        with_units = arrow.joined([column, sheet.column(lambda roles: option(roles).unit)], " ")
-        column = pc.if_else(arrow.to_arrow(arrow.is_blank(column)), column, with_units)
+    in_headers = [headers.unit_in(option(roles).column) for roles in sheet.roles]
+    if any(in_headers) or any(option(roles).unit for roles in sheet.roles):
+        units = (
+            sheet.column(lambda roles: option(roles).unit),
+            arrow.take(arrow.to_arrow(in_headers), sheet.table_of_row),
+        )
+        is_bare = pc.match_substring_regex(column, r"^\s*[\d.,]+\s*$")
+        column = pc.if_else(is_bare, arrow.joined([column, *units], " "), column)
     values, cell = Cells.of(_gathered(column, sheet.heads))
     keys = cells.squeezed(cells.plain(values))
     blank = cells.is_blank(keys)

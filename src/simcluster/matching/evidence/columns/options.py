@@ -80,6 +80,8 @@ class Options(Kind):
         worded = self.sheet.title_of_row[left] != self.sheet.title_of_row[right]
         asked = (worded & (rivals == 0) & ((here >= 0) | (there >= 0))).nonzero()[0]
         rivals[asked], found, completing[asked] = self._compare_with_titles(left[asked], right[asked])
+        # Sharing "new" or "unisex" says nothing.
+        agree &= self._stated[here] & self._stated[there] & ASPECTS != 0
         agree[asked] |= found
         return np.select(
             [despite, rivals & ASPECTS & ~COLOUR != 0, rivals & COLOUR != 0, rivals != 0, completing, agree],
@@ -127,51 +129,58 @@ class Options(Kind):
         swapped = (side.pairs[earlier] == side.pairs[later]) & (fields[earlier] == fields[later])
         swapped &= side.partners[earlier] > side.partners[later]
         moved[later[swapped]] = True
-        return side.lacked | (moved & (tokens["role"] >= NUMBER))
+        # In a cell of one word, "Lined" is more likely another value than a slip for "Linen".
+        respelt = side.respelt & (not self.sheet.offers)
+        return side.lacked | np.where(tokens["role"] >= NUMBER, moved, respelt)
 
     def _compare_with_titles(self, left: Array, right: Array) -> tuple[Array, Array, Array]:
         """The aspects in which a row's options differ from the other's title; whether that title has one of
         them; and whether the titles differ only in what the options supply.
         """
-        titles, title_of_row = self.sheet.reading, self.sheet.title_of_row
-        rivals, found = np.zeros(len(left), np.int64), np.zeros(len(left), bool)
-        incomplete, supplied = np.zeros(len(left), bool), []
+        rivals, (found, partly) = np.zeros(len(left), np.int64), np.zeros((2, len(left)), bool)
+        supplied = []
         for rows, others in ((right, left), (left, right)):
             asked = (self.keys[rows] >= 0).nonzero()[0]
             rows, others = rows[asked], others[asked]
-            options, title = line_up(self._reading, titles, self.keys[rows], title_of_row[others])
-            rival = options.union(options.lacked, self._aspects) & title.union(
-                title.lacked, self._title_aspects
+            options, title = line_up(
+                self._reading, self.sheet.reading, self.keys[rows], self.sheet.title_of_row[others]
             )
-            rival &= ~self._in_title[rows] & ~self._stated[self.keys[others]]
-            if self.sheet.offers:
-                alike = self._title_finishes[title_of_row[others]] & self._finishes_stated[self.keys[rows]]
-                rival &= ~np.where(alike, COLOUR, 0)
-            rivals[asked] |= rival & ~options.union(options.shared, self._aspects)
-            # A pack of six is not one can, and "Navy Blue" is not all there in "Blue".
-            partly = options.union(options.shared, self._fields) & options.union(options.lacked, self._fields)
-            packed = options.union(options.lacked & self._is_pack[options.tokens], self._fields) & partly != 0
-            unstated = (
-                self._in_title[rows] | self._in_title[others] | self._stated[self.keys[others]]
-            ) & PACK == 0
-            rivals[asked] |= PACK * (packed & unstated)
-            incomplete[asked] |= partly != 0
-            new = options.shared & (self._aspects[options.tokens] & self._in_title[rows[options.pairs]] == 0)
-            found[asked] |= options.total(new) > 0
-            supplied.append(
-                asked[title.pairs[title.shared]].astype(np.int64) << 32 | title.tokens[title.shared]
-            )
+            # "Navy Blue" is not all there in "Blue", nor "6 x 330 ml" in "330ml".
+            split = options.union(options.shared, self._fields) & options.union(options.lacked, self._fields)
+            partly[asked] |= split != 0
+            rivals[asked] |= self._rivals_in_title(options, title, rows, others, split)
+            new = self._aspects[options.tokens] & self._in_title[rows[options.pairs]] == 0
+            found[asked] |= options.total(options.shared & new) > 0
+            supplied.append(_token_keys(asked, title)[title.shared])
+        asked = (found & ~partly).nonzero()[0]
+        completing = np.zeros(len(left), bool)
+        completing[asked] = self._differ_only_in(supplied, asked, left, right)
+        return rivals, found, completing
 
-        asked = (found & ~incomplete).nonzero()[0]
+    def _rivals_in_title(self, options: Side, title: Side, rows: Array, others: Array, split: Array) -> Array:
+        """The aspects in which the options of `rows` differ from the titles of `others`."""
+        rivals = options.union(options.lacked, self._aspects) & title.union(title.lacked, self._title_aspects)
+        rivals &= ~options.union(options.shared, self._aspects)
+        if self.sheet.offers:
+            alike = (
+                self._title_finishes[self.sheet.title_of_row[others]] & self._finishes_stated[self.keys[rows]]
+            )
+            rivals &= ~np.where(alike, COLOUR, 0)
+        packed = options.union(options.lacked & self._is_pack[options.tokens], self._fields) & split != 0
+        rivals |= PACK * packed & ~self._in_title[others]
+        # What both titles state, or both rows' options, has been compared already.
+        return rivals & ~self._in_title[rows] & ~self._stated[self.keys[others]]
+
+    def _differ_only_in(self, supplied: list[Array], asked: Array, left: Array, right: Array) -> Array:
+        """Whether the `asked` pairs' titles differ in some of each side's `supplied` tokens, and no others."""
+        titles, title_of_row = self.sheet.reading, self.sheet.title_of_row
         sides = line_up(titles, titles, title_of_row[left[asked]], title_of_row[right[asked]])
         covered, left_over = np.zeros((2, len(asked)), np.int64)
-        for side, tokens in zip(sides, supplied, strict=True):
+        for side, keys in zip(sides, supplied, strict=True):
             lacked = side.lacked & (titles.tokens["role"][side.tokens] != FILLER)
-            given = np.isin(asked[side.pairs].astype(np.int64) << 32 | side.tokens, tokens)
+            given = np.isin(_token_keys(asked, side), keys)
             covered, left_over = covered + side.total(lacked & given), left_over + side.total(lacked & ~given)
-        completing = np.zeros(len(left), bool)
-        completing[asked] = (covered > 0) & (left_over == 0) & (sides[0].total(sides[0].shared) > 0)
-        return rivals, found, completing
+        return (covered > 0) & (left_over == 0) & (sides[0].total(sides[0].shared) > 0)
 
     @cached_property
     def _title_finishes(self) -> Array:
@@ -211,3 +220,8 @@ class Options(Kind):
 
 def _hashes(tokens: Array) -> Array:
     return np.where((tokens["role"] < SILENT) & (tokens["role"] != FILLER), tokens["stem"], np.uint64(0))
+
+
+def _token_keys(pairs: Array, side: Side) -> Array:
+    """One integer for each token of each of these pairs."""
+    return pairs[side.pairs].astype(np.int64) << 32 | side.tokens

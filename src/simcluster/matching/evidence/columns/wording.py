@@ -7,7 +7,7 @@ import numpy as np
 
 from simcluster.arrays import Array, gather, owners
 from simcluster.matching.align.alignment import align
-from simcluster.matching.align.likeness import EQUAL, LACKED
+from simcluster.matching.align.likeness import EQUAL, LACKED, TYPO
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.text import vocabulary
 from simcluster.text.reading import Reading, read
@@ -29,6 +29,7 @@ class Side(NamedTuple):
     tokens: Array  # its place in the reading
     lacked: Array  # bool
     shared: Array  # bool
+    respelt: Array  # bool: shared only if a typo or another ending is forgiven
     partners: Array  # its partner's place in the other reading, if it is shared
 
     def total(self, chosen: Array) -> Array:
@@ -51,7 +52,17 @@ def line_up(left: Reading, right: Reading, lefts: Array, rights: Array) -> tuple
         pairs, marks = owners(offsets), alignment.marks[positions]
         tokens = (starts[side] - offsets[:-1])[pairs] + np.arange(len(pairs))
         partners = starts[1 - side][pairs] + alignment.partners[positions]
-        sides.append(Side(len(lefts), pairs, tokens, marks == LACKED, marks >= EQUAL, partners))
+        sides.append(
+            Side(
+                len(lefts),
+                pairs,
+                tokens,
+                marks == LACKED,
+                marks >= EQUAL,
+                marks >= TYPO,
+                partners,
+            )
+        )
     return sides[0], sides[1]
 
 
@@ -123,7 +134,7 @@ def on_unrelated_rows(sheet: Sheet, keys: Array, many: int) -> Array:
 
 
 def names_maker(sheet: Sheet, rows: Array) -> Array:
-    """Whether each title has a model code, or begins with a name and goes on in dictionary words."""
+    """Whether each title has a model number, or begins with a name and goes on in dictionary words."""
     reading = sheet.reading
     positions, offsets = gather(reading.offsets, sheet.title_of_row[rows])
     tokens, title = reading.tokens[positions], owners(offsets)
@@ -135,4 +146,9 @@ def names_maker(sheet: Sheet, rows: Array) -> Array:
         return np.bincount(title[chosen], minlength=len(rows))
 
     named = (count(name) > 0) & (count(words & english) >= np.maximum(count(words & ~english), 2))
-    return named | ((count(in_code) > 0) & (count(tokens["role"] < vocabulary.SILENT) > 2))
+    numbered = count((tokens["role"] == vocabulary.NUMBER) & (np.arange(len(title)) > offsets[title])) > 0
+    return (
+        named
+        | (numbered & (count(tokens["role"] < vocabulary.SILENT) > 3))
+        | ((count(in_code) > 0) & (count(tokens["role"] < vocabulary.SILENT) > 2))
+    )
