@@ -128,6 +128,7 @@ def test_cells_that_do_not_part_rows(table, groups, offers, column, one, other):
         ("mpn", "HX-700", "HX-710"),
         ("volume_ml", "500", "750"),
         ("Net Weight (g)", "500", "1000"),
+        ("flavour", "Lemon", "Melon"),
         ("condition", "new", "used"),
     ],
 )

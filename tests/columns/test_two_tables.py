@@ -116,3 +116,12 @@ def test_an_index_keeps_its_roles(table, groups, tmp_path):
     Index.build(path, roles={"option": "Roast"}, fit=False).save(tmp_path / "kept.simidx")
     assert groups(path) == [[1, 2]]
     assert groups(Index.open(tmp_path / "kept.simidx")) == []
+
+
+def test_columns_count_on_a_dask_cluster_too(table, groups, barcode, tmp_path):
+    from distributed import LocalCluster
+
+    rows = [("Sparkling Water", 1), ("Acqua frizzante", 1), ("Dish Soap", 2), ("Dish Soap", 3)]
+    path = table("title,ean", *((title, barcode(number)) for title, number in rows))
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        assert groups(path, scheduler=cluster.scheduler_address, workdir=tmp_path) == [[1, 2]]

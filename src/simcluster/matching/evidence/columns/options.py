@@ -130,8 +130,7 @@ class Options(Kind):
         swapped &= side.partners[earlier] > side.partners[later]
         moved[later[swapped]] = True
         # In a cell of one word, "Lined" is more likely another value than a slip for "Linen".
-        respelt = side.respelt & (not self.sheet.offers)
-        return side.lacked | np.where(tokens["role"] >= NUMBER, moved, respelt)
+        return side.lacked | np.where(tokens["role"] >= NUMBER, moved, side.respelt)
 
     def _compare_with_titles(self, left: Array, right: Array) -> tuple[Array, Array, Array]:
         """The aspects in which a row's options differ from the other's title; whether that title has one of
@@ -151,7 +150,8 @@ class Options(Kind):
             rivals[asked] |= self._rivals_in_title(options, title, rows, others, split)
             new = self._aspects[options.tokens] & self._in_title[rows[options.pairs]] == 0
             found[asked] |= options.total(options.shared & new) > 0
-            supplied.append(_token_keys(asked, title)[title.shared])
+            is_word = self.sheet.reading.tokens["role"][title.tokens] < NUMBER
+            supplied.append(_token_keys(asked, title)[title.shared & ~(title.respelt & is_word)])
         asked = (found & ~partly).nonzero()[0]
         completing = np.zeros(len(left), bool)
         completing[asked] = self._differ_only_in(supplied, asked, left, right)
@@ -172,12 +172,12 @@ class Options(Kind):
         return rivals & ~self._in_title[rows] & ~self._stated[self.keys[others]]
 
     def _differ_only_in(self, supplied: list[Array], asked: Array, left: Array, right: Array) -> Array:
-        """Whether the `asked` pairs' titles differ in some of each side's `supplied` tokens, and no others."""
+        """Whether the `asked` pairs' titles differ in some `supplied` tokens, and in no others."""
         titles, title_of_row = self.sheet.reading, self.sheet.title_of_row
         sides = line_up(titles, titles, title_of_row[left[asked]], title_of_row[right[asked]])
         covered, left_over = np.zeros((2, len(asked)), np.int64)
         for side, keys in zip(sides, supplied, strict=True):
-            lacked = side.lacked & (titles.tokens["role"][side.tokens] != FILLER)
+            lacked = (side.lacked | side.respelt) & (titles.tokens["role"][side.tokens] != FILLER)
             given = np.isin(_token_keys(asked, side), keys)
             covered, left_over = covered + side.total(lacked & given), left_over + side.total(lacked & ~given)
         return (covered > 0) & (left_over == 0) & (sides[0].total(sides[0].shared) > 0)
