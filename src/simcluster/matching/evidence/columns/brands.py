@@ -24,8 +24,9 @@ class _Is(IntEnum):
     UNKNOWN = 0
     SAME = 1
     IN_TITLE = 2
-    OTHER = 3
-    OTHER_VENDOR = 4  # perhaps only the sellers differ
+    ONLY_IN_OTHER_TITLE = 3  # it explains a word that the row's own title lacks
+    OTHER = 4
+    OTHER_VENDOR = 5  # perhaps only the sellers differ
 
 
 class Brands(Kind):
@@ -49,6 +50,7 @@ class Brands(Kind):
             Cue(),
             Cue("", 0.3 * sheet.offers),
             Cue("", 0.3 * sheet.offers),
+            Cue("", 0.8 * sheet.offers),
             Cue(
                 "brands differ",
                 -3,
@@ -67,6 +69,9 @@ class Brands(Kind):
         asked = ((here != there) & (both | self.sheet.offers)).nonzero()[0]
         named = self._is_in_title(left[asked], right[asked]) | self._is_in_title(right[asked], left[asked])
         cues[asked[named]] = _Is.IN_TITLE
+        for rows, others in ((left, right), (right, left)) if self.sheet.offers else ():
+            unnamed = ((cues > 0) & (self.keys[rows] >= 0) & ~self._in_own_title[rows]).nonzero()[0]
+            cues[unnamed[self._is_in_title(rows[unnamed], others[unnamed])]] = _Is.ONLY_IN_OTHER_TITLE
 
         asked = asked[~named & both[asked]]
         left, right = left[asked], right[asked]
@@ -86,6 +91,11 @@ class Brands(Kind):
         found[asked] = find(self._names, self.sheet.titles, self._cell[rows[asked]], titled[asked]).whole
         return found
 
+    @cached_property
+    def _in_own_title(self) -> Array:
+        rows = np.arange(len(self.sheet))
+        return self._is_in_title(rows, rows)
+
     def _are_akin(self, one: Array, other: Array) -> Array:
         """Whether two cells name one maker: one is a part of the other, its initials, or a slip."""
         distinct, pair = np.unique(one.astype(np.int64) << 32 | other, return_inverse=True)
@@ -101,26 +111,18 @@ class Brands(Kind):
         """A vendor is taken for the maker if the title names it, or names no maker or model at all."""
         unsure = self._is_vendor[rows]
         rows = rows[unsure]
-        unsure[unsure] = ~self._is_in_title(rows, rows) & (self._sells[rows] | names_maker(self.sheet, rows))
+        unsure[unsure] = ~self._in_own_title[rows] & (self._sells[rows] | names_maker(self.sheet, rows))
         return unsure
-
-    @cached_property
-    def _share_named(self) -> float:
-        rows = (self.keys >= 0).nonzero()[0]
-        rows = rows[np.argsort(self.sheet.title_of_row[rows], kind="stable")][:: len(rows) // 1000 + 1]
-        return float(self._is_in_title(rows, rows).sum() / max(len(rows), 1))
 
     def calibrate(self, sample: Sample) -> None:
         """Equal titles of two brands are common, as with "Strawberry Jam". So only titles that name their
         maker can show that the column is wrong. A "vendor" column is given less credit.
         """
-        are_brands = self._share_named >= _LEAST_NAMED
+        are_brands = self._in_own_title.sum() >= _LEAST_NAMED * (self.keys >= 0).sum()
         if are_brands and not self.sheet.offers:
             return
         left, right = sample.clear
-        chosen = (
-            names_maker(self.sheet, left) | self._is_in_title(left, left) | self._is_in_title(right, right)
-        )
+        chosen = names_maker(self.sheet, left) | self._in_own_title[left] | self._in_own_title[right]
         if not are_brands:
             chosen |= self._is_vendor[left] | self._is_vendor[right]
         clear, random = self._differ(left[chosen], right[chosen]), self._differ(*sample.random)

@@ -131,7 +131,10 @@ class Codes(Kind):
         return cues
 
     def _compare_equal(self, left: Array, right: Array) -> Array:
-        variants = are_variants(self.sheet, left, right) & (not self.sheet.variants)
+        variants = (self.sheet.title_of_row[left] != self.sheet.title_of_row[right]) & (
+            not self.sheet.variants
+        )
+        variants[variants] = are_variants(self.sheet, left[variants], right[variants])
         vague = variants | ~self._telling[left]
         return np.select([vague, self._unique[left]], [_Is.SAME_BUT_VAGUE, _Is.ONLY], _Is.SAME)
 
