@@ -28,7 +28,7 @@ log = logging.getLogger("simcluster")
 
 # Kernels get every buffer from their caller, so they need no reference counts. `_nrt` turns those off.
 # It is our one private option: without it, comparing titles takes several times as long.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 _COMPILING = not cast(Any, numba.config).DISABLE_JIT
 
@@ -43,6 +43,14 @@ def step(function: F) -> F:
     return register_jitable(**_OPTIONS, forceinline=True)(function)
 
 
+def large_step(function: F) -> F:
+    """Mark a step that calls very many others, and has one caller.
+
+    A step is compiled with all that it calls, and then again in its caller. This one is only pasted there.
+    """
+    return cast(F, numba.njit(**_OPTIONS, inline="always")(function))
+
+
 def switch(steps: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
     """A step `(number, ...)` that calls `steps[number](...)`.
 
@@ -53,7 +61,7 @@ def switch(steps: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
     lines[-1] = f"    return step_{len(steps) - 1}({parameters})"
     names: dict[str, Any] = {"__name__": __name__} | {f"step_{at}": each for at, each in enumerate(steps)}
     exec("\n".join([f"def call_step(number, {parameters}):", *lines]), names)
-    return step(names["call_step"])
+    return large_step(names["call_step"])
 
 
 def kernel(function: F) -> F:
@@ -91,6 +99,7 @@ def fingerprint(function: Any) -> str:
 
 
 def _ingredients(value: Any, seen: set[Any]) -> Iterator[Any]:
+    value = getattr(value, "py_func", value)  # of a large step
     if isinstance(value, FunctionType) and value not in seen:
         seen.add(value)
         code = value.__code__

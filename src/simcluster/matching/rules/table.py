@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.kernels import step, switch
+from simcluster.kernels import large_step, switch
 from simcluster.matching.align.alignment import Title
 from simcluster.matching.features.table import Pair
 from simcluster.matching.rules import codes, order, replacement, sizes, things, words
@@ -70,7 +70,7 @@ def is_soft(rule_numbers: Array) -> Array:
     return rule_numbers > len(HARD)
 
 
-@step
+@large_step
 def apply_rules(one: Title, other: Title, row: Array) -> int:
     """Set the rules' columns, and `Pair.CONFLICT` to the number of the first rule that is certain.
 
