@@ -1,4 +1,8 @@
-"""Lining up the tokens of two titles."""
+"""Lining up the tokens of two titles.
+
+Whether a token is lacked is a coin toss to the processor, and a branch on it is slow. So the loops test
+what is rare first, or join their tests with `&`, which does not branch.
+"""
 
 from typing import Any, NamedTuple
 
@@ -14,6 +18,7 @@ from simcluster.matching.align.likeness import (
     RESPELT,
     common_start,
     likeness,
+    may_be_alike,
     span,
 )
 from simcluster.text.hashing import AND, DENIAL, among, stems_of
@@ -179,7 +184,7 @@ def _match_equals(one: Title, other: Title) -> None:
     held, repeated = _start_side(other)
     repeated |= _start_side(one)[1]
     for at in range(len(tokens)):
-        bit = _bit(tokens[at])
+        bit = stem_bit(tokens[at])
         for there in range(len(others) if held & bit and one.marks[at] == LACKED else 0):
             if tokens[at].stem == others[there].stem and other.marks[there] == LACKED:
                 best = _best_place(one, at, other, there) if repeated & bit else there
@@ -189,7 +194,8 @@ def _match_equals(one: Title, other: Title) -> None:
 
 
 @step
-def _bit(token: Any) -> int:
+def stem_bit(token: Any) -> int:
+    """One of 64 bits, by the token's stem. A title whose tokens all lack the bit lacks the stem."""
     return 1 << as_int(token.stem * DENIAL >> np.uint64(58))
 
 
@@ -200,7 +206,7 @@ def _start_side(title: Title) -> tuple[int, int]:
     for at in range(len(title.tokens)):
         silent = title.tokens[at].role >= SILENT
         title.marks[at], title.partners[at] = IGNORED if silent else LACKED, -1
-        bit = 0 if silent else _bit(title.tokens[at])
+        bit = 0 if silent else stem_bit(title.tokens[at])
         held, repeated = held | bit, repeated | (held & bit)
     return held, repeated
 
@@ -245,20 +251,27 @@ def _initials(title: Title) -> int:
 
 
 @step
+def _opens_compound(title: Title, at: int) -> bool:
+    """Whether a token and the next both have no partner."""
+    return max(title.marks[at], title.marks[at + 1]) <= IGNORED
+
+
+@step
 def _match_compounds(one: Title, other: Title) -> None:
     """Match a token with neighbours that spell it: "wholewheat" and "whole wheat", "2344" and "23-44"."""
     tokens, letters, marks = one.tokens, one.letters, one.marks
     parts, other_letters, other_marks = other.tokens, other.letters, other.marks
-    initials = _initials(other)
+    initials = 0
+    for first in range(len(parts) - 1):
+        initials |= _initial(other, first) * _opens_compound(other, first)
     for at in range(len(tokens)):
         token = tokens[at]
-        if marks[at] != LACKED or not initials & _initial(one, at):
-            continue
-        if token.role == QUANTITY or token.length < (4 if token.role == NUMBER else 2):
+        long_enough = (token.role != QUANTITY) & (token.length >= (4 if token.role == NUMBER else 2))
+        if not (marks[at] == LACKED) * long_enough * (initials & _initial(one, at)):
             continue
         word = letters[span(token, token)]
         for first in range(len(parts) - 1):
-            if other_marks[first] > IGNORED or word[0] != other_letters[parts[first].start]:
+            if word[0] != other_letters[parts[first].start] or not _opens_compound(other, first):
                 continue
             last, length = first, as_int(parts[first].length)
             while length < len(word) and last + 1 < len(parts) and other_marks[last + 1] <= IGNORED:
@@ -282,9 +295,11 @@ def _match_likenesses(one: Title, other: Title) -> None:
     initials = _initials(other)
     for at in range(len(tokens)):
         # Only an amount or a sign can be a form of a token that begins with another letter.
-        hopeful = marks[at] == LACKED and (tokens[at].role != WORD or initials & _initial(one, at) != 0)
+        hopeful = (marks[at] == LACKED) & ((tokens[at].role != WORD) | (initials & _initial(one, at) != 0))
         for there in range(len(others) if hopeful else 0):
-            if other_marks[there] != LACKED:
+            if not (other_marks[there] == LACKED) & may_be_alike(
+                tokens[at], letters, others[there], other_letters
+            ):
                 continue
             if tokens[at].length <= others[there].length:
                 mark = likeness(tokens[at], letters, others[there], other_letters)
@@ -318,7 +333,7 @@ def _ignore_short_ands(one: Title, other: Title) -> None:
     """The "n" of "Mac n Cheese" is an "and" only where the other title has one: not in "Wireless N"."""
     tokens, marks, partners = one.tokens, one.marks, one.partners
     for at in range(1, len(tokens) - 1):
-        if marks[at] == LACKED and among(_SHORT_ANDS, tokens[at].stem):
+        if among(_SHORT_ANDS, tokens[at].stem) and marks[at] == LACKED:
             there = partners[at - 1] + 1
             if there > 0 and partners[at + 1] == there + 1 and other.tokens[there].stem == AND:
                 marks[at] = IGNORED
@@ -331,7 +346,7 @@ def _part_other_accents(one: Title, accents: Array, other: Title, other_accents:
     others, other_marks, other_partners = other.tokens, other.marks, other.partners
     for at in range(len(tokens)):
         there = partners[at]
-        both = marks[at] == EQUAL and tokens[at].flags & others[there].flags & ACCENTED
+        both = tokens[at].flags & ACCENTED and marks[at] == EQUAL and others[there].flags & ACCENTED
         if both and accents[at] != other_accents[there] and tokens[at].stem == others[there].stem:
             marks[at] = other_marks[there] = LACKED
             partners[at] = other_partners[there] = -1

@@ -33,6 +33,17 @@ _FITTING_MM = 100  # shorter things must fit: a 19 mm socket is no 3/4" one
 
 
 @step
+def may_be_alike(one: Any, letters: Array, other: Any, other_letters: Array) -> bool:
+    """A quick test that every pair with a `likeness` passes, in either order."""
+    return (
+        (letters[one.start] == other_letters[other.start])
+        | ((one.role == QUANTITY) & (other.role == QUANTITY))
+        | ((one.role == NUMBER) & (one.value == other.value))
+        | (one.stem ^ other.stem == PLUS_SIGN ^ _PLUS)
+    )
+
+
+@step
 def likeness(one: Any, letters: Array, other: Any, other_letters: Array) -> int:
     """How `one` is a form of `other`, which is at least as long; or LACKED."""
     if one.role == QUANTITY and other.role == QUANTITY:

@@ -1,12 +1,12 @@
 """What two offers share and lack, for the decider that lets wording differ."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, step
-from simcluster.matching.align.alignment import Alignment, Title, sides
+from simcluster.matching.align.alignment import Alignment, Title, sides, stem_bit
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start
 from simcluster.matching.features.table import HEAVIER, LIGHTER, Shared, Side
 from simcluster.matching.rules.replacement import count_replaced
@@ -16,11 +16,24 @@ from simcluster.text.vocabulary import COLOUR, CONTINUES_CODE, EDITION, ENGLISH,
 
 _MOST_LETTERS = 400
 _SHORTEST_CODE = 3
+_TRIGRAMS, _BIGRAMS = 4096, 1024  # slots in their hash tables
+
+
+class _Grams(NamedTuple):
+    """The runs of two and three letters in one title.
+
+    Each title's letters are numbered on from the last title's, so the tables never need clearing.
+    """
+
+    trigrams: Array  # by hash: the number of the first letter of the last title that held it
+    bigrams: Array  # by hash: the number of the letter at which it last began
+    earlier: Array  # for each place in the title: the number at which its bigram began before
 
 
 def measure_overlap(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> None:
     """Fill in the `Shared` and `Side` columns that the two titles settle."""
-    _measure(left, right, alignment, evidence, np.zeros(4096, np.int32))
+    grams = _Grams(*(np.zeros(size, np.int64) for size in (_TRIGRAMS, _BIGRAMS, _MOST_LETTERS)))
+    _measure(left, right, alignment, evidence, grams)
 
 
 @step
@@ -33,7 +46,29 @@ def _with_own_letters(title: Title) -> Title:
 
 @step
 def _trigram(letters: Array, at: int) -> int:
-    return (as_int(letters[at]) * 1543 + as_int(letters[at + 1]) * 71 + letters[at + 2]) & 4095
+    return (as_int(letters[at]) * 1543 + as_int(letters[at + 1]) * 71 + letters[at + 2]) & (_TRIGRAMS - 1)
+
+
+@step
+def _bigram(letters: Array, at: int) -> int:
+    return (as_int(letters[at]) * 37 + letters[at + 1]) & (_BIGRAMS - 1)
+
+
+@step
+def _note_grams(letters: Array, grams: _Grams, origin: int) -> None:
+    """Fill `grams` for a title whose first letter has the number `origin`."""
+    for at in range(len(letters) - 2):
+        grams.trigrams[_trigram(letters, at)] = origin
+    for at in range(len(letters) - 1):
+        slot = _bigram(letters, at)
+        grams.earlier[at], grams.bigrams[slot] = grams.bigrams[slot], origin + at
+
+
+@step
+def _follows(partners: Array, at: int) -> bool:
+    """Whether a token follows the one before it in the other title too."""
+    onward = partners[at] - partners[at - 1]
+    return (partners[at - 1] >= 0) & (onward >= 0) & (onward <= 1)
 
 
 @step
@@ -45,22 +80,23 @@ def _begins(title: Title, at: int, opening: Array) -> bool:
 
 
 @step
-def _longest_piece(code: Array, letters: Array) -> tuple[int, int]:
-    """The start and length of the longest piece of `code` that `letters` holds."""
+def _longest_piece(code: Array, letters: Array, grams: _Grams, origin: int) -> tuple[int, int]:
+    """The start and length of the longest piece of `code`, of two letters or more, that `letters` holds."""
     best_start, best = 0, 0
     for start in range(len(code)):
         if len(code) - start <= max(best, 1):
             break
-        for at in range(len(letters) - 1):
-            if letters[at] == code[start] and letters[at + 1] == code[start + 1]:
-                length = common_start(code[start:], letters[at:])
-                if length > best:
-                    best_start, best = start, length
+        at = grams.bigrams[_bigram(code, start)] - origin
+        while at >= 0:
+            length = common_start(code[start:], letters[at:])
+            if length > max(best, 1):
+                best_start, best = start, length
+            at = grams.earlier[at] - origin
     return best_start, best
 
 
 @step
-def _measure_codes(one: Title, other_letters: Array, row: Array) -> None:
+def _measure_codes(one: Title, other_letters: Array, row: Array, grams: _Grams, origin: int) -> None:
     """Look for each code of `one` in the other title. The main code is the one with the rarest parts."""
     tokens, letters = one.tokens, one.letters
     first, heaviest = 0, 0.0
@@ -74,7 +110,7 @@ def _measure_codes(one: Title, other_letters: Array, row: Array) -> None:
         first = stop
         if not numbered or len(code) < _SHORTEST_CODE:
             continue
-        start, length = _longest_piece(code, other_letters)
+        start, length = _longest_piece(code, other_letters, grams, origin)
         row[Side.CODES] += 1
         row[Side.LONGEST_CODE_FOUND] = max(row[Side.LONGEST_CODE_FOUND], length)
         row[Side.BEST_CODE_SHARE] = max(row[Side.BEST_CODE_SHARE], length / max(len(code), 5))
@@ -88,23 +124,23 @@ def _measure_codes(one: Title, other_letters: Array, row: Array) -> None:
 
 
 @step
-def _measure_side(one: Title, other: Title, row: Array, seen: Array, stamp: int) -> None:
+def _measure_side(one: Title, other: Title, row: Array, grams: _Grams, origin: int) -> None:
     tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
     others, other_letters = other.tokens, other.letters
     covered, phrases, covered_phrases, opening, covered_opening = 0.0, 1e-9, 0.0, 1e-9, 0.0
+    held = 0
+    for there in range(len(others)):
+        held |= stem_bit(others[there])
     for at in range(len(tokens)):
         token, mark = tokens[at], marks[at]
         if mark == IGNORED:
             continue
         share = 0.0 if mark == LACKED else 0.6 if mark == CUT_SHORT else 1.0
-        for there in range(len(others) if mark == LACKED else 0):
+        for there in range(len(others) if mark == LACKED and held & stem_bit(token) else 0):
             if others[there].stem == token.stem:  # a repeated word
                 share = 1.0
-            elif (
-                at == len(tokens) - 1
-                and share == 0
-                and _begins(other, there, letters[-as_int(token.length) :])
-            ):
+        for there in range(len(others) if at == len(tokens) - 1 and share == 0 else 0):
+            if _begins(other, there, letters[-as_int(token.length) :]):
                 share = 0.6  # the title was cut short
         if row[Side.WORDS] == 0:
             row[Side.FIRST_COVERED] = share
@@ -116,7 +152,7 @@ def _measure_side(one: Title, other: Title, row: Array, seen: Array, stamp: int)
         if token.pair_titles > 1:
             rarity = 1 / np.sqrt(np.float32(token.pair_titles))
             phrases += rarity
-            covered_phrases += rarity * (partners[at - 1] >= 0 and 0 <= partners[at] - partners[at - 1] <= 1)
+            covered_phrases += rarity * _follows(partners, at)
         if share > 0:
             continue
         row[Side.LACKED_WEIGHT] += token.weight
@@ -134,13 +170,12 @@ def _measure_side(one: Title, other: Title, row: Array, seen: Array, stamp: int)
     row[Side.COVERED] = covered / (row[Side.WEIGHT] + 1e-9)
     row[Side.COVERED_PHRASES] = covered_phrases / phrases
     row[Side.COVERED_OPENING] = covered_opening / opening
-    for at in range(len(other_letters) - 2):
-        seen[_trigram(other_letters, at)] = stamp
+    _note_grams(other_letters, grams, origin)
     found = 0
     for at in range(len(letters) - 2):
-        found += seen[_trigram(letters, at)] == stamp
+        found += grams.trigrams[_trigram(letters, at)] == origin
     row[Side.COVERED_TRIGRAMS] = found / max(1, len(letters) - 2)
-    _measure_codes(one, other_letters, row)
+    _measure_codes(one, other_letters, row, grams, origin)
 
 
 @step
@@ -166,7 +201,7 @@ def _measure_shared(one: Title, other: Title, row: Array) -> None:
                     break
         elif marks[at] >= EQUAL:
             word = min(word, max(token.titles, others[partners[at]].titles))
-            follows = at > 0 and partners[at - 1] >= 0 and 0 <= partners[at] - partners[at - 1] <= 1
+            follows = at > 0 and _follows(partners, at)
             run = run * follows + token.weight
             row[Shared.LONGEST_RUN] = max(row[Shared.LONGEST_RUN], run)
             if follows and token.pair_titles > 0:
@@ -185,13 +220,13 @@ def _measure_shared(one: Title, other: Title, row: Array) -> None:
 @step
 def _weight(tokens: Any) -> float:
     total = 0.0
-    for token in tokens:
-        total += token.weight
+    for at in range(len(tokens)):
+        total += tokens[at].weight
     return total
 
 
 @kernel
-def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array) -> None:
+def _measure(left: Any, right: Any, alignment: Any, evidence: Array, grams: _Grams) -> None:
     for pair in range(len(evidence)):
         one, other = sides(left, right, alignment, pair)
         if _weight(one.tokens) > _weight(other.tokens):
@@ -200,5 +235,6 @@ def _measure(left: Any, right: Any, alignment: Any, evidence: Array, seen: Array
         row[Shared.REPLACED] = count_replaced(one, other)
         one, other = _with_own_letters(one), _with_own_letters(other)
         _measure_shared(one, other, row)
-        _measure_side(one, other, row[LIGHTER:HEAVIER], seen, 2 * pair + 1)
-        _measure_side(other, one, row[HEAVIER:], seen, 2 * pair + 2)
+        for side, first in enumerate((LIGHTER, HEAVIER)):
+            _measure_side(one, other, row[first:], grams, (2 * pair + side + 1) * _MOST_LETTERS)
+            one, other = other, one

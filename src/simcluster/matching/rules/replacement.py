@@ -118,7 +118,9 @@ def _are_two_words(token: Any, letters: Array, rival: Any, other_letters: Array)
 @step
 def _abbreviates(short: Array, word: Array) -> bool:
     """Whether the word holds these letters in order, as "deluxe" does "dlx"."""
+    if short[0] != word[0] or not 1 < len(short) < min(len(word), 7):
+        return False
     found = 0
     for letter in word:
         found += found < len(short) and letter == short[found]
-    return found == len(short) and short[0] == word[0] and 1 < len(short) < min(len(word), 7)
+    return found == len(short)

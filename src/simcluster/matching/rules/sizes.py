@@ -34,11 +34,11 @@ def other_amount(one: Title, other: Title, row: Array) -> int:
     found = NO
     for at in range(len(one.tokens)):
         token = one.tokens[at]
-        if one.marks[at] != LACKED or not _is_amount(token):
+        if not _is_amount(token) or one.marks[at] != LACKED:
             continue
         for there in range(len(other.tokens)):
             rival = other.tokens[there]
-            if other.marks[there] != LACKED or not _is_amount(rival) or rival.dimension != token.dimension:
+            if rival.dimension != token.dimension or not _is_amount(rival) or other.marks[there] != LACKED:
                 continue
             ratio = max(token.value, rival.value) / min(token.value, rival.value)
             comparable = ratio < 200

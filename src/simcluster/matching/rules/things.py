@@ -87,7 +87,7 @@ def _added_noun(title: Title) -> int:
     tokens, marks = title.tokens, title.marks
     for at in range(len(tokens)):
         token = tokens[at]
-        if marks[at] == LACKED and at == 0 and token.kind == ACCESSORY and among(_COVERINGS, token.stem):
+        if at == 0 and marks[at] == LACKED and token.kind == ACCESSORY and among(_COVERINGS, token.stem):
             return at  # "Coque iPhone 12"
         if token.flags & HEAD and (marks[at] == LACKED or marks[at] == CUT_SHORT) and token.kind >= ARTICLE:
             return at
@@ -102,9 +102,9 @@ def names_bundle(one: Title, other: Title, row: Array) -> int:
     """`one` is a bundle of `other` and something more: "Console with 2 Controllers Bundle"."""
     bundled, more = False, False
     for at in range(len(one.tokens)):
-        if one.marks[at] == LACKED:
-            bundled |= one.tokens[at].kind == FORM and among(_BUNDLES, one.tokens[at].stem)
-            more |= one.tokens[at].kind >= ARTICLE
+        token, lacked = one.tokens[at], one.marks[at] == LACKED
+        bundled |= token.kind == FORM and among(_BUNDLES, token.stem) and lacked
+        more |= lacked & (token.kind >= ARTICLE)
     for there in range(len(other.tokens) if bundled and more else 0):
         if other.marks[there] == LACKED and other.tokens[there].kind >= FORM:
             return NO
@@ -133,10 +133,9 @@ def comes_alone(one: Title, other: Title, row: Array) -> int:
     """
     tokens, bare = one.tokens, False
     for at in range(1, len(tokens)):
-        if one.marks[at] != LACKED:
-            continue
-        bare |= among(_BARE, tokens[at].stem)
-        if among(_ONLY, tokens[at].stem) and not among(_BARE, tokens[at - 1].stem):
+        lacked = one.marks[at] == LACKED
+        bare |= among(_BARE, tokens[at].stem) & lacked
+        if among(_ONLY, tokens[at].stem) and lacked and not among(_BARE, tokens[at - 1].stem):
             piece = (tokens[at - 1].kind == FORM or tokens[at - 1].kind == ACCESSORY) and one.marks[
                 at - 1
             ] == LACKED

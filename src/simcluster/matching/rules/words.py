@@ -79,5 +79,5 @@ def _count_editions(title: Title, coded: bool) -> int:
     for at in range(len(title.tokens)):
         token = title.tokens[at]
         denied = token.flags & DENIED != 0 and not coded
-        count += title.marks[at] == LACKED and (token.role == EDITION or is_outsize(token) or denied)
+        count += (token.role == EDITION or is_outsize(token) or denied) and title.marks[at] == LACKED
     return count
