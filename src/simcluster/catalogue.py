@@ -8,6 +8,7 @@ import numpy as np
 
 from simcluster.arrays import Array, Strings, offsets_of, stable_order
 from simcluster.options import Settings
+from simcluster.parallel import map_blocks
 from simcluster.tables.id_lookup import IdLookup
 from simcluster.tables.rows import Rows
 from simcluster.text.cleaning import clean, clean_keeping_sizes
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from simcluster.vectors.tfidf import Tfidf
 
 T = TypeVar("T")
+
+_WORTH_A_THREAD = 2000  # rows
 
 
 class stage(Generic[T]):  # noqa: N801
@@ -175,6 +178,8 @@ class Catalogue:
         """What the pair scorer knows of each title."""
         from simcluster.matching.features.pairs import Corpus, sketch
 
+        if self.rows.titles.size >= _WORTH_A_THREAD and not self.borrowed:
+            self.fit_beside("counted")
         reading, postings = self.counted
         return Corpus(reading, sketch(self.vectors), postings)
 
@@ -184,6 +189,27 @@ class Catalogue:
         from simcluster.matching.evidence.columns import IndexColumns
 
         return IndexColumns(self)
+
+    def compute(self, *stages: str) -> None:
+        """Compute these stages side by side. None may need another of them."""
+        map_blocks(lambda at, _: getattr(self, stages[at]), len(stages), 1)
+
+    def fit_beside(self, *stages: str) -> None:
+        """Compute `vectors` beside stages that need only `tokens`. The fit leaves Python free for them."""
+        # Importing SciPy and looking for BLAS come first: they can deadlock with another thread's imports.
+        import scipy.sparse  # noqa: F401
+
+        from simcluster.vectors.blas import one_blas_thread
+
+        _ = self.tokens, self.pretrained.load(self.settings.vectors)  # Ctrl-C can stop a download only here
+        with one_blas_thread():
+            self.compute("vectors", *stages)
+
+    def tokens_as_written(self, titles: Array) -> Tokens:
+        """The tokens of some distinct titles, without cleaning."""
+        if "tokens" in vars(self) and self.cleaned is self.titles:
+            return self.tokens.take(titles)
+        return tokenize(self.rows.titles.take(self.distinct.first_rows[titles]))
 
     def with_titles(self, ids: Strings, titles: Strings, *, refit: bool = True) -> "Catalogue":
         """A catalogue of other titles, with the same settings. Without `refit` it borrows this one's fit."""

@@ -7,7 +7,6 @@ from simcluster.catalogue import Catalogue
 from simcluster.matching.graph import first_of_each
 from simcluster.tables.ordering import values_of_cells
 from simcluster.tables.rows import Rows
-from simcluster.text.tokens import tokenize
 from simcluster.vectors.starter import is_english
 
 
@@ -32,7 +31,7 @@ def choose_representatives(
     rows = (np.bincount(groups)[groups] > 1).nonzero()[0]
     titles, of_row = np.unique(catalogue.distinct.of_row[rows], return_inverse=True)
     texts = catalogue.rows.titles.take(catalogue.distinct.first_rows[titles])
-    tokens = tokenize(texts)
+    tokens = catalogue.tokens_as_written(titles)
     unknown = ~is_english(tokens.words) & np.array(
         [word.isalpha() and len(word) > 3 for word in tokens.words], bool
     )

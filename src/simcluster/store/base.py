@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simcluster import parallel, progress
+from simcluster import progress
 from simcluster.arrays import Strings, save_arrays
 from simcluster.catalogue import Catalogue, Distinct, stage
 from simcluster.options import Baseline, Cleaning, Settings
@@ -37,13 +37,8 @@ def prepare(catalogue: Catalogue) -> None:
     if isinstance(catalogue, StoredCatalogue):
         catalogue.files.check(fully=True)
         return
-
-    def compute(stages: tuple[str, ...], start: int, stop: int) -> None:
-        getattr(catalogue, stages[start])
-
-    _ = catalogue.tokens
-    for stages in ("vectors", "counted", "id_lookup", "lexicon"), ("dense", "corpus"):
-        parallel.map_blocks(partial(compute, stages), len(stages), 1)
+    catalogue.fit_beside("counted", "id_lookup", "lexicon")
+    catalogue.compute("dense", "corpus")
 
 
 @dataclass

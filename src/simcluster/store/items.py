@@ -188,7 +188,7 @@ class Items:
     def _base_rows(self, ids: Sequence[str]) -> dict[str, int]:
         if strays := [id for id in ids if not isinstance(id, str)]:
             raise InputError(f"Ids are text, so give {str(strays[0])!r}, not {strays[0]!r}.")
-        rows = self.base.id_lookup.find(self.base.rows.ids, ids)
+        rows = self.base.id_lookup.find(self.base.rows.ids, ids) if ids else {}  # building it takes a while
         return rows if self.alive is None else {id: row for id, row in rows.items() if self.alive[row]}
 
     def _batch_of(self, added: Iterable[_Row], added_columns: tuple[str, ...]) -> _Batch:

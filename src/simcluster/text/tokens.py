@@ -54,6 +54,11 @@ class Tokens(NamedTuple):
     def size(self) -> int:
         return len(self.offsets) - 1
 
+    def take(self, texts: Array) -> "Tokens":
+        """The tokens of these texts, without `signed`. All the words stay."""
+        positions, offsets = gather(self.offsets, texts)
+        return Tokens(self.words, self.ids[positions], self.gaps[positions], self.accents[positions], offsets)
+
 
 def _spell_number(number: str) -> str:
     """One spelling for each number: "1,000" is "1000", and "0,50" and ".5" are "0.5"."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from simcluster.arrays import Array, gather, owners
+from simcluster.arrays import Array, owners
 from simcluster.text.tokens import Tokens
 from simcluster.vectors import weights
 from simcluster.vectors.average import average
@@ -83,10 +83,7 @@ def _sample(tokens: Tokens) -> Tokens:
     """Evenly spaced texts with about SAMPLE_TOKENS tokens in all."""
     texts = np.flatnonzero(np.diff(tokens.offsets))
     count = min(len(texts), 1 + len(texts) * SAMPLE_TOKENS // len(tokens.ids))
-    positions, offsets = gather(tokens.offsets, texts[np.arange(count) * len(texts) // count])
-    return Tokens(
-        tokens.words, tokens.ids[positions], tokens.gaps[positions], tokens.accents[positions], offsets
-    )
+    return tokens.take(texts[np.arange(count) * len(texts) // count])
 
 
 def _common_pairs(sample: Tokens) -> tuple[Array, Pairs]:
