@@ -4,19 +4,20 @@ DATA holds the folders pricerunner, abt_buy and amazon_google; docs/accuracy.md 
 """
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 from training import figures, fitting
 from training.fitting import Examples
-from training.views import POOLED, PUBLIC_SETS, View, training_views
+from training.views import POOLED, PUBLIC_SETS, SAMPLED_SET, View, training_views
 
 from simcluster.arrays import save_arrays
 from simcluster.matching.features.table import CONTEXT_FEATURES, GROUP_FEATURES, OFFERS_FEATURES, Pair
 from simcluster.matching.model.scorer import FEATURE_NAMES, WEIGHTS, Scorer
 
-_PAIR_TREES, _CONTEXT_TREES, _GROUP_TREES = 100, 120, 60
+_PAIR_TREES, _CONTEXT_TREES, _GROUP_TREES = 120, 100, 40
 _FROM_VECTORS = (
     "GLOVE",
     "SWAP_IN_USE",
@@ -31,24 +32,25 @@ _FROM_VECTORS = (
 def train(views: list[View], pairs: list[Examples], strict: np.ndarray, blind_to: tuple[str, ...]) -> Scorer:
     """Fit the three models in turn, each to what the one before it finds."""
 
-    def first_model(examples: list[Examples]) -> Scorer:
-        trees = fitting.fit_trees(examples, OFFERS_FEATURES, _PAIR_TREES, blind_to)
+    def first_model(chosen: Callable[[str], bool]) -> Scorer:
+        trees = fitting.fit_trees(
+            [each for each in pairs if chosen(each.name)], OFFERS_FEATURES, _PAIR_TREES, blind_to
+        )
         return Scorer(strict, trees, trees, trees, np.array(FEATURE_NAMES))
 
-    # On a user's data the first model is less sure than on its own training sets. So half of the views are
-    # scored by one that has seen only the other kind of data, real or invented.
-    scorer, rng = first_model(pairs), np.random.default_rng(0)
-    strangers = {
-        real: first_model([each for each in pairs if (each.name in PUBLIC_SETS) != real])
-        for real in (False, True)
-    }
-    scored = []
-    for view in views:
-        firsts = [scorer, strangers[view.name in PUBLIC_SETS]]
-        scored += [
-            fitting.Scored.of(view, first)
-            for first in (firsts if view.whole else [firsts[int(rng.random() < 0.5)]])
-        ]
+    # On a user's data the first model is less sure than on its own training sets. So about half of the views
+    # are scored by one that has not seen their set.
+    scorer, scored = first_model(lambda name: True), []
+    invented_only = first_model(lambda name: name.startswith("invented"))
+    real_only = first_model(lambda name: not name.startswith("invented"))
+    for_samples = first_model(lambda name: not name.startswith(SAMPLED_SET))
+    for number, view in enumerate(views):
+        firsts = [scorer, invented_only if view.name in PUBLIC_SETS else real_only]
+        if not view.whole:
+            firsts = [
+                for_samples if view.sampled else firsts[int(np.random.default_rng(number).random() < 0.5)]
+            ]
+        scored += [fitting.Scored.of(view, first) for first in firsts]
     contexts = [fitting.context_examples(each) for each in scored]
     scorer = scorer._replace(
         context_trees=fitting.fit_trees(contexts, CONTEXT_FEATURES, _CONTEXT_TREES, blind_to)
@@ -93,7 +95,7 @@ def main() -> None:
     figures.print_figures("trained on", views, scorer)
     for name in () if args.quick else PUBLIC_SETS:
         others = [view for view in views if view.name != name]
-        scorer = train(others, [each for each in pairs if each.name != name], strict, blind_to)
+        scorer = train(others, [each for each in pairs if not each.name.startswith(name)], strict, blind_to)
         figures.print_figures("left out", [view for view in views if view.name == name], scorer)
 
 

@@ -17,10 +17,12 @@ from simcluster.matching.features.pairs import measure
 from simcluster.matching.features.table import (
     STRICT_WIDTH,
     Groups,
+    Neighbourhood,
     Pair,
 )
 from simcluster.matching.graph import REACH, Edges, Graph, ends_of, pair_keys
 from simcluster.matching.grouping.linkage import Linkage
+from simcluster.matching.judges.context import Context
 from simcluster.matching.model.forest import DEPTH, Forest
 from simcluster.matching.model.scorer import Scorer
 from simcluster.options import Settings
@@ -29,8 +31,16 @@ from simcluster.tables.read import read_rows
 from .views import View
 
 _HERE = Path(__file__).parent
-_MOST_EXAMPLES = 25_000  # of a whole set; the rest are stood in for by weight
+_MOST_EXAMPLES = 20_000  # of a whole set; the rest are stood in for by weight
 _STAGES = (0.5, 0.25)  # thresholds of the mean score
+# How much the true pairs of each set count, and those of its small tables beside them.
+_SHARES, _SMALL_SHARE = {"pricerunner": 1.5, "invented goods": 2, "invented devices": 1.5}, 0.2
+# Invented products have more siblings than real ones, which would make every score too low.
+_SIBLING_WEIGHTS = {"invented goods": 0.35, "invented devices": 0.6}
+# A feature of a whole table would let the trees recognise each view, and turn sharply between two.
+# So it is blurred.
+_OF_WHOLE_TABLE = [Neighbourhood.PARTNERED_LOW, Neighbourhood.PARTNERED_HIGH, Neighbourhood.TRIANGLES]
+_BLUR = 0.12
 _LARGE_VIEW = 1000  # true pairs
 
 
@@ -98,61 +108,78 @@ class Scored(NamedTuple):
 
     view: View
     edges: Edges
-    features: np.ndarray
+    context: Context
 
     @classmethod
     def of(cls, view: View, scorer: Scorer) -> "Scored":
         judge = view.comparison(scorer).judge
         edges, carried, _ = judge.find_pairs(judge.plan(view.nodes, 0.5), np.empty(0, np.int64))
-        return cls(view, edges, judge.context(edges, carried, view.nodes))
+        return cls(view, edges, Context(judge.corpus, judge.words, view.nodes, edges, carried))
 
 
 def context_examples(scored: Scored) -> Examples:
-    view, edges, features = scored
+    view, edges, context = scored
     same = view.products[edges.left] == view.products[edges.right]
-    open_question = ~edges.conflicts & (edges.scores < 1)
+    open_question = ~edges.conflicts & (edges.scores < 1) & ~view.nodes.share_source(edges.left, edges.right)
     chance = np.where(same, 1, np.clip(5 * edges.scores, 0.1, 1)) * open_question
-    return _sample(view, features, same, chance, np.ones(len(same)))
+    examples = _sample(view, context.features, same, chance, _weights_of(view, same))
+    noise = np.random.default_rng(len(same)).normal(0, _BLUR, (len(examples.same), len(_OF_WHOLE_TABLE)))
+    examples.features[:, _OF_WHOLE_TABLE] += noise
+    return examples
 
 
 def group_examples(scored: Scored, scorer: Scorer) -> Examples:
     """Pairs of groups at several stages of merging. Two are the same if most pairs across them are."""
-    view, edges, features = scored
-    judge, parts = view.comparison(scorer).judge, []
-    edges = edges._replace(scores=judge.settled(edges, features, scorer.context_trees.predict(features)))
+    view, edges, context = scored
+    edges, parts = edges._replace(scores=context.settled(context.scores(scorer.context_trees))), []
     linkage = Linkage(
         Graph(edges, np.zeros(len(view.products)), REACH), view.nodes, np.empty((0, 2), np.int32)
     )
     for threshold in _STAGES:
         linkage.merge_by_mean(threshold)
-        keys, features = measure_groups(judge.corpus.reading, judge.words, view.nodes, linkage.groups, edges)
+        keys, features = measure_groups(view.nodes, linkage.groups, edges)
         members = csr_array((np.ones(len(view.products)), (linkage.groups, view.products)))
         left, right = (members[ends] for ends in ends_of(keys))
         parts.append((features, 2 * left.multiply(right).sum(axis=1) >= left.sum(axis=1) * right.sum(axis=1)))
     features, same = map(np.concatenate, zip(*parts, strict=True))
     chance = np.where(same, 1, np.clip(4 * features[:, Groups.BEST], 0.2, 1))
-    return _sample(view, features, same, chance, np.ones(len(same)))
+    return _sample(view, features, same, chance, _weights_of(view, same))
+
+
+def _weights_of(view: View, same: np.ndarray) -> np.ndarray:
+    return np.where(same | view.small, 1, _SIBLING_WEIGHTS.get(view.name, 1))
 
 
 def _sample(
     view: View, features: np.ndarray, same: np.ndarray, chance: np.ndarray, weights: np.ndarray
 ) -> Examples:
     """Keep each pair by its chance. A large view counts by the root of its size."""
-    chance = chance * min(1.0, _MOST_EXAMPLES * (1 if view.whole else 0.12) / (1 + chance.sum()))
+    chance = chance * min(1.0, _MOST_EXAMPLES * (1 if view.whole else 0.08) / (1 + chance.sum()))
     kept = np.random.default_rng(0).random(len(same)) < chance
     share = min(1.0, (_LARGE_VIEW / max(same.sum(), 1)) ** 0.5)
-    return Examples(view.name, features[kept], same[kept], share * weights[kept] / chance[kept], view.small)
+    return Examples(
+        view.name + " samples" * view.sampled,
+        features[kept],
+        same[kept],
+        share * weights[kept] / chance[kept],
+        view.small,
+    )
 
 
 def fit_trees(
     examples: list[Examples], directions: dict[str, int], trees: int, blind_to: tuple[str, ...] = ()
 ) -> Forest:
     """The trees do not see the features whose names end as one of `blind_to` does."""
-    # A set too counts by the root of its size. Its small tables count as another set.
     positives: Counter[tuple[str, bool]] = Counter()
     for each in examples:
         positives[each.name, each.small] += each.weights[each.same].sum()
-    weights = np.concatenate([each.weights / np.sqrt(positives[each.name, each.small]) for each in examples])
+    shares = [_SHARES.get(each.name, 1) * (_SMALL_SHARE if each.small else 1) for each in examples]
+    weights = np.concatenate(
+        [
+            share * each.weights / positives[each.name, each.small]
+            for share, each in zip(shares, examples, strict=True)
+        ]
+    )
     features = np.concatenate([each.features for each in examples])
     features[:, [name.endswith(blind_to) for name in directions]] = 0
     model = HistGradientBoostingClassifier(

@@ -15,6 +15,7 @@ import pandas as pd
 from .languages import ENGLISH, choices, invent_name, invent_word, translate
 
 DEVICES = tomllib.loads((Path(__file__).parent / "devices.toml").read_text())
+_MOST_OFFERS = 4000  # roughly
 _COLOURS = ["black", "white", "silver", "grey", "red", "blue"]
 _EDITIONS = ["pro", "plus", "max", "mini", "lite", "ultra", "ii", "iii", "s", "x"]
 _SHOP_TALK = (
@@ -40,12 +41,23 @@ def invent_devices(lines: int, seed: int) -> pd.DataFrame:
     kinds = rng.sample(DEVICES["kinds"], rng.choice([2, 5, len(DEVICES["kinds"])]))
     brands = [(invent_name(rng), rng.sample(kinds, 2)) for _ in range(lines // rng.choice([6, 15, 30]) + 1)]
     named, with_parts = rng.choice([0, 0.3, 0.8]), rng.choice([0, 0.1, 0.3])
-    devices = [each for _ in range(lines) for each in _line(rng, *rng.choice(brands), rng.random() < named)]
+    words = [invent_name(rng).split()[0] for _ in range(1000)]
+    narrow = seed % 3 == 0
+    if narrow:  # a few brands use the same few words for their lines, so that no word is rare
+        brands, words, named = (
+            [(brand, kinds[:2]) for brand, _ in brands[:1] * 3 + brands[1:4]],
+            words[:8],
+            0.9,
+        )
+    made = (_line(rng, *rng.choice(brands), words, rng.random() < named) for _ in range(lines))
+    devices = list({(each.brand, each.series, each.model): each for line in made for each in line}.values())
     devices += [each for device in devices if rng.random() < with_parts for each in _parts(rng, device)]
     languages = rng.choice([[ENGLISH], [ENGLISH], [seed + 1], [ENGLISH, ENGLISH, *range(seed + 1, seed + 6)]])
-    shops, popularity = rng.choice([(4, 1), (12, 1), (30, 1), (12, 3), (30, 2), (60, 5)])
+    shops, popularity = rng.choice([(4, 1), (12, 1), (30, 1), (12, 3), (30, 2), (60, 5), (200, 14)])
+    shops, popularity = rng.choice([(60, 5), (200, 14)]) if narrow else (shops, popularity)
     mess = rng.choice([0.4, 1, 1, 1.5])
     habits = [_habits(rng, mess) | {"language": rng.choice(languages)} for _ in range(shops)]
+    devices = devices[: _MOST_OFFERS // (4 * popularity)]
     offers = []
     for truth, device in enumerate(devices):
         count = int(rng.paretovariate(1.1) * rng.choice([1, 1, 2, 3]) * (1 if device.part else popularity))
@@ -58,10 +70,12 @@ def _letters(rng: random.Random, most: int, least: int = 0) -> str:
     return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(least, most)))
 
 
-def _line(rng: random.Random, brand: str, kinds: list[dict[str, Any]], named: bool) -> list[_Device]:
+def _line(
+    rng: random.Random, brand: str, kinds: list[dict[str, Any]], words: list[str], named: bool
+) -> list[_Device]:
     """Siblings differ in their code or name, or else in an edition or a size."""
-    kind, series = rng.choice(kinds), invent_name(rng) * (named or rng.random() < 0.5)
-    prefix, ending, name = _letters(rng, 4, 1), _letters(rng, 3), invent_name(rng).split()[0]
+    kind, series = rng.choice(kinds), rng.choice(words) * (named or rng.random() < 0.5)
+    prefix, ending, name = _letters(rng, 4, 1), _letters(rng, 3), rng.choice(words)
     number, article = rng.randrange(1, 10 ** rng.choice([2, 3, 4, 5])), rng.randrange(10**3, 10**6)
     values = [choices(spec) for spec in kind["specs"]]
     specs, devices = [rng.choice(each) for each in values], {}
@@ -75,7 +89,7 @@ def _line(rng: random.Random, brand: str, kinds: list[dict[str, Any]], named: bo
         elif change < 0.55:
             prefix = prefix[: rng.randrange(len(prefix) + 1)] + _letters(rng, 2, 1)
         elif change < 0.8:
-            ending, name = _letters(rng, 3, 1), invent_name(rng).split()[0]
+            ending, name = _letters(rng, 3, 1), rng.choice([*words, ""])
         edition = f" {rng.choice(_EDITIONS)}" * (0.8 <= change < 1)
         model = f"{name}{edition} {specs[0]}" if named else f"{prefix}{number}{ending}{edition}"
         own_number = f"{prefix}{article + sibling * rng.choice([1, 10])}-{rng.randrange(100):02}{ending}"
@@ -98,6 +112,7 @@ def _habits(rng: random.Random, mess: float) -> dict[str, Any]:
     odd = ("spaced", "region", "stock number", "no brand", "foreign", "talk", "twice")
     return habits | {
         **{name: mess * rng.choice([0, 0, 0.1, 0.6]) for name in odd},
+        "omit": mess * rng.choice([0, 0, 0.03, 0.1]),
         "patter": mess * rng.choice([0, 0.1, 0.3, 0.5]),
         "no model": mess * rng.choice([0, 0, 0, 0.05, 0.1, 0.5]),
         "signature": f"| {invent_name(rng)} {invent_word(rng)}" * (rng.random() < 0.15 * mess),
@@ -109,7 +124,7 @@ def _write(rng: random.Random, device: _Device, habits: dict[str, Any]) -> str:
         return rng.random() < habits[habit]
 
     code, _, rest = device.model.partition(" ")
-    named = code.isalpha()
+    named = not any(map(str.isdigit, code))
     code += rng.choice(["uk", "gb", "eu", "/01", device.colour[0]]) * (sometimes("region") and not named)
     if sometimes("spaced"):
         code = rng.choice(" -").join(re.findall(r"\d+|\D+", code))
@@ -147,4 +162,4 @@ def _write(rng: random.Random, device: _Device, habits: dict[str, Any]) -> str:
         " ".join(words[: rng.randint(1, 4)]) * (sometimes("twice") and rng.random() < 0.5),
         habits["signature"],
     ]
-    return " ".join(" ".join(words).split()) or names[0]
+    return " ".join(word for word in " ".join(words).split() if not sometimes("omit")) or names[0]

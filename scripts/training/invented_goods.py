@@ -84,6 +84,8 @@ def _habits(rng: random.Random, mess: float) -> dict[str, float]:
     }
     habits |= {name: mess**0.5 * rng.choice([0.02, 0.2, 0.8]) for name in ("no size", "reorder", "terse")}
     return habits | {
+        "omit": mess * rng.choice([0, 0.03, 0.12]),
+        "aside": mess * rng.choice([0, 0.1, 0.4]),
         "inflect": mess * rng.choice([0, 0.05, 0.2]),
         "abbreviate": mess * rng.choice([0, 0, 0.03, 0.2]),
         "width": rng.choice([20, 24, 30, 40, 199, 199, 199]) if mess > 0.5 else 199,
@@ -99,6 +101,11 @@ def _write(
     patter = choices(GOODS[product.aisle]["patter"])
     described = [word for word in product.boilerplate.split() if not sometimes("terse")]
     described += [rng.choice(patter) for _ in range(2) if sometimes("patter")]
+    if sometimes("aside"):  # something true of this product that few shops mention
+        aside = random.Random(f"{product.brand} {product.kind} {rng.randrange(3)}")
+        described.append(
+            aside.choice([invent_name(aside), aside.choice(choices(GOODS[product.aisle]["kinds"]))])
+        )
     kind = product.kind
     if sometimes("own word") and rng.random() < 0.5:
         kind = rng.choice([kind.split()[-1], translate(kind, language + 100) if language else kind, ""])
@@ -113,6 +120,7 @@ def _write(
     size = "" if sometimes("no size") else rng.choice([product.size, product.size.replace(" ", "")])
     brand = "" if sometimes("no brand") else product.brand
     words = " ".join(rng.choice([[brand, *parts, size]] * 5 + [[*parts, size, brand]])).split()
+    words = [word for word in words if not sometimes("omit")]
     for at, word in enumerate(words):
         if word.isalpha() and sometimes("abbreviate"):
             words[at] = word[: rng.choice([3, 4, 5])]

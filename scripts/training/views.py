@@ -20,6 +20,7 @@ from .invented_devices import invent_devices
 from .invented_goods import invent_goods
 
 PUBLIC_SETS = ("pricerunner", "abt_buy", "amazon_google")
+SAMPLED_SET = "pricerunner"  # the one with many shops
 POOLED, LINKED = ("offers", "source"), ("one-to-one", "match")
 _MARKETS = 24  # of each invented kind
 _SMALL_TABLES, _CLOSEST, _TWINS_IN_SMALL_TABLES = 300, 4, 0.25
@@ -35,6 +36,7 @@ class View:
     truth: np.ndarray  # each row's product
     shops: np.ndarray
     whole: bool = False  # the set as it is published, so that its figure is worth printing
+    sampled: bool = False  # some of its products, drawn by lot
     small: bool = False
 
     def __post_init__(self) -> None:
@@ -135,6 +137,11 @@ def _public_views(name: str, offers: pd.DataFrame, rng: np.random.Generator) -> 
     kept = ~shuffled["truth"].duplicated() | (rng.random(len(offers)) < 0.01)
     yield from views_of(name, shuffled[kept], ("offers",) if many_shops else modes)
     if many_shops:
+        # Chosen products, each with several offers. Their siblings are mostly left out.
+        counts = offers["truth"].value_counts().sort_index()
+        for least, size in (1, 1500), (2, 500), (3, 300), (3, 1000), (4, 600), (5, 150):
+            chosen = rng.choice(counts.index[counts >= least], size, replace=False)
+            yield from views_of(name, offers[offers["truth"].isin(chosen)], modes, sampled=True)
         largest = offers["shop"].value_counts().index[:8]
         for two in zip(largest[::2], largest[1::2], strict=True):
             yield from views_of(name, offers[offers["shop"].isin(two)], LINKED)
@@ -150,6 +157,9 @@ def _invented_views(name: str, offers: pd.DataFrame, rng: np.random.Generator) -
     yield from small_tables(pooled[0], 2 * _SMALL_TABLES // _MARKETS, rng)
     for size in (6, 15, 40):
         yield from views_of(name, _neighbours(offers, size, rng), (rng.choice(POOLED),))
+    if len(offers) > 6 * offers["truth"].nunique():  # large groups, but few of a product's siblings
+        chosen = rng.choice(offers["truth"].unique(), offers["truth"].nunique() // 3, replace=False)
+        yield from views_of(name, offers[offers["truth"].isin(chosen)], ("offers",))
     # Two lists, each with one offer of a product at most, or a right one that holds several.
     left, right = (offers[offers["shop"].astype(int) % 2 == side].assign(shop=str(side)) for side in (0, 1))
     left, once = left.drop_duplicates("truth"), right.drop_duplicates("truth")

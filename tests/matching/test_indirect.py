@@ -3,7 +3,7 @@ import numpy as np
 from simcluster.catalogue import Catalogue
 from simcluster.jobs.nodes import compare_pooled
 from simcluster.matching.candidates.indirect import follow_partners
-from simcluster.matching.candidates.join import score_pairs
+from simcluster.matching.candidates.join import Found, score_pairs
 from simcluster.matching.graph import Edges
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import Settings
@@ -12,13 +12,15 @@ from simcluster.tables.read import read_rows
 TITLES = ["Norvix KT410", "Norvix Kettle KT410", "Norvix KT410 Steel Kettle", "Norvix KT410 Kettle, Cordless"]
 
 
-def reached(scores, conflicts):
+def reached(scores, conflicts, floor=0.5):
     """The pairs that are known after starting from the chain 0-1, 1-2, 2-3."""
     catalogue, everyone = Catalogue(read_rows(TITLES), Settings()), np.arange(4, dtype=np.int32)
     judge = Hybrid(catalogue.corpus, catalogue.encoder, offers=True)
     join = judge.plan(compare_pooled(catalogue, judge)[0].nodes, 0.5)
     chain = Edges(everyone[:-1], everyone[1:], np.array(scores, np.float32), np.array(conflicts, bool))
-    edges, carried, _ = follow_partners(join, chain, score_pairs(join, chain.keys)[1])
+    edges, carried, _ = follow_partners(
+        join, Found(chain, score_pairs(join, chain.keys)[1], np.full(4, floor))
+    )
     assert len(carried) == len(edges.left)
     return [f"{left}{right}" for left, right in zip(edges.left, edges.right, strict=True)]
 
@@ -30,3 +32,7 @@ def test_partners_of_partners_are_scored_over_two_rounds():
 def test_neither_a_conflict_nor_two_weak_steps_lead_on():
     assert reached([0.9, 0.1, 0.9], [0, 1, 0]) == ["01", "12", "23"]
     assert reached([0.05, 0.05, 0.05], [0, 0, 0]) == ["01", "12", "23"]
+
+
+def test_nodes_whose_lists_have_room_need_no_more_candidates():
+    assert reached([0.9, 0.9, 0.9], [0, 0, 0], floor=0) == ["01", "12", "23"]

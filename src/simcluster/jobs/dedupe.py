@@ -9,9 +9,9 @@ from simcluster.errors import InputError
 from simcluster.jobs.duplicates import Duplicates
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import blocks_of, codes_of, compare_pooled
+from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.representatives import preferences
-from simcluster.matching.evidence.base import Evidence
-from simcluster.matching.evidence.columns import attribute_notes, column_evidence
+from simcluster.matching.evidence.columns import attribute_notes
 from simcluster.matching.evidence.decisions import Decisions, Verdict
 from simcluster.matching.grouping.groups import group
 from simcluster.options import Level, Method
@@ -47,12 +47,9 @@ def dedupe(
     judge = choose_judge(
         catalogue, method, offers=offers, variants=level == "variant", scheduler=scheduler, workdir=workdir
     )
-    evidence: list[Evidence] = []
-    found: list[str] = []
-    if method == "hybrid":
-        evidence, found = column_evidence(
-            catalogue, [rows], offers=offers, variants=level == "variant", reserved=[source]
-        )
+    evidence, found = evidence_in(
+        catalogue, [rows], method, offers=offers, variants=level == "variant", reserved=[source]
+    )
     comparison, notes = compare_pooled(
         catalogue, judge, blocks=blocks, sources=sources, evidence=evidence, decisions=decided
     )

@@ -101,7 +101,7 @@ class Comparison:
             self._learn(edges)
         edges, doubts = self._revised(edges)
         self.flagged = edges.take(doubts).keys
-        return Graph(edges, graph.floors[self.title_node_of], graph.reach)
+        return graph._replace(edges=edges, floors=graph.floors[self.title_node_of])
 
     def score(self, left: Array, right: Array) -> Edges:
         """Score pairs of nodes that the graph lacks."""

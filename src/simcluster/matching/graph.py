@@ -19,6 +19,9 @@ class Nodes(NamedTuple):
     products: Array  # a group holds at most one known product
     repeats: Array  # how many rows it stands for
 
+    def share_source(self, left: Array, right: Array) -> Array:
+        return (self.sources[left] == self.sources[right]) & (self.sources[left] >= 0)
+
     def finds(self, searchers: Array, others: Array) -> Array:
         """Whether each of `others` is in the block that its searcher looks in."""
         return (self.searched[searchers] == self.blocks[others]) & (self.blocks[others] >= 0)
@@ -68,6 +71,7 @@ class Graph(NamedTuple):
     # For each node whose list of candidates was full, about what its unlisted pairs would score.
     floors: Array
     reach: int = 1 << 30  # `REACH`, or no limit
+    steadiness: Array | None = None  # among offers, of each word: see `features.lacked`
 
 
 class Adjacency(NamedTuple):

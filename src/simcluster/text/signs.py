@@ -28,7 +28,7 @@ _STARS = "[★⭐*]"
 # Finds the runs of non-space characters that may call for a spelling. Few titles hold one.
 HINT = re.compile(
     rf"""[≤≥⩽⩾−★⭐*♭♂♀] | ^[,x-]\d | (?i:mk[iv]) |
-    M(?:W|J|Ω|Ω|(?i:ohm)) | \d(?:['’′]-?\d|\.\d/\d|(?i:er\b|erpack|ft\d|lbs?\d))
+    M(?:W|J|Ω|Ω|(?i:ohm)) | \d(?:['’′]-?\d|\.\d/\d|\.\d+\.\d|(?i:er\b|erpack|ft\d|lbs?\d))
     | (?i:^\W*(?:{"|".join(_TIMES.values())})(?:-?{_PACK}|\W*$)
     | ^\W*(?:{"|".join(_COMPONENTS.values())}))""",
     re.VERBOSE,
@@ -49,6 +49,8 @@ def _spellings() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], 
         ("[≥⩾]", ">"),
         ("−", "-"),
         ("(?<=[A-G])♭", "b"),
+        # Several points make a code, not a number: "T055.417.11".
+        (r"(?<=[A-Za-z])\d+(?:\.\d+){2,}|\d+(?:\.\d+){3,}", lambda code: code[0].replace(".", "-")),
         ("♂", " male "),
         ("♀", " female "),
         (r"(?i)(?<![a-z])mk(?=(?:i{1,3}|iv|vi{0,3})\b)", " mk "),

@@ -16,7 +16,7 @@ from simcluster.search.postings import Effort, Postings
 
 BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
 _LEAST_STRICT, _LEAST_OFFERS = 0.05, 0.01  # pairs that score less are forgotten
-_ALWAYS_KEPT = 4
+_ALWAYS_KEPT = 3
 
 
 class Join(NamedTuple):
@@ -58,9 +58,9 @@ def effort_for(searchers: int, offers: bool) -> Effort:
         if searchers <= 5000:
             return Effort(24, 2000)
         return Effort(12, 400, least_share=0.3) if searchers <= 100_000 else Effort(10, 150, least_share=0.45)
-    if searchers <= 100_000:
-        return Effort(60 if searchers <= 10_000 else 32, 3000)
-    return Effort(32, 1000) if searchers <= 300_000 else Effort(16, 400, least_share=0.15)
+    if searchers <= 20_000:
+        return Effort(32, 2500)
+    return Effort(20, 1500, least_share=0.1) if searchers <= 200_000 else Effort(12, 500, least_share=0.15)
 
 
 def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:

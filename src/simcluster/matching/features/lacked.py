@@ -9,7 +9,7 @@ from simcluster.kernels import as_int, kernel, step
 from simcluster.matching.align.alignment import Alignment, Title, align, sides
 from simcluster.matching.align.likeness import EQUAL, LACKED
 from simcluster.matching.features.pairs import Corpus
-from simcluster.matching.features.table import LACKS_LESS, LACKS_MORE, Carried, Lacked, Meaning
+from simcluster.matching.features.table import LACKS_LESS, LACKS_MORE, Lacked, Meaning
 from simcluster.matching.features.words import SCALE, Words
 from simcluster.parallel import map_blocks
 from simcluster.text.nouns import ACCESSORY, FOODSTUFF
@@ -23,38 +23,47 @@ _UNKNOWN = -1.0  # in place of a cosine, where a word has no vector
 _MOST_COMPARED = 24  # tokens of a title whose vectors are compared
 
 
-def measure_lacked(corpus: Corpus, words: Words, lefts: Array, rights: Array, features: Array) -> None:
-    """Fill in the `Meaning` and `Lacked` columns of each pair of titles. The `Carried` ones must be there."""
+def measure_lacked(
+    corpus: Corpus, words: Words, lefts: Array, rights: Array, scores: Array, features: Array
+) -> Array:
+    """Fill in the `Meaning` and `Lacked` columns of each pair of titles, and return each word's steadiness.
+
+    A pair counts as an example of two partners by its score.
+    """
+    weights, features[:, LACKS_LESS:] = scores * (scores >= _LEAST_COUNTED), 0
     reading = corpus.reading
     alignments = map_blocks(
         lambda start, stop: align(reading, reading, lefts[start:stop], rights[start:stop]), len(lefts), _BLOCK
     )
     counts = np.zeros((len(words.examples), 2), np.float32)
     for number, alignment in enumerate(alignments):
-        _count_kept(reading, words.of_token, alignment, features[number * _BLOCK :], counts)
+        _count_kept(reading, words.of_token, alignment, weights[number * _BLOCK :], counts)
     roles = reading.tokens["role"][words.examples]
     held, kept = (np.bincount(roles, column) for column in counts.T)
     usual = (kept + _USUAL * _PAIRS_FOR_ROLE) / (held + _PAIRS_FOR_ROLE)
     counts += _PAIRS_FOR_WORD * np.column_stack([np.ones(len(roles)), usual[roles]]).astype(np.float32)
 
     def measure_block(start: int, stop: int) -> None:
-        _measure(reading, corpus.sketches, words, counts, alignments[start // _BLOCK], features[start:stop])
+        _measure(
+            reading,
+            corpus.sketches,
+            words,
+            counts,
+            alignments[start // _BLOCK],
+            weights[start:stop],
+            features[start:stop],
+        )
 
     map_blocks(measure_block, len(lefts), _BLOCK)
-
-
-@step
-def _counted(row: Array) -> float:
-    """How much a pair counts as an example of two partners."""
-    return row[Carried.SCORE] if row[Carried.SCORE] >= _LEAST_COUNTED else 0.0
+    return counts[:, 1] / counts[:, 0] * (roles < SILENT)
 
 
 @kernel
-def _count_kept(reading: Any, of_token: Array, alignment: Any, features: Array, counts: Array) -> None:
+def _count_kept(reading: Any, of_token: Array, alignment: Any, weights: Array, counts: Array) -> None:
     """For each word, add up the pairs in which a title holds it, and those in which its partner does too."""
     for side in range(2 * len(alignment.left)):
         pair = side // 2
-        weight = _counted(features[pair])
+        weight = weights[pair]
         first = reading.offsets[alignment.right[pair] if side % 2 else alignment.left[pair]]
         marks = alignment.marks[alignment.offsets[side] : alignment.offsets[side + 1]]
         for at in range(len(marks) if weight else 0):
@@ -127,7 +136,13 @@ def _measure_meaning(
 
 @kernel
 def _measure(
-    reading: Any, sketches: Array, words: Any, counts: Array, alignment: Alignment, features: Array
+    reading: Any,
+    sketches: Array,
+    words: Any,
+    counts: Array,
+    alignment: Alignment,
+    weights: Array,
+    features: Array,
 ) -> None:
     for pair in range(len(features)):
         (one, other), row = sides(reading, reading, alignment, pair), features[pair]
@@ -139,7 +154,7 @@ def _measure(
                 words.of_token[reading.offsets[title] :],
                 words.of_token[reading.offsets[other_title] :],
             )
-            _measure_steadiness(one, ids, counts, _counted(row), row[first:])
+            _measure_steadiness(one, ids, counts, weights[pair], row[first:])
             found = _measure_meaning(
                 one, ids, other, other_ids, sketches[other_title], words, row, row[first:]
             )

@@ -12,6 +12,7 @@ from simcluster.matching.graph import Edges, Nodes, adjacency
 from simcluster.parallel import map_blocks
 
 _ROUNDS = 8
+_BANDS = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.6])
 _CLEAR = 0.7  # the score of a clear pair
 _USUAL_COSINE, _USUAL_PAIRS = 0.75, 10  # assumed of this many pairs, since a small table says little
 _SOURCES = {
@@ -36,11 +37,28 @@ def carry(features: Array, scores: Array, strictly: Array) -> Array:
     return carried
 
 
+def measure_siblings(edges: Edges, nodes: Nodes, features: Array) -> None:
+    """Fill in the columns that come from the pairs inside one shop."""
+    siblings = nodes.share_source(edges.left, edges.right)
+    if not siblings.any():
+        return
+    nearest = edges.take(siblings).best_scores(len(nodes.titles))
+    leads = np.tile(edges.scores, 2) - nearest[np.append(edges.left, edges.right)]
+    fill_low_and_high(features, Neighbourhood.SIBLING_LEAD_LOW, Neighbourhood.SIBLING_LEAD_HIGH, leads)
+    bands = _BANDS.searchsorted(edges.scores)
+    inside, between = (
+        np.bincount(bands[chosen], minlength=len(_BANDS) + 1) for chosen in (siblings, ~siblings)
+    )
+    # The lowest band is nearly all siblings, so it shows how many pairs between shops stand for one inside.
+    by_chance = (inside + 1) * (between[0] + 5) / (inside[0] + 5)
+    features[:, Neighbourhood.SURPLUS] = np.log((between + 5) / (by_chance + 5))[bands]
+
+
 def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
-    """Fill in the `Neighbourhood` columns of each edge. The `Carried` ones must be there."""
+    """Fill in the other `Neighbourhood` columns of each edge. The `Carried` ones must be there."""
     scores, sources, column = edges.scores, nodes.sources, Neighbourhood
     ends, others = np.concatenate([edges.left, edges.right]), np.concatenate([edges.right, edges.left])
-    both, cosines = np.tile(scores, 2), np.tile(features[:, Carried.COSINE], 2)
+    both, cosines = np.tile(scores, 2), np.tile(features[:, Carried.COSINE] * (scores > 0), 2)
     slots = _slots(ends, sources[others])
     totals = np.bincount(ends, both, len(sources)).astype(np.float32)
     second, chances = best_other(ends, both), both + np.float32(1e-3)

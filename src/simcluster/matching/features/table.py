@@ -137,6 +137,10 @@ class Neighbourhood(Feature):
     MEAN_BRIDGE = FOR
     COMMON_NEAREST = FOR  # the same by rank, which holds however low the scores are
     OWN_PARTNERS = AGAINST  # those that the other title lacks
+    # Two offers of one shop are two products, so they show how alike mere siblings can be.
+    SIBLING_LEAD_LOW = FOR  # over the title's nearest offer in its own shop
+    SIBLING_LEAD_HIGH = FOR
+    SURPLUS = FOR  # how much commoner such a score is between shops than inside them
     # The tables as a whole.
     PARTNERED_LOW = FOR  # the share of a table's titles that have a clear partner
     PARTNERED_HIGH = FOR
@@ -174,8 +178,6 @@ class Lacked(Feature):
 class Groups(Feature):
     """Two groups of offers, for the third model. Of two values, one for each group, LOW is the lower."""
 
-    SMALLER = EITHER  # its number of nodes
-    LARGER = EITHER
     EXCLUSIVE = EITHER  # whether a group takes one offer from each source
     COHESION = EITHER  # the mean score inside the looser group
     # The scores of the pairs between the two.
@@ -189,16 +191,6 @@ class Groups(Feature):
     SMALLER_SHARE = FOR
     LEAD_LOW = FOR  # over the group's best other partner
     LEAD_HIGH = FOR
-    # Their pooled words, each counted by the share of the members that hold it.
-    COSINE = FOR
-    COSINE_LEAD_LOW = FOR
-    COSINE_LEAD_HIGH = FOR
-    SMALLER_COVERED = FOR
-    LARGER_COVERED = FOR
-    SMALLER_LACKED = AGAINST  # words that most of its members hold, and few of the other group's
-    LARGER_LACKED = AGAINST
-    SMALLER_WORST = AGAINST  # the heaviest such word
-    LARGER_WORST = AGAINST
 
 
 LIGHTER = len(Pair) + len(Shared)

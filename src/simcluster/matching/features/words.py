@@ -22,7 +22,6 @@ class Words(NamedTuple):
 
     of_token: Array  # int32, beside the reading's tokens
     examples: Array  # for each word, one of its tokens
-    weights: Array  # float32, for each word: how rare it is
     rows: Array  # int32, for each word: its row in the three arrays below. Row 0 is for no vector.
     fitted: Array  # int8: the word's direction in this catalogue
     english: Array  # int8: the same in the starter table, if it is an English word
@@ -50,9 +49,7 @@ class Words(NamedTuple):
         english = np.zeros((len(keys), starter.vectors.shape[1]), np.int8)
         english[is_english] = _small(starter.take(starter.lookup.find(keys[is_english])))
         concrete = np.maximum(concreteness(keys), 0.01) * english.any(axis=1)
-        return cls(
-            of_token, examples, tokens["weight"].copy(), rows, fitted, english, concrete.astype(np.float32)
-        )
+        return cls(of_token, examples, rows, fitted, english, concrete.astype(np.float32))
 
     def lacked(self, reading: Reading, lefts: Array, rights: Array) -> tuple[Array, Array]:
         """Each word that only one title of a pair has: the pair's number, and the word."""

@@ -72,7 +72,7 @@ def _group_by_scores(
     edges = edges._replace(scores=np.where(judged, np.float32(threshold), edges.scores))
     groups, open_nodes = np.arange(len(floors), dtype=np.int32), np.ones(len(floors), bool)
     for attempt in count():
-        merged = _merge(comparison, Graph(edges, floors, graph.reach), together, threshold)
+        merged = _merge(comparison, graph._replace(edges=edges, floors=floors), together, threshold)
         groups = np.where(open_nodes, merged, groups)
         keys = _pairs_to_check(np.where(open_nodes, groups, np.arange(len(groups))), kinds)
         new = comparison.score(*ends_of(keys[checked.find(keys) < 0]))
@@ -96,9 +96,8 @@ def _merge(comparison: Comparison, graph: Graph, together: Array, threshold: flo
     linkage = Linkage(graph, comparison.nodes, together)
     linkage.merge_by_mean(threshold)
     for _ in range(_ROUNDS):
-        keys, chances = comparison.judge.score_groups(comparison.nodes, linkage.groups, graph.edges)
-        best = (-chances).argsort(kind="stable")[: np.count_nonzero(chances >= threshold)]
-        if not len(best) or not linkage.absorb(*ends_of(keys[best])):
+        keys = comparison.judge.join_groups(comparison.nodes, graph, linkage.groups, threshold)
+        if not len(keys) or not linkage.absorb(*ends_of(keys)):
             break
     return linkage.groups
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.matching.graph import Edges, Graph, Nodes
+from simcluster.matching.graph import Graph, Nodes
 
 
 class Learnable(NamedTuple):
@@ -39,9 +39,9 @@ class Judge(ABC):
     def describe(self, lefts: Array, rights: Array, accepted: Array) -> tuple[Array, list[str]]:
         """Each pair's place in `RELATIONS`, and its reason. The job took the `accepted` pairs for one."""
 
-    def score_groups(self, nodes: Nodes, groups: Array, edges: Edges) -> tuple[Array, Array]:
-        """The keys of pairs of groups that may be one although their mean score is low, and their chances."""
-        return np.empty(0, np.int64), np.empty(0, np.float32)
+    def join_groups(self, nodes: Nodes, graph: Graph, groups: Array, threshold: float) -> Array:
+        """The keys of the pairs of groups that are one although their mean score is low, the surest first."""
+        return np.empty(0, np.int64)
 
     def kinds(self, titles: Array) -> Array:
         """A hash that differs for titles that are likely to conflict, such as those with other sizes."""

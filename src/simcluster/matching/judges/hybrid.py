@@ -7,6 +7,7 @@ import numpy as np
 
 from simcluster import progress
 from simcluster.arrays import Array, gather, owners
+from simcluster.matching.candidates.indirect import follow_partners
 from simcluster.matching.candidates.join import (
     PAIRS_IN_BLOCK,
     Found,
@@ -16,16 +17,16 @@ from simcluster.matching.candidates.join import (
     run_on_threads,
     score_in_blocks,
 )
-from simcluster.matching.features.groups import measure_groups
-from simcluster.matching.features.lacked import measure_lacked
-from simcluster.matching.features.neighbourhood import measure_neighbourhood
+from simcluster.matching.evidence.base import chance, log_odds
+from simcluster.matching.features.groups import measure_groups, telling_word
 from simcluster.matching.features.pairs import Corpus, measure
-from simcluster.matching.features.table import CONTEXT_FEATURES, Carried, Pair
+from simcluster.matching.features.table import Pair
 from simcluster.matching.features.words import Words
-from simcluster.matching.graph import REACH, Edges, Graph, Nodes, merge_scored
+from simcluster.matching.graph import REACH, Graph, Nodes, merge_scored
 from simcluster.matching.judges.base import Judge, Learnable
+from simcluster.matching.judges.context import Context
 from simcluster.matching.judges.siblings import POOLED_SHARE, discount_siblings
-from simcluster.matching.model.scorer import SAME, Scorer, settle, shipped
+from simcluster.matching.model.scorer import SAME, Scorer, shipped
 from simcluster.matching.rules.reasons import explain
 from simcluster.matching.rules.table import RULES, is_soft
 from simcluster.parallel import map_blocks
@@ -35,6 +36,7 @@ from simcluster.text.vocabulary import SILENT
 from simcluster.vectors.encoder import Encoder
 
 _POOLED_SAMPLE = 1000
+_TELLING_WORD = 3  # log odds against two groups of which only one has some steady word
 _GENERIC = 40  # a word or a phrase in more titles than this says little about the product
 
 
@@ -55,11 +57,8 @@ class Hybrid(Judge):
         """Every node's likely pairs and the proposed ones, each once and scored on its own."""
         blocks = self.run(join)
         edges, carried = merge_scored([*(block[:2] for block in blocks), *score_in_blocks(join, proposed)])
-        if self.offers and join.nodes.pooled:
-            from simcluster.matching.candidates.indirect import follow_partners
-
-            edges, carried, _ = follow_partners(join, edges, carried)
-        return Found(edges, carried, np.concatenate([block.floors for block in blocks]))
+        found = Found(edges, carried, np.concatenate([block.floors for block in blocks]))
+        return follow_partners(join, found) if self.offers and join.nodes.pooled else found
 
     def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
         join = self.plan(nodes, threshold)
@@ -67,34 +66,21 @@ class Hybrid(Judge):
         if not self.offers:
             return Graph(edges, floors, REACH)
         with progress.stage("Weighing rival candidates"):
-            features, predict = self.context(edges, carried, nodes), self.scorer.context_trees.predict
-            scores = np.concatenate(
-                map_blocks(lambda start, stop: predict(features[start:stop]), len(features), 50_000)
-            )
+            context = Context(self.corpus, self.words, nodes, edges, carried)
+            scores = context.scores(self.scorer.context_trees)
         if not nodes.pooled:
             scores = discount_siblings(join, edges, scores)
-        return Graph(edges._replace(scores=self.settled(edges, carried, scores)), floors, REACH)
+        return Graph(edges._replace(scores=context.settled(scores)), floors, REACH, context.steadiness)
 
-    def settled(self, edges: Edges, carried: Array, scores: Array) -> Array:
-        """The context's scores, held to what is certain. What one catalogue merges, offers merge too."""
-        scores = np.maximum(scores, carried[:, Carried.STRICT_SCORE])
-        settle(scores, edges.scores == 1, edges.conflicts)
-        return scores
-
-    def context(self, edges: Edges, carried: Array, nodes: Nodes) -> Array:
-        """The `CONTEXT_FEATURES` of each edge."""
-        features = np.zeros((len(carried), len(CONTEXT_FEATURES)), np.float32)
-        features[:, : len(Carried)] = carried
-        measure_neighbourhood(edges, nodes, features)
-        titles = nodes.titles
-        measure_lacked(self.corpus, self.words, titles[edges.left], titles[edges.right], features)
-        return features
-
-    def score_groups(self, nodes: Nodes, groups: Array, edges: Edges) -> tuple[Array, Array]:
-        if not self.offers:
-            return super().score_groups(nodes, groups, edges)
-        keys, features = measure_groups(self.corpus.reading, self.words, nodes, groups, edges)
-        return keys, self.scorer.group_trees.predict(features)
+    def join_groups(self, nodes: Nodes, graph: Graph, groups: Array, threshold: float) -> Array:
+        if graph.steadiness is None:
+            return super().join_groups(nodes, graph, groups, threshold)
+        keys, features = measure_groups(nodes, groups, graph.edges)
+        chances = self.scorer.group_trees.predict(features)
+        keys, chances = keys[chances >= threshold], chances[chances >= threshold]
+        telling = telling_word(self.corpus.reading, self.words, graph.steadiness, nodes.titles, groups, keys)
+        chances = chance(log_odds(chances) - _TELLING_WORD * telling)
+        return keys[(-chances).argsort(kind="stable")[: np.count_nonzero(chances >= threshold)]]
 
     @cached_property
     def words(self) -> Words:

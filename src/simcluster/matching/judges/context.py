@@ -1,0 +1,59 @@
+"""Scoring pairs of offers again, in the light of all the other pairs."""
+
+import numpy as np
+
+from simcluster.arrays import Array
+from simcluster.matching.features.lacked import measure_lacked
+from simcluster.matching.features.neighbourhood import measure_neighbourhood, measure_siblings
+from simcluster.matching.features.pairs import Corpus
+from simcluster.matching.features.table import CONTEXT_FEATURES, Carried
+from simcluster.matching.features.words import Words
+from simcluster.matching.graph import Edges, Nodes
+from simcluster.matching.model.forest import Forest
+from simcluster.matching.model.scorer import settle
+from simcluster.parallel import map_blocks
+
+_BLOCK = 50_000
+_WORTH_A_SECOND_LOOK = 0.03
+
+
+class Context:
+    """`edges` have the scores of the pairs on their own, and `carried` their `Carried` columns."""
+
+    def __init__(self, corpus: Corpus, words: Words, nodes: Nodes, edges: Edges, carried: Array) -> None:
+        self._corpus, self._words, self._nodes, self._edges = corpus, words, nodes, edges
+        self._in_one_shop = nodes.share_source(edges.left, edges.right)
+        self.features = np.zeros((len(carried), len(CONTEXT_FEATURES)), np.float32)
+        self.features[:, : len(Carried)] = carried
+        measure_siblings(edges, nodes, self.features)
+        self.steadiness = self._measure(
+            edges._replace(scores=edges.scores * ~self._in_one_shop), self.features
+        )
+
+    def scores(self, trees: Forest) -> Array:
+        """Pooled offers get a second look, since better scores show better who is whose partner."""
+        scores = _predict(trees, self.features)
+        if self._nodes.pooled:
+            settled = self.settled(scores)
+            likely = (settled >= _WORTH_A_SECOND_LOOK).nonzero()[0]
+            features = self.features[likely]
+            self.steadiness = self._measure(self._edges._replace(scores=settled).take(likely), features)
+            scores[likely] = _predict(trees, features)
+        return scores
+
+    def settled(self, scores: Array) -> Array:
+        """The scores, held to what is certain. What one catalogue merges, offers merge too."""
+        scores = np.maximum(scores, self.features[:, Carried.STRICT_SCORE])
+        settle(scores, self._edges.scores == 1, self._edges.conflicts)
+        return scores * ~self._in_one_shop
+
+    def _measure(self, edges: Edges, features: Array) -> Array:
+        measure_neighbourhood(edges, self._nodes, features)
+        lefts, rights = self._nodes.titles[edges.left], self._nodes.titles[edges.right]
+        return measure_lacked(self._corpus, self._words, lefts, rights, edges.scores, features)
+
+
+def _predict(trees: Forest, features: Array) -> Array:
+    return np.concatenate(
+        map_blocks(lambda start, stop: trees.predict(features[start:stop]), len(features), _BLOCK)
+    )
