@@ -1,6 +1,7 @@
 """Train the pair scorer, and print how it does on each set that it was not trained on.
 
 DATA holds the folders pricerunner, abt_buy and amazon_google; docs/accuracy.md says where they are from.
+Its other labelled sets, if it has them, are only measured.
 """
 
 import argparse
@@ -9,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
+from threadpoolctl import threadpool_limits
 from training import figures, fitting
 from training.fitting import Examples
-from training.views import POOLED, PUBLIC_SETS, SAMPLED_SET, View, training_views
+from training.views import POOLED, PUBLIC_SETS, SAMPLED_SET, View, training_views, unseen_views
 
 from simcluster.arrays import save_arrays
 from simcluster.matching.features.table import CONTEXT_FEATURES, GROUP_FEATURES, OFFERS_FEATURES, Pair
@@ -79,6 +81,7 @@ def main() -> None:
     parser.add_argument("--without-glove", action="store_true", help="measure what GloVe adds; saves nothing")
     parser.add_argument("--quick", action="store_true", help="skip the leave-one-set-out runs")
     args = parser.parse_args()
+    threadpool_limits(1, "openmp")  # the trees then do not depend on the machine's cores
     blind_to = _FROM_VECTORS if args.without_glove else ()
 
     written = fitting.written_pairs()
@@ -93,10 +96,15 @@ def main() -> None:
         save_arrays(scorer, WEIGHTS)
     figures.print_heading()
     figures.print_figures("trained on", views, scorer)
+    figures.print_figures("never seen", list(unseen_views(args.data)), scorer)
     for name in () if args.quick else PUBLIC_SETS:
         others = [view for view in views if view.name != name]
         scorer = train(others, [each for each in pairs if not each.name.startswith(name)], strict, blind_to)
-        figures.print_figures("left out", [view for view in views if view.name == name], scorer)
+        own = [view for view in views if view.name == name]
+        figures.print_figures("left out", own, scorer)
+        for view in own:
+            if view.whole and view.mode == "match":
+                figures.print_first_hits("left out", view, scorer)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,13 @@ from .invented_goods import invent_goods
 
 PUBLIC_SETS = ("pricerunner", "abt_buy", "amazon_google")
 SAMPLED_SET = "pricerunner"  # the one with many shops
+UNSEEN_SETS = {
+    "wdc": "offers",
+    "polish": "offers",
+    "altosight": "offers",
+    "israel": "source",
+    "dblp_acm": "one-to-one",
+}
 POOLED, LINKED = ("offers", "source"), ("one-to-one", "match")
 _MARKETS = 24  # of each invented kind
 _SMALL_TABLES, _CLOSEST, _TWINS_IN_SMALL_TABLES = 300, 4, 0.25
@@ -122,6 +129,12 @@ def training_views(data: Path) -> Iterator[View]:
     ):
         for seed in range(_MARKETS):
             yield from _invented_views(name, invent(int(lines * rng.choice([0.3, 1, 1, 3])), seed), rng)
+
+
+def unseen_views(data: Path) -> Iterator[View]:
+    for name, mode in UNSEEN_SETS.items():
+        if (data / name).is_dir():
+            yield from views_of(name, read_set(data / name), (mode,), whole=True)
 
 
 def _public_views(name: str, offers: pd.DataFrame, rng: np.random.Generator) -> Iterator[View]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,10 +13,8 @@ from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.evidence.spreading import spread
 from simcluster.matching.graph import Edges, Graph, Nodes, ends_of, first_of_each, number_rows, pair_keys
 from simcluster.matching.judges.base import Judge
+from simcluster.matching.model import labels
 from simcluster.parallel import map_blocks
-
-if TYPE_CHECKING:
-    from simcluster.matching.model.learning import Lesson
 
 _BLOCK = 50_000  # pairs
 
@@ -38,7 +35,6 @@ class Comparison:
     title_node_of: Array  # for each node, in rising order
     nodes: Nodes
     node_of_row: Array
-    lesson: "Lesson | None" = None  # what `graph` has learnt from verdicts and barcodes
     flagged: Array = field(default_factory=lambda: np.empty(0, np.int64))  # keys of edges that want a look
     notes: list[str] = field(default_factory=list)
 
@@ -97,16 +93,19 @@ class Comparison:
         by_title = np.unique(pair_keys(*self.title_node_of[np.stack(ends_of(proposed))]))
         graph = self.judge.find(self.title_nodes, threshold, by_title[np.not_equal(*ends_of(by_title))])
         edges = spread(graph.edges, self.title_nodes, self.title_node_of, proposed)
-        if len(self.decisions) or self.nodes.products.max(initial=-1) >= 0:
-            self._learn(edges)
-        edges, doubts = self._revised(edges)
-        self.flagged = edges.take(doubts).keys
-        return graph._replace(edges=edges, floors=graph.floors[self.title_node_of])
+        findings = self.findings(edges)
+        if self.judge.learns and (len(self.decisions) or self.nodes.products.max(initial=-1) >= 0):
+            findings, edges = self._learn(graph, edges, findings)
+        self.flagged = edges.take(findings.doubts).keys
+        return Graph(
+            _revised(edges, findings), graph.floors[self.title_node_of], graph.reach, graph.steadiness
+        )
 
     def score(self, left: Array, right: Array) -> Edges:
         """Score pairs of nodes that the graph lacks."""
         titles = self.nodes.titles
-        return self._revised(Edges(left, right, *self.judge.score(titles[left], titles[right])))[0]
+        edges = Edges(left, right, *self.judge.score(titles[left], titles[right]))
+        return _revised(edges, self.findings(edges))
 
     def scores_of_rows(self, edges: Edges, left_rows: Array, right_rows: Array) -> Array:
         """The score of each pair of rows, from `edges` if they hold it."""
@@ -121,7 +120,16 @@ class Comparison:
 
     def findings(self, edges: Edges) -> Findings:
         """What the evidence says of pairs of nodes. A person's verdict overrules the rest."""
-        found = base.assess(self.evidence, self.rows[edges.left], self.rows[edges.right], edges.scores)
+
+        def assess_block(start: int, stop: int) -> Findings:
+            left, right, scores, _ = edges.take(slice(start, stop))
+            return base.assess(self.evidence, self.rows[left], self.rows[right], scores)
+
+        found = Findings.none(len(edges.left))
+        if self.evidence:
+            found = Findings(
+                *map(np.concatenate, zip(*map_blocks(assess_block, len(edges.left), _BLOCK), strict=True))
+            )
         decided = self.decided.verdicts_on(edges.left, edges.right)
         return found._replace(verdicts=np.where(decided == 0, found.verdicts, decided))
 
@@ -147,24 +155,24 @@ class Comparison:
         proposed = np.unique(np.concatenate(keys))
         return proposed[np.not_equal(*ends_of(proposed))]
 
-    def _learn(self, edges: Edges) -> None:
+    def _learn(self, by_title: Graph, edges: Edges, findings: Findings) -> tuple[Findings, Edges]:
+        """Add what the labels teach to the findings, and lift the conflicts that it overrules."""
+        verdicts = self.decided.verdicts_on(edges.left, edges.right)
+        if not labels.are_enough(labels.labels_of(self.nodes, edges, verdicts)):
+            return findings, edges
         from simcluster.matching.model.learning import learn
 
-        judged = self.decided.verdicts_on(edges.left, edges.right)
-        self.lesson, self.notes = learn(self.judge, self.nodes, edges, judged, self.findings)
+        context = np.empty((len(verdicts), 0), np.float32)
+        if by_title.context is not None:
+            ends = self.title_node_of[edges.left], self.title_node_of[edges.right]
+            context = by_title.context[by_title.edges.find(pair_keys(*ends))]
+        learnt = learn(self.judge, self.nodes, edges, findings, context, verdicts)
+        self.notes = learnt.notes
+        return (
+            findings._replace(log_odds=findings.log_odds + learnt.log_odds),
+            edges._replace(conflicts=edges.conflicts & ~learnt.overruled),
+        )
 
-    def _revised(self, edges: Edges) -> tuple[Edges, Array]:
-        """The edges of titles under all other evidence, and which of them a person should look at."""
-        if not self.evidence and not len(self.decisions):
-            return edges, np.zeros(len(edges.left), bool)
 
-        def revise_block(start: int, stop: int) -> tuple[Array, Array, Array]:
-            block = edges.take(slice(start, stop))
-            findings = self.findings(block)
-            if self.lesson:
-                findings, block = self.lesson.apply(self.judge, self.nodes, block, findings)
-            return *findings.revise(block.scores, block.conflicts), findings.doubts
-
-        blocks = map_blocks(revise_block, len(edges.left), _BLOCK)
-        scores, conflicts, doubts = map(np.concatenate, zip(*blocks, strict=True))
-        return Edges(edges.left, edges.right, scores, conflicts), doubts
+def _revised(edges: Edges, findings: Findings) -> Edges:
+    return Edges(edges.left, edges.right, *findings.revise(edges.scores, edges.conflicts))

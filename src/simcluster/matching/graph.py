@@ -72,6 +72,7 @@ class Graph(NamedTuple):
     floors: Array
     reach: int = 1 << 30  # `REACH`, or no limit
     steadiness: Array | None = None  # among offers, of each word: see `features.lacked`
+    context: Array | None = None  # among offers, the `CONTEXT_FEATURES` of each edge
 
 
 class Adjacency(NamedTuple):

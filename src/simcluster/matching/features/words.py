@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from simcluster.arrays import Array, gather, owners
 from simcluster.matching.align.alignment import align
@@ -51,13 +52,14 @@ class Words(NamedTuple):
         concrete = np.maximum(concreteness(keys), 0.01) * english.any(axis=1)
         return cls(of_token, examples, rows, fitted, english, concrete.astype(np.float32))
 
-    def lacked(self, reading: Reading, lefts: Array, rights: Array) -> tuple[Array, Array]:
-        """Each word that only one title of a pair has: the pair's number, and the word."""
+    def lacked(self, reading: Reading, lefts: Array, rights: Array) -> csr_array:
+        """A row for each pair of titles, with a 1 for each word that only one of them has."""
         alignment = align(reading, reading, lefts, rights)
         places = (alignment.marks == LACKED).nonzero()[0]
         sides = owners(alignment.offsets)[places]
         starts = reading.offsets[np.column_stack([lefts, rights]).ravel()] - alignment.offsets[:-1]
-        return sides // 2, self.of_token[starts[sides] + places]
+        cells = sides // 2, self.of_token[starts[sides] + places]
+        return csr_array((np.ones(len(places), bool), cells), (len(lefts), len(self.rows))).astype(np.float32)
 
 
 def _spellings(reading: Reading, tokens: Array) -> Any:

@@ -12,7 +12,7 @@ from simcluster.matching.grouping.groups import Grouping
 
 _LEAST_DOUBT = 0.05  # a pair that is surer than this either way is not worth asking
 _FLAGGED_DOUBT = 0.3  # that of a pair whose columns disagree with its titles
-_IMPACT = 0.5
+_IMPACT = 0.25  # a power of the pairs of rows that an answer moves
 _REPEAT = 0.3  # the worth of a question about a group, for each earlier one about it
 
 

@@ -1,20 +1,23 @@
 """What every way of scoring titles offers."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.matching.graph import Graph, Nodes
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 
 class Learnable(NamedTuple):
     """What can be learnt about some pairs of titles."""
 
     features: Array  # float32, a row for each pair
-    lacked: tuple[Array, Array]  # each word that only one title has: the pair's number, and the word's
-    word_count: int
+    lacked: "csr_array"  # a column for each word, with a 1 where only one title has it
+    cosines: Array
     overrulable: Array  # bool: the pair's conflict, if it has one, comes from a soft rule
 
 
@@ -55,7 +58,7 @@ class Judge(ABC):
         raise NotImplementedError
 
     def spell(self, words: Array) -> list[str]:
-        """The words that `Learnable.lacked` numbers."""
+        """The words in these columns of `Learnable.lacked`."""
         raise NotImplementedError
 
     def notes(self) -> list[str]:

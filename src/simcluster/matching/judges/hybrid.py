@@ -70,7 +70,13 @@ class Hybrid(Judge):
             scores = context.scores(self.scorer.context_trees)
         if not nodes.pooled:
             scores = discount_siblings(join, edges, scores)
-        return Graph(edges._replace(scores=context.settled(scores)), floors, REACH, context.steadiness)
+        return Graph(
+            edges._replace(scores=context.settled(scores)),
+            floors,
+            REACH,
+            context.steadiness,
+            context.features,
+        )
 
     def join_groups(self, nodes: Nodes, graph: Graph, groups: Array, threshold: float) -> Array:
         if graph.steadiness is None:
@@ -128,10 +134,11 @@ class Hybrid(Judge):
         rules = features[:, Pair.CONFLICT]
         soft = is_soft(rules) & self.offers
         fired = rules[:, None] == np.arange(1, len(RULES) + 1)
-        features[:, Pair.CONFLICT] = rules > 0
-        features = np.column_stack([np.log1p(features.clip(0)), fired])
-        lacked = self.words.lacked(self.corpus.reading, lefts, rights)
-        return Learnable(features, lacked, len(self.words.examples), soft)
+        scaled = np.column_stack([np.log1p(features.clip(0)), fired])
+        scaled[:, Pair.CONFLICT] = rules > 0
+        return Learnable(
+            scaled, self.words.lacked(self.corpus.reading, lefts, rights), features[:, Pair.COSINE], soft
+        )
 
     def spell(self, words: Array) -> list[str]:
         reading = self.corpus.reading

@@ -1,159 +1,167 @@
-"""Learning one catalogue's ways from its verdicts and barcodes.
+"""Learning one catalogue's ways from its verdicts and barcodes, if that helps on labels that are held out."""
 
-The shipped score stays as an offset. A ridge logistic regression adds to it, from the pair's features and
-from each word that only one title has. It is used only if it does better on labels that it has not seen.
-"""
-
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from simcluster import progress
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import Findings, chance, log_odds
+from simcluster.matching.features.neighbourhood import measure_neighbourhood
+from simcluster.matching.features.table import Carried, Neighbourhood
 from simcluster.matching.graph import Edges, Nodes
 from simcluster.matching.judges.base import Judge
-from simcluster.matching.model.regression import fit_logistic
+from simcluster.matching.model.labels import are_enough, can_learn, labels_of
+from simcluster.matching.model.lesson import Examples, Lesson, standardised
+from simcluster.parallel import map_blocks, threads
+from simcluster.vectors.blas import one_blas_thread
 
-_LEAST_SCORE = 0.002  # a pair that scores less is too far off to teach anything, or to be rescued
-_LEAST_LABELS, _LEAST_OF_EACH = 20, 3
-_MOST_LABELS = 30_000
-_MANY_LABELS = 2000  # then one held-out part is test enough
+_MANY_LABELS, _MOST_LABELS = 1500, 30_000
+_MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about a kilobyte
 _FOLDS = 4
-_WORD_PENALTY, _LINE_PENALTY = 1.0, 1.0
-_FEATURE_PENALTIES = ((200, 5000), (30, 10))  # by the number of labels
-_SUREST = 4.0  # standard deviations; a rarer value says no more
+_BLOCK = 10_000
+# With many labels there is a second lesson. The first then trusts words little, or the second would take
+# the words that the first has learnt by heart for evidence from the neighbours.
+_WORD_PENALTY, _FIRST_WORD_PENALTY = 1.0, 10.0
+# A lesson judges a pair alone. A pair that then also wins against its rivals is right more often than that.
+_SURVIVOR_ODDS = 0.5
+_OPEN_ODDS, _MOST_FOR_TREES = 5, 15_000
+_TREES = {
+    "max_iter": 80,
+    "max_depth": 4,
+    "learning_rate": 0.12,
+    "max_features": 0.3,
+    "max_bins": 31,
+    "early_stopping": False,
+    "random_state": 0,
+}
+_TELLING = 0.3  # the least weight of a word that the note names
 
 
-class Examples(NamedTuple):
-    """A row for each pair."""
-
-    offsets: Array  # the log odds before learning
-    features: Array
-    words: csr_array  # ones for the words that only one title has
-    overrulable: Array  # bool: no hard rule parts the two titles
-
-    @classmethod
-    def of(cls, judge: Judge, nodes: Nodes, edges: Edges, findings: Findings) -> "Examples":
-        features, (pairs, words), word_count, overrulable = judge.learnable(
-            nodes.titles[edges.left], nodes.titles[edges.right]
-        )
-        lacked = csr_array((np.ones(len(pairs), np.float32), (pairs, words)), (len(features), word_count))
-        lacked.data[:] = 1
-        offsets = log_odds(edges.scores) + findings.log_odds
-        return cls(offsets, np.column_stack([offsets, features, findings.features]), lacked, overrulable)
-
-    def take(self, chosen: Array) -> "Examples":
-        return Examples(*(part[chosen] for part in self))
+class Learnt(NamedTuple):
+    log_odds: Array  # for each edge, to add to its titles' and its columns'
+    overruled: Array  # bool: the edge's conflict comes from a soft rule, and no longer holds
+    notes: list[str]
 
 
-class Lesson(NamedTuple):
-    mean: Array  # of each feature
-    scale: Array
-    feature_weights: Array  # the intercept is last
-    word_weights: Array
-
-    @classmethod
-    def fit(cls, examples: Examples, same: Array) -> "Lesson":
-        spread = examples.features.std(axis=0)
-        scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-6)
-        blank = cls(examples.features.mean(axis=0), scale, np.empty(0), np.empty(0))
-        design = blank._design(examples)
-        penalties = np.full(design.shape[1], np.interp(len(same), *_FEATURE_PENALTIES))
-        penalties[[0, -1]] = _LINE_PENALTY  # the slope of the shipped score, and the intercept
-        weights = fit_logistic(design, penalties, examples.words, _WORD_PENALTY, examples.offsets, same)
-        return blank._replace(feature_weights=weights[0], word_weights=weights[1])
-
-    def log_odds(self, examples: Examples) -> Array:
-        """What the lesson adds to each pair's offset."""
-        # einsum adds up each row alone, so a pair's score does not depend on its place in a block.
-        linear = np.einsum("pf,f->p", self._design(examples), self.feature_weights)
-        return linear + examples.words @ self.word_weights
-
-    def apply(self, judge: Judge, nodes: Nodes, edges: Edges, findings: Findings) -> tuple[Findings, Edges]:
-        """The findings with the lesson's log odds, and the edges less the soft conflicts it overrules."""
-        chosen = (_can_learn(edges) & (findings.verdicts == 0)).nonzero()[0]
-        examples = Examples.of(
-            judge, nodes, edges.take(chosen), Findings(*(each[chosen] for each in findings))
-        )
-        learnt, added, conflicts = self.log_odds(examples), findings.log_odds.copy(), edges.conflicts.copy()
-        added[chosen] += learnt
-        conflicts[chosen] &= ~(examples.overrulable & (examples.offsets + learnt > 0))
-        return findings._replace(log_odds=added), edges._replace(conflicts=conflicts)
-
-    def _design(self, examples: Examples) -> Array:
-        design = np.ones((len(examples.offsets), len(self.mean) + 1), np.float32)
-        np.clip((examples.features - self.mean) * self.scale, -_SUREST, _SUREST, out=design[:, :-1])
-        return design
-
-
+@one_blas_thread()
 def learn(
-    judge: Judge, nodes: Nodes, edges: Edges, judged: Array, findings_of: Callable[[Edges], Findings]
-) -> tuple[Lesson | None, list[str]]:
-    """A lesson if one helps, and a note on it. `judged` is 1, -1 or 0 for each edge."""
-    left, right = nodes.products[edges.left], nodes.products[edges.right]
-    labels = np.where(
-        judged != 0, judged, np.where((left < 0) | (right < 0), 0, np.where(left == right, 1, -1))
-    )
-    chosen = ((labels != 0) & _can_learn(edges)).nonzero()[0]
-    if len(chosen) > _MOST_LABELS:
-        lots = np.random.default_rng(0).random(len(chosen)) * (judged[chosen] == 0)  # every verdict is kept
-        chosen = np.sort(chosen[lots.argsort(kind="stable")[:_MOST_LABELS]])
-    same = labels[chosen] > 0
-    if not judge.learns or len(same) < _LEAST_LABELS or min(same.sum(), (~same).sum()) < _LEAST_OF_EACH:
-        return None, []
+    judge: Judge, nodes: Nodes, edges: Edges, findings: Findings, context: Array, verdicts: Array
+) -> Learnt:
+    """`edges` have the titles' scores. `findings`, `context` and a person's `verdicts` stand beside them."""
+    labels = labels_of(nodes, edges, verdicts)
+    chosen = _first(can_learn(edges), -np.maximum(edges.scores, verdicts != 0), _MOST_PAIRS)
+    lots = np.random.default_rng(0).random(len(chosen)) * (verdicts[chosen] == 0)  # every verdict is kept
+    labelled = _first(labels[chosen] != 0, lots, _MOST_LABELS)
+    same, many = labels[chosen[labelled]] > 0, len(labelled) >= _MANY_LABELS
+    counts = {"verdicts": np.count_nonzero(verdicts[chosen[labelled]])}
+    counts["pairs with barcodes"] = len(labelled) - counts["verdicts"]
+    source = " and ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    learnt = Learnt(np.zeros(len(labels), np.float32), np.zeros(len(labels), bool), [])
+
     with progress.stage("Learning from verdicts and barcodes"):
-        labelled = edges.take(chosen)
-        examples = Examples.of(judge, nodes, labelled, findings_of(labelled))
-        tested, before, after = _cross_validate(examples, same, labelled.left)
-        wrong_before, wrong_after = (np.mean((odds >= 0) != same[tested]) for odds in (before, after))
-        verdicts = np.count_nonzero(judged[chosen])
-        counts = {"verdicts": verdicts, "pairs with barcodes": len(same) - verdicts}
-        source = " and ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-        if wrong_after > wrong_before or _loss(after, same[tested]) >= _loss(before, same[tested]):
-            return None, [
-                f"Learning from {source} did not help on pairs that were held out, so it is not used."
-            ]
-        lesson = Lesson.fit(examples, same)
+        offsets = log_odds(edges.scores[chosen]) + findings.log_odds[chosen]
+        known = np.column_stack([offsets, context[chosen], findings.features[chosen]])
+        examples, cosines, overrulable = _examples(judge, nodes, edges.take(chosen), offsets, known, labelled)
+        taught, penalty = examples.take(labelled), _FIRST_WORD_PENALTY if many else _WORD_PENALTY
+        before, after = _cross_validate(taught, same, edges.left[chosen[labelled]], penalty)
+        if after.squared >= before.squared:
+            learnt.notes.append(f"Learning from {source} did not help on held-out pairs, so it is not used.")
+            return learnt
+        lesson = Lesson.fit(taught, same, penalty)
+        odds = lesson.log_odds(examples)
+        if many:
+            around = _neighbourhood(nodes, edges, chosen, chance(odds), cosines)
+            features = np.column_stack([examples.features, standardised(around, labelled)])
+            lesson, odds = _second_lesson(examples._replace(features=features), labelled, same)
+    odds += _SURVIVOR_ODDS * (nodes.pooled and context.shape[1] > 0)
+    learnt.log_odds[chosen], learnt.overruled[chosen] = odds - offsets, overrulable & (odds > 0)
     note = (
-        f"Learnt from {source}. On those held out, errors went from {wrong_before:.0%} to {wrong_after:.0%}."
+        f"Learnt from {source}. On held-out pairs, errors went from {before.wrong:.0%} to {after.wrong:.0%}."
     )
-    return lesson, [note + _telling_words(judge, lesson.word_weights)]
+    learnt.notes.append(note + _telling_words(judge, lesson.word_weights))
+    return learnt
 
 
-def _can_learn(edges: Edges) -> Array:
-    return (edges.scores >= _LEAST_SCORE) & (edges.scores < 1)
+def _first(allowed: Array, order: Array, most: int) -> Array:
+    """The positions of the `most` allowed entries with the lowest `order`, in rising order."""
+    positions = allowed.nonzero()[0]
+    return (
+        positions
+        if len(positions) <= most
+        else np.sort(positions[order[positions].argsort(kind="stable")[:most]])
+    )
 
 
-def _cross_validate(examples: Examples, same: Array, nodes: Array) -> tuple[Array, Array, Array]:
-    """The tested pairs, and their log odds without and with a lesson from the others."""
+def _examples(
+    judge: Judge, nodes: Nodes, edges: Edges, offsets: Array, known: Array, labelled: Array
+) -> tuple[Examples, Array, Array]:
+    """The examples, with the `known` features first. Also each pair's cosine, and if its rule is soft."""
+    lefts, rights = nodes.titles[edges.left], nodes.titles[edges.right]
+    blocks = map_blocks(
+        lambda start, stop: judge.learnable(lefts[start:stop], rights[start:stop]), len(lefts), _BLOCK
+    )
+    features, words, cosines, overrulable = zip(*blocks, strict=True)
+    both = standardised(np.column_stack([known, np.concatenate(features)]), labelled)
+    examples = Examples(offsets, both, csr_array(vstack(words)))
+    return examples, np.concatenate(cosines), np.concatenate(overrulable)
+
+
+class _Errors(NamedTuple):
+    wrong: float  # the share of the pairs that are on the wrong side of a half
+    squared: float  # a few wrong labels cannot sway this as they can the log loss
+
+    @classmethod
+    def of(cls, odds: Array, same: Array) -> "_Errors":
+        return cls(float(np.mean((odds >= 0) != same)), float(np.mean((chance(odds) - same) ** 2)))
+
+
+def _cross_validate(examples: Examples, same: Array, nodes: Array, penalty: float) -> tuple[_Errors, _Errors]:
+    """The errors without and with a lesson from the rest. A node's pairs are held out together."""
     numbers = np.unique(nodes, return_inverse=True)[1]
-    folds = (np.random.default_rng(0).permutation(numbers.max() + 1) % _FOLDS)[
-        numbers
-    ]  # a node's pairs stay together
-    tested, learnt = [], []
-    for fold in range(1 if len(same) >= _MANY_LABELS else min(_FOLDS, numbers.max() + 1)):
+    folds = (np.random.default_rng(0).permutation(numbers.max() + 1) % _FOLDS)[numbers]
+    tested, odds = folds < (1 if len(same) >= _MANY_LABELS else _FOLDS), examples.offsets.copy()
+    for fold in np.unique(folds[tested]):
         taught, held_out = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0]
-        tested.append(held_out)
-        if len(taught):
-            learnt.append(Lesson.fit(examples.take(taught), same[taught]).log_odds(examples.take(held_out)))
-        else:
-            learnt.append(np.zeros(len(held_out)))
-    offsets = examples.offsets[np.concatenate(tested)]
-    return np.concatenate(tested), offsets, offsets + np.concatenate(learnt)
+        odds[held_out] = Lesson.fit(examples.take(taught), same[taught], penalty).log_odds(
+            examples.take(held_out)
+        )
+    return _Errors.of(examples.offsets[tested], same[tested]), _Errors.of(odds[tested], same[tested])
 
 
-def _loss(odds: Array, same: Array) -> float:
-    """The squared error, which a few wrong labels cannot sway as they can the log loss."""
-    return float(np.mean((chance(odds) - same) ** 2))
+def _neighbourhood(nodes: Nodes, edges: Edges, chosen: Array, learnt: Array, cosines: Array) -> Array:
+    """The `Neighbourhood` features of the chosen edges, under the scores that were learnt for them."""
+    scores, listed = edges.scores.copy(), np.union1d(chosen, (edges.scores == 1).nonzero()[0])
+    scores[chosen], places = learnt * np.where(edges.conflicts[chosen], 0.1, 1), listed.searchsorted(chosen)
+    features = np.ones((len(listed), len(Carried) + len(Neighbourhood)), np.float32)
+    features[places, Carried.COSINE] = cosines
+    measure_neighbourhood(edges._replace(scores=scores).take(listed), nodes, features)
+    return features[places, len(Carried) :]
+
+
+def _second_lesson(examples: Examples, labelled: Array, same: Array) -> tuple[Lesson, Array]:
+    """The lesson, and the mean of its log odds and those of a few boosted trees."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from threadpoolctl import threadpool_limits
+
+    taught = examples.take(labelled)
+    lesson = Lesson.fit(taught, same, _WORD_PENALTY)
+    odds, trees = lesson.log_odds(examples), HistGradientBoostingClassifier(**_TREES)
+    # The trees are left to the pairs that are still open, which are few.
+    still_open = np.abs(odds) < _OPEN_ODDS
+    sample = _first(still_open[labelled], np.random.default_rng(0).random(len(labelled)), _MOST_FOR_TREES)
+    if are_enough(np.where(same[sample], 1, -1)):
+        with threadpool_limits(threads(), "openmp"):
+            trees.fit(taught.features[sample], same[sample])
+            odds[still_open] = (odds[still_open] + trees.decision_function(examples.features[still_open])) / 2
+    return lesson, odds
 
 
 def _telling_words(judge: Judge, weights: Array) -> str:
     order = weights.argsort(kind="stable")
     ends = {"Words that mean another product": order[:3], "Words that matter little": order[:-4:-1]}
-    clear = {label: words[np.abs(weights[words]) > 0.3] for label, words in ends.items()}
+    clear = {label: words[np.abs(weights[words]) > _TELLING] for label, words in ends.items()}
     return "".join(
         f" {label}: {', '.join(map(repr, judge.spell(words)))}."
         for label, words in clear.items()

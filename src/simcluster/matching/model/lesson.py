@@ -1,0 +1,80 @@
+"""A correction of the shipped score, fitted to one catalogue's labels.
+
+The shipped score stays as an offset. A ridge logistic regression adds to it, from the pair's features and
+from each word that only one title has.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+
+from simcluster.arrays import Array
+from simcluster.matching.evidence.base import chance
+
+_LINE_PENALTY = 1.0  # on the slope of the shipped score, and on the intercept
+_FEATURE_PENALTIES = ((200, 5000), (30, 10))  # by the number of labels
+_SUREST = 4.0  # standard deviations; a rarer value says no more
+_STEPS = 30
+
+
+class Examples(NamedTuple):
+    """A row for each pair."""
+
+    offsets: Array  # the log odds before learning
+    features: Array  # float32, as `standardised` gives them
+    words: csr_array  # ones for the words that only one title has
+
+    def take(self, chosen: Array) -> "Examples":
+        return Examples(*(part[chosen] for part in self))
+
+
+def standardised(features: Array, labelled: Array) -> Array:
+    """The features in standard deviations of the `labelled` rows. The array is overwritten."""
+    known = features[labelled]
+    spread = known.std(axis=0)
+    features -= known.mean(axis=0)
+    features *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-5)
+    return features.clip(-_SUREST, _SUREST, out=features)
+
+
+class Lesson(NamedTuple):
+    intercept: float
+    feature_weights: Array  # the first feature is the offset
+    word_weights: Array
+
+    @classmethod
+    def fit(cls, examples: Examples, same: Array, word_penalty: float) -> "Lesson":
+        """scikit-learn's logistic regression takes no offset, so SciPy minimises the loss."""
+        offsets, dense, used = examples.offsets, examples.features, np.unique(examples.words.indices)
+        words, width = examples.words[:, used], dense.shape[1] + 1
+        penalties = np.full(width + len(used), word_penalty)
+        penalties[:width], penalties[:2] = np.interp(len(same), *_FEATURE_PENALTIES), _LINE_PENALTY
+        signs = np.where(same, 1, -1).astype(np.float32)
+
+        def summed(by_pair: Array, features: Array) -> Array:
+            return np.concatenate([[by_pair.sum()], by_pair @ features, by_pair @ words])
+
+        # Each weight is scaled by its curvature, so that few steps are enough.
+        scale = (summed(chance(offsets) * chance(-offsets) + np.float32(0.02), dense**2) + penalties) ** -0.5
+
+        def loss(scaled: Array) -> tuple[float, Array]:
+            weights = (scaled * scale).astype(np.float32)
+            right = chance(
+                signs * (offsets + weights[0] + dense @ weights[1:width] + words @ weights[width:])
+            )
+            gradient = summed(signs * (right - 1), dense) + penalties * weights
+            return penalties @ weights**2 / 2 - np.log(right).sum(dtype=float), gradient * scale
+
+        found = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"maxiter": _STEPS})
+        weights, word_weights = (
+            (found.x * scale).astype(np.float32),
+            np.zeros(examples.words.shape[1], np.float32),
+        )
+        word_weights[used] = weights[width:]
+        return cls(float(weights[0]), weights[1:width], word_weights)
+
+    def log_odds(self, examples: Examples) -> Array:
+        linear = examples.features @ self.feature_weights + examples.words @ self.word_weights
+        return examples.offsets + self.intercept + linear
