@@ -13,8 +13,9 @@ _READING, _VECTORS, _CLEANING = "Reading tables", "Word vectors", "Cleaning"
 _COLUMNS, _RIGHT = "Other columns", "The right table"
 _BASELINE, _DASK, _RUNNING = "TF-IDF baseline", "Several machines", "Running"
 _THRESHOLDS = ", ".join(
-    f"{value} for {method} ({options.OFFERS_THRESHOLDS[method]})"
+    f"{value} for {method}" + f" ({offers} for offers, match and score)" * (offers != value)
     for method, value in options.THRESHOLDS.items()
+    for offers in [options.OFFERS_THRESHOLDS[method]]
 )
 
 
@@ -50,7 +51,7 @@ MethodOption = Annotated[
 ]
 Threshold = Annotated[
     float | None,
-    option(value="X", help=f"The least score of one product. Default (for offers and match): {_THRESHOLDS}."),
+    option(value="X", help=f"The least score of one product. Default: {_THRESHOLDS}."),
 ]
 Offers = Annotated[
     bool, option("--offers", help="The titles come from many shops, each with its own wording.")
