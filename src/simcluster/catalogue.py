@@ -179,7 +179,7 @@ class Catalogue:
         from simcluster.matching.features.pairs import Corpus, sketch
 
         if self.rows.titles.size >= _WORTH_A_THREAD and not self.borrowed:
-            self.fit_beside("counted")
+            self.compute("vectors", "counted")  # the fit is NumPy, which leaves Python free to read
         reading, postings = self.counted
         return Corpus(reading, sketch(self.vectors), postings)
 
@@ -191,19 +191,15 @@ class Catalogue:
         return IndexColumns(self)
 
     def compute(self, *stages: str) -> None:
-        """Compute these stages side by side. None may need another of them."""
-        map_blocks(lambda at, _: getattr(self, stages[at]), len(stages), 1)
-
-    def fit_beside(self, *stages: str) -> None:
-        """Compute `vectors` beside stages that need only `tokens`. The fit leaves Python free for them."""
+        """Compute stages side by side. They may share none but `tokens`."""
         # Importing SciPy and looking for BLAS come first: they can deadlock with another thread's imports.
         import scipy.sparse  # noqa: F401
 
-        from simcluster.vectors.blas import one_blas_thread
+        from simcluster.vectors.blas import find_blas
 
+        find_blas()
         _ = self.tokens, self.pretrained.load(self.settings.vectors)  # Ctrl-C can stop a download only here
-        with one_blas_thread():
-            self.compute("vectors", *stages)
+        map_blocks(lambda at, _: getattr(self, stages[at]), len(stages), 1)
 
     def tokens_as_written(self, titles: Array) -> Tokens:
         """The tokens of some distinct titles, without cleaning."""

@@ -37,8 +37,8 @@ def prepare(catalogue: Catalogue) -> None:
     if isinstance(catalogue, StoredCatalogue):
         catalogue.files.check(fully=True)
         return
-    catalogue.fit_beside("counted", "id_lookup", "lexicon")
-    catalogue.compute("dense", "corpus")
+    catalogue.compute("dense", "counted", "id_lookup", "lexicon")
+    _ = catalogue.corpus
 
 
 @dataclass

@@ -34,6 +34,8 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_LETTERS_OR_DIGITS = re.compile("[a-z]+|[0-9]+")
+_JOINED = bytes([NOTHING])
 _APOSTROPHE = re.compile(r"""(?<=[^\W\d])['`](?=[^\W\d])|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea])""")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.000)+")
@@ -86,10 +88,15 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool, bool]:
     signed = bool(HINT.search(chunk))
     if chunk.isascii() and (chunk.isalpha() or chunk.isdecimal()):
         return (chunk.lower(),), b"\0", b"\0", False, signed
+    if chunk.isascii() and chunk.isalnum():  # a model code
+        parts = _LETTERS_OR_DIGITS.findall(chunk.lower())
+        return tuple(parts), b"\0" + _JOINED * (len(parts) - 1), bytes(len(parts)), False, signed
     words: list[str] = []
     gaps, ends_clause = [], False
     plain, accented = (fold(chunk), {}) if chunk.isascii() else (space_out(fold(chunk)), accents_in(chunk))
-    for between, word in _TOKEN.findall(_APOSTROPHE.sub("", plain)):
+    if "'" in plain or "`" in plain or '"' in plain:
+        plain = _APOSTROPHE.sub("", plain)
+    for between, word in _TOKEN.findall(plain):
         if not word:
             ends_clause = between != "." and bool(between)
             break

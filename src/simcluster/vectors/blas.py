@@ -9,10 +9,10 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-_controller = cache(ThreadpoolController)
+find_blas = cache(ThreadpoolController)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    with _controller().limit(limits=1, user_api="blas"):
+    with find_blas().limit(limits=1, user_api="blas"):
         yield
