@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numba.experimental import jitclass
 
-from simcluster.kernels import kernel
+from simcluster.kernels import fingerprint, kernel, large_step
 
 compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
@@ -43,7 +43,7 @@ def change(number):
 """
     (tmp_path / "main.py").write_text("""
 import logging
-from simcluster.kernels import kernel
+from simcluster.kernels import fingerprint, kernel, large_step
 from steps import change
 logging.basicConfig(level=logging.INFO)
 @kernel
@@ -79,3 +79,13 @@ def test_compiling_shows_as_progress_and_leaves_a_users_jitclass_alone(caplog):
         assert Counter(3).total == 3
     shown = [(record.message, record.done) for record in caplog.records if hasattr(record, "done")]
     assert shown == [("Compiling", 0), ("Compiling", 1)]
+
+
+@compiled_only
+def test_the_fingerprint_sees_through_a_large_step():
+    def fingerprint_with(amount):
+        names = {"large_step": large_step, "AMOUNT": amount, "__name__": __name__}
+        exec("@large_step\ndef change(n): return n + AMOUNT\ndef work(n): return change(n)", names)
+        return fingerprint(names["work"])
+
+    assert fingerprint_with(2) == fingerprint_with(2) != fingerprint_with(3)

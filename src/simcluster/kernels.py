@@ -28,7 +28,9 @@ log = logging.getLogger("simcluster")
 
 # Kernels get every buffer from their caller, so they need no reference counts. `_nrt` turns those off.
 # It is our one private option: without it, comparing titles takes several times as long.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+# C never calls a kernel, and none has array expressions to rewrite. Leaving those out shortens compiling.
+_OPTIONS |= {"no_cfunc_wrapper": True, "no_rewrites": True}
 
 _COMPILING = not cast(Any, numba.config).DISABLE_JIT
 
@@ -73,11 +75,23 @@ def kernel(function: F) -> F:
     def call(*arguments: Any) -> Any:
         compiled = _compiled(function)
         try:
-            return compiled(*arguments)
+            return compiled(*arguments) if compiled.signatures else _call_on_large_stack(compiled, arguments)
         except OSError:  # The cache could not be saved, as on a full disk. The code is compiled by now.
             return compiled(*arguments)
 
     return cast(F, call)
+
+
+def _call_on_large_stack(function: Any, arguments: tuple[Any, ...]) -> Any:
+    """CPython keeps its frames in small chunks, and asks the system for one whenever a call passes an edge.
+
+    The compiler recurses deeply, and loses a sixth of its time that way. A large frame gets a large chunk,
+    in which the calls below it fit too.
+    """
+    return function(*arguments)
+
+
+_call_on_large_stack.__code__ = _call_on_large_stack.__code__.replace(co_stacksize=1 << 16)
 
 
 @cache
