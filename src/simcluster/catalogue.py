@@ -139,6 +139,13 @@ class Catalogue:
         return self.encoder.encode(self.tokens)
 
     @stage
+    def sketches(self) -> Array:
+        """`vectors` as int8. Those take four times the memory, so they are not kept just for this."""
+        from simcluster.matching.features.pairs import sketch
+
+        return sketch(self.vectors if "vectors" in vars(self) else self.encoder.encode(self.tokens))
+
+    @stage
     def dense(self) -> "DenseIndex":
         from simcluster.search.dense import DenseIndex
 
@@ -176,12 +183,12 @@ class Catalogue:
     @stage
     def corpus(self) -> "Corpus":
         """What the pair scorer knows of each title."""
-        from simcluster.matching.features.pairs import Corpus, sketch
+        from simcluster.matching.features.pairs import Corpus
 
         if self.rows.titles.size >= _WORTH_A_THREAD and not self.borrowed:
-            self.compute("vectors", "counted")  # the fit is NumPy, which leaves Python free to read
+            self.compute("sketches", "counted")  # the fit is NumPy, which leaves Python free to read
         reading, postings = self.counted
-        return Corpus(reading, sketch(self.vectors), postings)
+        return Corpus(reading, self.sketches, postings)
 
     @stage
     def columns(self) -> "IndexColumns":

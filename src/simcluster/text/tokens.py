@@ -123,7 +123,13 @@ def _number(values: Iterable[str]) -> tuple[list[str], Array]:
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Tokenise many texts, with the same result as `words_of` on each."""
     plain = [strip_html(text) if "<" in text or ";" in text else text for text in texts]
-    return _tokenize_few(plain) if sum(map(len, plain)) < _WORTH_ARROW else _tokenize_many(plain)
+    if sum(map(len, plain)) < _WORTH_ARROW:
+        return _tokenize_few(plain)
+    import pyarrow as pa
+
+    tokens = _tokenize_many(plain)
+    pa.default_memory_pool().release_unused()  # Arrow would keep several times the size of the texts
+    return tokens
 
 
 def _tokenize_few(texts: list[str]) -> Tokens:
