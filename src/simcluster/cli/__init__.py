@@ -10,6 +10,8 @@ import sys
 def main() -> None:
     # A command is short and makes few cycles, while the collector would walk every module many times.
     gc.disable()
+    # A NumPy thread takes the GIL back after each call. By default it would wait 5 ms for it every time.
+    sys.setswitchinterval(0.0002)
     # Idle threads of OpenMP and OpenBLAS otherwise spin, on the cores that our own threads need.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
