@@ -116,7 +116,7 @@ def merge_scored(parts: list[tuple[Edges, Array]]) -> tuple[Edges, Array]:
     """Join sets of edges, each with a row of evidence beside it. Each pair stands once, in order of key."""
     edges = Edges(*map(np.concatenate, zip(*(edges for edges, _ in parts), strict=True)))
     once = first_of_each(edges.keys)
-    return edges.take(once), np.concatenate([evidence for _, evidence in parts])[once]
+    return edges.take(once), np.concatenate([evidence for _, evidence in parts]).take(once, axis=0)
 
 
 def pairs_with_first(offsets: Array, most: Array) -> tuple[Array, Array]:

@@ -18,14 +18,18 @@ def follow_partners(join: Join, found: Found) -> Found:
     """Add the pairs of crowded nodes that have a partner in common."""
     edges, carried, floors = found
     crowded, tried = floors >= _CROWDED, edges.keys
-    for _ in range(_ROUNDS if crowded.any() else 0):
-        keys = _two_steps_apart(edges.take(crowded[edges.left] | crowded[edges.right]), crowded)
+    if not crowded.any():
+        return found
+    strong = edges.scores >= _SECOND_STEP[0]  # few are, and the rounds need no others
+    known, known_carried = edges.take(strong), carried[strong]
+    for _ in range(_ROUNDS):
+        keys = _two_steps_apart(known.take(crowded[known.left] | crowded[known.right]), crowded)
         keys = np.setdiff1d(keys, tried, assume_unique=True)
         blocks = score_in_blocks(join, keys, "Comparing partners' partners")
         likely = [new.scores >= join.least_kept for new, _ in blocks]
         kept = [(new.take(each), rows[each]) for (new, rows), each in zip(blocks, likely, strict=True)]
-        (edges, carried), tried = merge_scored([(edges, carried), *kept]), np.append(tried, keys)
-    return Found(edges, carried, floors)
+        (known, known_carried), tried = merge_scored([(known, known_carried), *kept]), np.append(tried, keys)
+    return Found(*merge_scored([(edges, carried), (known, known_carried)]), floors)
 
 
 def _two_steps_apart(edges: Edges, crowded: Array) -> Array:

@@ -67,8 +67,11 @@ def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
     fill(column.LEAD_LOW, column.LEAD_HIGH, both - second)
     fill(column.COSINE_LEAD_LOW, column.COSINE_LEAD_HIGH, cosines - best_other(ends, cosines))
     fill(column.RATIO_LOW, column.RATIO_HIGH, chances / (second + 0.01))
-    fill(column.RIVAL_LEAD_LOW, column.RIVAL_LEAD_HIGH, both - best_other(slots, both))
-    fill(column.RIVAL_COSINE_LEAD_LOW, column.RIVAL_COSINE_LEAD_HIGH, cosines - best_other(slots, cosines))
+    rival, rival_cosine = (
+        best_other(slots, each) if sources.max(initial=-1) >= 0 else 0 for each in (both, cosines)
+    )
+    fill(column.RIVAL_LEAD_LOW, column.RIVAL_LEAD_HIGH, both - rival)
+    fill(column.RIVAL_COSINE_LEAD_LOW, column.RIVAL_COSINE_LEAD_HIGH, cosines - rival_cosine)
     fill(
         column.RIVAL_SHARE_LOW, column.RIVAL_SHARE_HIGH, chances / (np.bincount(slots, chances)[slots] + 0.02)
     )
