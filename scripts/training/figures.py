@@ -44,7 +44,7 @@ def print_first_hits(label: str, view: View, scorer: Scorer) -> None:
     """The share of the left titles with a partner whose first hit in the right table is one."""
     titles, on_left = np.array(view.catalogue.rows.titles.to_list(), object), view.shops == 0
     asked = on_left & np.isin(view.truth, view.truth[~on_left])
-    with patch("simcluster.matching.ranking.ranking.shipped", lambda: scorer):
+    with patch("simcluster.matching.ranking.scores.shipped", lambda: scorer):
         hits = Index.build(titles[~on_left].tolist()).query(titles[asked].tolist(), k=1)
     wanted, offered = view.truth[asked], view.truth[~on_left]
     right = sum(wanted[int(hit.query_id) - 1] == offered[int(hit.id) - 1] for hit in hits)

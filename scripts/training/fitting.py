@@ -40,7 +40,7 @@ _SIBLING_WEIGHTS = {"invented goods": 0.35, "invented devices": 0.6}
 # A feature of a whole table would let the trees recognise each view, and turn sharply between two.
 # So it is blurred.
 _OF_WHOLE_TABLE = [Neighbourhood.PARTNERED_LOW, Neighbourhood.PARTNERED_HIGH, Neighbourhood.TRIANGLES]
-_BLUR = 0.12
+_BLUR = 0.18
 _LARGE_VIEW = 1000  # true pairs
 
 

@@ -88,6 +88,8 @@ def _line(
             number, specs[0] = number + rng.choice([1, 2, 5, 10, 100]), rng.choice(values[0])
         elif change < 0.55:
             prefix = prefix[: rng.randrange(len(prefix) + 1)] + _letters(rng, 2, 1)
+        elif change < 0.65 and not named:
+            ending += _letters(rng, 1, 1)
         elif change < 0.8:
             ending, name = _letters(rng, 3, 1), rng.choice([*words, ""])
         edition = f" {rng.choice(_EDITIONS)}" * (0.8 <= change < 1)

@@ -117,6 +117,8 @@ def _write(
     parts = [parts[at] for at in order]
     if sometimes("reorder"):
         rng.shuffle(parts)
+    elif sometimes("reorder"):
+        parts.insert(rng.randrange(len(parts)), parts.pop(order.index(2)))  # only the variety moves
     size = "" if sometimes("no size") else rng.choice([product.size, product.size.replace(" ", "")])
     brand = "" if sometimes("no brand") else product.brand
     words = " ".join(rng.choice([[brand, *parts, size]] * 5 + [[*parts, size, brand]])).split()

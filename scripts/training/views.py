@@ -123,12 +123,21 @@ def training_views(data: Path) -> Iterator[View]:
     rng = np.random.default_rng(0)
     for name in PUBLIC_SETS:
         yield from _public_views(name, read_set(data / name), rng)
-    for name, invent, lines in (
-        ("invented goods", invent_goods, 150),
-        ("invented devices", invent_devices, 100),
-    ):
-        for seed in range(_MARKETS):
-            yield from _invented_views(name, invent(int(lines * rng.choice([0.3, 1, 1, 3])), seed), rng)
+    for seed in range(_MARKETS):
+        goods, devices = (
+            invent(int(lines * rng.choice([0.3, 1, 1, 3])), seed)
+            for invent, lines in ((invent_goods, 150), (invent_devices, 100))
+        )
+        yield from _invented_views("invented goods", goods, rng)
+        yield from _invented_views("invented devices", devices, rng)
+        few = _neighbours(devices, rng.choice([5, 20]), rng)
+        yield from views_of("invented devices", _among_singles(few, goods), ("offers",))
+
+
+def _among_singles(offers: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    """A few products may have many offers in a table whose other products have one."""
+    singles = others.drop_duplicates("truth")
+    return pd.concat([offers, singles.assign(truth="single " + singles["truth"])])
 
 
 def unseen_views(data: Path) -> Iterator[View]:
@@ -155,6 +164,10 @@ def _public_views(name: str, offers: pd.DataFrame, rng: np.random.Generator) -> 
         for least, size in (1, 1500), (2, 500), (3, 300), (3, 1000), (4, 600), (5, 150):
             chosen = rng.choice(counts.index[counts >= least], size, replace=False)
             yield from views_of(name, offers[offers["truth"].isin(chosen)], modes, sampled=True)
+        for size, others in (10, 500), (40, 1000), (40, 1000), (150, 3000), (150, 3000), (400, 5000):
+            chosen = offers["truth"].isin(rng.choice(counts.index[counts >= 3], size, replace=False))
+            mixed = _among_singles(offers[chosen], _neighbours(offers[~chosen], others, rng))
+            yield from views_of(name, mixed, ("offers",), sampled=True)
         largest = offers["shop"].value_counts().index[:8]
         for two in zip(largest[::2], largest[1::2], strict=True):
             yield from views_of(name, offers[offers["shop"].isin(two)], LINKED)

@@ -1,12 +1,13 @@
 """Listing and scoring the likely pairs of nodes, in blocks that threads or Dask workers run."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from simcluster.arrays import Array, owners
-from simcluster.matching.features.neighbourhood import carry
+from simcluster.matching.features.carried import carry
 from simcluster.matching.features.pairs import Corpus, measure
 from simcluster.matching.graph import Edges, Nodes, ends_of, floors_of, pair_keys
 from simcluster.matching.model.scorer import Scorer
@@ -17,6 +18,8 @@ from simcluster.search.postings import Effort, Postings
 BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
 _LEAST_STRICT, _LEAST_OFFERS = 0.05, 0.01  # pairs that score less are forgotten
 _ALWAYS_KEPT = 3
+# So many nodes are all listed before any is scored, which spares the pairs that two blocks would share.
+_MOST_AT_ONCE = 100_000
 
 
 class Join(NamedTuple):
@@ -84,12 +87,21 @@ def search_block(join: Join, start: int, stop: int) -> Found:
     """Find and score the pairs of nodes `start` to `stop`. Threads and Dask workers both run this."""
     searchers = np.arange(start, stop, dtype=np.int32)
     found, counted = list_candidates(join, searchers, join.nodes.searched[start:stop])
-    edges, carried = score_pairs(join, pair_keys(searchers.repeat(counted.sum(axis=1)), found[counted]))
+    return _score_lists(join, searchers, found, counted, partial(score_pairs, join))
+
+
+def _score_lists(
+    join: Join, searchers: Array, found: Array, counted: Array, score: Callable[[Array], tuple[Edges, Array]]
+) -> Found:
+    """Score what `list_candidates` gave. Two nodes often list each other, and are scored only once."""
+    listed_keys = pair_keys(searchers.repeat(counted.sum(axis=1)), found[counted])
+    keys, pairs = np.unique(listed_keys, return_inverse=True)
+    edges, carried = score(keys)
     listed = (found == searchers[:, None]).astype(np.float32)
-    listed[counted] = edges.scores
+    listed[counted] = edges.scores[pairs]
     kept = edges.scores >= join.least_kept
     if join.form[0]:  # a weak pair of offers may still win, when its rivals are all taken
-        kept |= counted.nonzero()[1] < _ALWAYS_KEPT
+        kept[pairs[counted.nonzero()[1] < _ALWAYS_KEPT]] = True
     return Found(edges.take(kept), carried[kept], floors_of(found, listed))
 
 
@@ -111,6 +123,17 @@ def score_in_blocks(join: Join, keys: Array, label: str = "") -> list[tuple[Edge
 
 
 def run_on_threads(join: Join) -> list[Found]:
-    return map_blocks(
-        lambda start, stop: search_block(join, start, stop), len(join.nodes.titles), BLOCK, "Comparing titles"
-    )
+    count, searched = len(join.nodes.titles), join.nodes.searched
+    if count > _MOST_AT_ONCE:
+        return map_blocks(partial(search_block, join), count, BLOCK, "Comparing titles")
+
+    def list_block(start: int, stop: int) -> tuple[Array, Array]:
+        return list_candidates(join, searchers[start:stop], searched[start:stop])
+
+    def score(keys: Array) -> tuple[Edges, Array]:
+        edges, carried = zip(*score_in_blocks(join, keys, "Comparing titles"), strict=True)
+        return Edges(*map(np.concatenate, zip(*edges, strict=True))), np.concatenate(carried)
+
+    searchers = np.arange(count, dtype=np.int32)
+    found, counted = map(np.concatenate, zip(*map_blocks(list_block, count, BLOCK), strict=True))
+    return [_score_lists(join, searchers, found, counted, score)]

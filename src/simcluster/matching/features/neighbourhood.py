@@ -7,7 +7,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
-from simcluster.matching.features.table import HEAVIER, LIGHTER, Carried, Neighbourhood, Pair, Shared, Side
+from simcluster.matching.features.table import Carried, Neighbourhood
 from simcluster.matching.graph import Edges, Nodes, adjacency
 from simcluster.parallel import map_blocks
 
@@ -15,26 +15,6 @@ _ROUNDS = 8
 _BANDS = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.6])
 _CLEAR = 0.7  # the score of a clear pair
 _USUAL_COSINE, _USUAL_PAIRS = 0.75, 10  # assumed of this many pairs, since a small table says little
-_SOURCES = {
-    Carried.COSINE: Pair.COSINE,
-    Carried.GLOVE: Pair.GLOVE,
-    Carried.SHARED_CODE: Pair.SHARED_CODE,
-    Carried.EXTRA_WORDS: Pair.EXTRA_WORDS,
-    Carried.EXTRA_ATTRIBUTES: Pair.EXTRA_ATTRIBUTES,
-    Carried.RAREST_NUMBERED_PHRASE: Shared.RAREST_NUMBERED_PHRASE,
-    Carried.REPLACED: Shared.REPLACED,
-    Carried.CATALOGUE: Shared.CATALOGUE,
-    Carried.LIGHTER_COVERED: LIGHTER + Side.COVERED,
-    Carried.HEAVIER_COVERED: HEAVIER + Side.COVERED,
-}
-
-
-def carry(features: Array, scores: Array, strictly: Array) -> Array:
-    """The `Carried` columns, from the features of each pair on its own."""
-    carried = np.empty((len(features), len(Carried)), np.float32)
-    carried[:, list(_SOURCES)] = features[:, list(_SOURCES.values())]
-    carried[:, Carried.SCORE], carried[:, Carried.STRICT_SCORE] = scores, strictly
-    return carried
 
 
 def measure_siblings(edges: Edges, nodes: Nodes, features: Array) -> None:

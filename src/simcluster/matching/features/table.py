@@ -107,6 +107,8 @@ class Carried(Feature):
     CATALOGUE = EITHER
     LIGHTER_COVERED = FOR
     HEAVIER_COVERED = FOR
+    SOLE_SWAP = AGAINST  # each title has one word of its own, wherever it stands, and nothing else differs
+    SOLE_SUFFIX = AGAINST  # only a short end of a code differs, as in "7" and "7a"
 
 
 class Neighbourhood(Feature):

@@ -6,7 +6,7 @@ from simcluster.arrays import Array
 from simcluster.matching.features.lacked import measure_lacked
 from simcluster.matching.features.neighbourhood import measure_neighbourhood, measure_siblings
 from simcluster.matching.features.pairs import Corpus
-from simcluster.matching.features.table import CONTEXT_FEATURES, Carried
+from simcluster.matching.features.table import CONTEXT_FEATURES, Carried, Neighbourhood
 from simcluster.matching.features.words import Words
 from simcluster.matching.graph import Edges, Nodes
 from simcluster.matching.model.forest import Forest
@@ -31,14 +31,19 @@ class Context:
         )
 
     def scores(self, trees: Forest) -> Array:
-        """Pooled offers get a second look, since better scores show better who is whose partner."""
-        scores = _predict(trees, self.features)
-        if self._nodes.pooled:
+        """Pooled offers get a second look, since better scores show better who is whose partner.
+
+        Only a pair with a common partner gains from it; any other would just confirm itself. Offers with a
+        known shop have their rivals, which say more.
+        """
+        scores, nodes = _predict(trees, self.features), self._nodes
+        bridged = self.features[:, Neighbourhood.BRIDGE] >= _WORTH_A_SECOND_LOOK
+        if nodes.pooled and nodes.sources.max(initial=-1) < 0 and bridged.any():
             settled = self.settled(scores)
             likely = (settled >= _WORTH_A_SECOND_LOOK).nonzero()[0]
             features = self.features[likely]
             self.steadiness = self._measure(self._edges._replace(scores=settled).take(likely), features)
-            scores[likely] = _predict(trees, features)
+            scores[likely[bridged[likely]]] = _predict(trees, features[bridged[likely]])
         return scores
 
     def settled(self, scores: Array) -> Array:

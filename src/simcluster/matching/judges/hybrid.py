@@ -36,7 +36,7 @@ from simcluster.text.vocabulary import SILENT
 from simcluster.vectors.encoder import Encoder
 
 _POOLED_SAMPLE = 1000
-_TELLING_WORD = 3  # log odds against two groups of which only one has some steady word
+_TELLING_WORD = 5  # log odds against two groups of which only one has some steady word
 _GENERIC = 40  # a word or a phrase in more titles than this says little about the product
 
 
