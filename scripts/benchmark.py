@@ -1,22 +1,25 @@
 """Time simcluster beside its peers, in one run, and print the tables of docs/speed.md.
 
-DATA holds instacart/products.csv and titles/titles_1m.txt.gz. The run takes about 20 minutes on two cores,
-needs Linux and wrk, and should have the machine to itself.
+DATA is as docs/accuracy.md says. The run takes about 25 minutes on two cores, needs Linux and wrk, and should
+have the machine to itself.
 """
 
 import argparse
 import csv
 import gzip
 import json
+import random
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from benchmarks import service
+from benchmarks import search, service, workbench
+from benchmarks.columns import ean, with_columns
 from benchmarks.processes import Timing, run, run_once
 
 ROOT = Path(__file__).parents[1]
@@ -40,19 +43,22 @@ class Benchmark:
     def __init__(self, data: Path, scratch: Path, peer_python: Path | None) -> None:
         self.data, self.scratch, self.output = data, scratch, scratch / "output.csv"
         self.instacart = data / "instacart" / "products.csv"
+        self.pricerunner = data / "pricerunner" / "items.csv"
         self.peer_python = peer_python
         self.titles = cache(self._write_titles)
 
-    def _write_titles(self, count: int) -> Path:
-        path = self.scratch / f"{count}.csv"
-        with (
-            gzip.open(self.data / "titles" / "titles_1m.txt.gz", "rt") as lines,
-            path.open("w", newline="") as file,
-        ):
-            csv.writer(file).writerows(
-                [("id", "title"), *enumerate(line.rstrip("\n") for line in islice(lines, count))]
-            )
+    def _written(self, name: str, *parts: Iterable[Iterable[object]]) -> Path:
+        path = self.scratch / f"{name}.csv"
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(chain(*parts))
         return path
+
+    def _lines(self, count: int) -> list[str]:
+        with gzip.open(self.data / "titles" / "titles_1m.txt.gz", "rt", encoding="utf-8") as lines:
+            return [line.rstrip("\n") for line in islice(lines, count)]
+
+    def _write_titles(self, count: int) -> Path:
+        return self._written(str(count), [("id", "title")], enumerate(self._lines(count)))
 
     def ours(self, *arguments: object) -> Timing:
         return run(*SIMCLUSTER, *arguments, "--quiet")
@@ -70,29 +76,106 @@ class Benchmark:
             show(f"first `{' '.join([command, *more])}` after install", first, "the second", second)
 
     def dedupe(self) -> None:
-        python = self.peer_python or self._install_string_grouper()
-        for name, table in (
-            ("Instacart", self.instacart),
-            ("200,000", self.titles(200_000)),
-            ("1,000,000", self.titles(MILLION)),
-        ):
-            ours, peer = (
-                self.ours("dedupe", table, "-o", self.output),
-                run(python, PEERS, "string_grouper", table, self.output),
+        offers = self._written(
+            "offers", [("id", "title")], ((row["id"], row["title"]) for row in self.offers)
+        )
+        self._beside_string_grouper("Instacart", self.instacart, ())
+        self._beside_string_grouper("PriceRunner", offers, ("--offers",))
+        self._beside_string_grouper("200,000", self.titles(200_000), ())
+
+    def million(self) -> None:
+        ours = self._beside_string_grouper("1,000,000", self.titles(MILLION), (), ("--offers",))
+        tenth = self.ours("dedupe", self.titles(100_000), "-o", self.output)
+        show("`dedupe`, 100,000", tenth, "ours on 1,000,000", ours[0])
+
+    def _beside_string_grouper(self, name: str, table: Path, *modes: tuple[str, ...]) -> list[Timing]:
+        timings = [self.ours("dedupe", table, *flags, "-o", self.output) for flags in modes]
+        peer = run(self.string_grouper, PEERS, "string_grouper", table, self.output)
+        for flags, ours in zip(modes, timings, strict=True):
+            show(f"`{' '.join(['dedupe', *flags])}`, {name}", ours, "string_grouper", peer)
+        return timings
+
+    def columns(self) -> None:
+        plain = self.titles(200_000)
+        whole = with_columns(plain, self.scratch / "columns.csv")
+        timings = [self.ours("dedupe", table, "-o", self.output) for table in (whole, plain)]
+        show("`dedupe`, 200,000 with five columns", timings[0], "ours on titles", timings[1])
+
+    def match(self) -> None:
+        """Offers with five invented columns. Ten times as many rows show how the time grows."""
+        for times, rows in (1, [row["title"] for row in self.offers]), (10, self._lines(245_000)):
+            rows = list(enumerate(random.Random(0).sample(rows, 24_500 * times)))
+            parts = {"left": rows[: 2500 * times], "right": rows[2500 * times :]}
+            left, right = (
+                with_columns(self._written("titles", [("id", "title")], part), self.scratch / f"{name}.csv")
+                for name, part in parts.items()
             )
-            show(f"`dedupe`, {name}", ours, "string_grouper", peer)
-        show(
-            "`dedupe --offers`, 1,000,000",
-            self.ours("dedupe", table, "--offers", "-o", self.output),
-            "string_grouper",
-            peer,
+            links = ((one[0], other[0]) for one, other in zip(*parts.values(), strict=False))
+            pairs, size = (
+                self._written("pairs", [("left_id", "right_id")], links),
+                f"{2500 * times:,} x {22_000 * times:,}",
+            )
+            ours = self.ours("match", left, right, "-o", self.output)
+            peer = run(self.string_grouper, PEERS, "match_most_similar", left, right, self.output)
+            show(f"`match`, {size}, all columns", ours, "`match_most_similar` on titles", peer)
+            show(
+                f"`match -k 5`, {size}",
+                self.ours("match", left, right, "-k", 5, "-o", self.output),
+                "`match`",
+                ours,
+            )
+            show(
+                f"`score`, {size}", self.ours("score", left, right, pairs, "-o", self.output), "`match`", ours
+            )
+
+    def learning(self) -> None:
+        products, rng = {row["id"]: row["truth"] for row in self.offers}, random.Random(0)
+        numbers = {product: 7919 * number for number, product in enumerate(dict.fromkeys(products.values()))}
+        rows = [
+            (row["id"], row["title"], ean(numbers[row["truth"]]) * (rng.random() < 0.5))
+            for row in self.offers
+        ]
+        command = (
+            "dedupe",
+            self._written("coded", [("id", "title", "ean")], rows),
+            "--offers",
+            "-o",
+            self.output,
         )
+        plain, asked = self.ours(*command, "--titles-only"), self.scratch / "asked.csv"
+        run_once(*SIMCLUSTER, *command, "--titles-only", "--doubtful", asked, "--quiet")
+        with asked.open(newline="", encoding="utf-8-sig") as file:
+            pairs = [(row["left_id"], row["right_id"]) for row in islice(csv.DictReader(file), 200)]
+        answers = ((left, right, int(products[left] == products[right])) for left, right in pairs)
+        verdicts = self._written("verdicts", [("left_id", "right_id", "same")], answers)
+        taught = self.ours(*command, "--titles-only", "--decisions", verdicts)
+        show("PriceRunner, learning from 200 verdicts", taught, "our plain run", plain)
         show(
-            "`dedupe`, 100,000",
-            self.ours("dedupe", self.titles(100_000), "-o", self.output),
-            "ours on 1,000,000",
-            ours,
+            "PriceRunner, learning from barcodes on half of the rows",
+            self.ours(*command),
+            "our plain run",
+            plain,
         )
+
+    def search(self) -> None:
+        for row in search.timings(self.data, self.scratch):
+            show(*row)
+
+    def workbench(self) -> None:
+        seconds = workbench.measure(self.pricerunner, source="shop", label="category")
+        whole = Timing(seconds.pop("dedupe"), 0)
+        for request, taken in seconds.items():
+            show(f"`{request}`, PriceRunner", Timing(taken, 0), "a whole `dedupe`", whole)
+
+    @cached_property
+    def offers(self) -> list[dict[str, str]]:
+        with self.pricerunner.open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    @cached_property
+    def string_grouper(self) -> Path:
+        """A Python that has it."""
+        return self.peer_python or self._install_string_grouper()
 
     def _install_string_grouper(self) -> Path:
         subprocess.run([sys.executable, "-m", "venv", self.scratch / "peer"], check=True)
@@ -155,10 +238,10 @@ class Benchmark:
             print(f"| {name} | {share:.3f} |")
 
     def add(self) -> None:
-        (index, rebuild), added = self.built, self.scratch / "added.csv"
-        with self.instacart.open(newline="") as source, added.open("w", newline="") as file:
+        index, rebuild = self.built
+        with self.instacart.open(newline="") as source:
             rows = [(f"new-{row[0]}", row[1]) for row in islice(csv.reader(source), 1, 101)]
-            csv.writer(file).writerows([("id", "title"), *rows])
+        added = self._written("added", [("id", "title")], rows)
         copy = shutil.copytree(index, self.scratch / "copy.simidx")
         show(
             "`add` 100 rows to 1,000,000",
@@ -168,7 +251,22 @@ class Benchmark:
         )
 
 
-JOBS = ("first_run", "dedupe", "cluster", "build", "query", "add", "serve", "recall")
+JOBS = (
+    "first_run",
+    "dedupe",
+    "million",
+    "columns",
+    "match",
+    "learning",
+    "cluster",
+    "search",
+    "workbench",
+    "build",
+    "query",
+    "add",
+    "serve",
+    "recall",
+)
 
 
 def main() -> None:

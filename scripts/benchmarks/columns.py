@@ -8,7 +8,7 @@ _SIZES = ["100 g", "250 g", "500 g", "1 kg", "330 ml", "0.5 l", "1,5 L", "6 x 33
 _FILLED = 0.7  # the share of cells that are not blank
 
 
-def _ean(number: int) -> str:
+def ean(number: int) -> str:
     digits = f"40{number:010d}"
     return digits + str(-sum(int(digit) * (1, 3)[at % 2] for at, digit in enumerate(digits)) % 10)
 
@@ -19,7 +19,7 @@ def _cells(title: str) -> list[str]:
     product = random.Random(" ".join(sorted(words)))
     code = f"{''.join(product.choices('ABCDEFGHKLMNPRSTWX', k=2))}-{product.randrange(100, 100_000)}"
     price = f"{product.lognormvariate(2.5, 1):.2f}"
-    return [_ean(product.randrange(10**10)), code, words[0].title(), product.choice(_SIZES), price]
+    return [ean(product.randrange(10**10)), code, words[0].title(), product.choice(_SIZES), price]
 
 
 def with_columns(titles: Path, output: Path) -> Path:

@@ -71,7 +71,8 @@ def recall(index: Path) -> dict[str, float]:
         forms = corpus.reading.summaries["form"]
 
         everyone = np.arange(count, dtype=np.int32)
-        index = judge.plan(Nodes(everyone, 0 * everyone, 0 * everyone, 0 * everyone - 1), threshold).postings
+        zeros = 0 * everyone
+        index = judge.plan(Nodes(everyone, zeros, zeros, zeros - 1, zeros - 1, zeros + 1), threshold).postings
 
         def listed(
             searchers: np.ndarray, effort: postings.Effort, index: postings.Postings = index

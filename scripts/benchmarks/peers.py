@@ -21,6 +21,14 @@ def string_grouper(table: str, output: str) -> None:
     frame.to_csv(output, index=False)
 
 
+def match_most_similar(left: str, right: str, output: str) -> None:
+    from string_grouper import match_most_similar
+
+    frame, titles = read(left)
+    frame["match"] = match_most_similar(read(right)[1], titles, number_of_processes=2).iloc[:, 0]
+    frame.to_csv(output, index=False)
+
+
 def tfidf_kmeans(table: str, k: str, output: str) -> None:
     from sklearn.cluster import KMeans
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -45,4 +53,6 @@ def gensim_hnsw(table: str, vectors_file: str, output: str) -> None:
 
 if __name__ == "__main__":
     name, *arguments = sys.argv[1:]
-    {peer.__name__: peer for peer in (string_grouper, tfidf_kmeans, gensim_hnsw)}[name](*arguments)
+    {peer.__name__: peer for peer in (string_grouper, match_most_similar, tfidf_kmeans, gensim_hnsw)}[name](
+        *arguments
+    )

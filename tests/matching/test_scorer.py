@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
+from simcluster.arrays import save_arrays
 from simcluster.catalogue import Catalogue
+from simcluster.errors import SimclusterError
 from simcluster.matching.features.pairs import measure
 from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
 from simcluster.matching.model.forest import DEPTH
-from simcluster.matching.model.scorer import shipped
+from simcluster.matching.model.scorer import FEATURE_NAMES, shipped
 from simcluster.options import Settings
 from simcluster.tables.read import read_rows
 
@@ -44,3 +46,10 @@ def test_an_abbreviation_replaces_no_word(word, replaced):
     left, right = catalogue.distinct.of_row[1:, None]
     evidence = measure(catalogue.corpus, catalogue.corpus, left, right, offers=True)
     assert evidence[0, Shared.REPLACED] == replaced
+
+
+def test_a_scorer_that_was_trained_on_other_features_is_refused(tmp_path, monkeypatch):
+    save_arrays(shipped()._replace(features=np.array(FEATURE_NAMES[::-1])), tmp_path / "scorer")
+    monkeypatch.setattr("simcluster.matching.model.scorer.WEIGHTS", tmp_path / "scorer")
+    with pytest.raises(SimclusterError, match="trained on other features"):
+        shipped.__wrapped__()

@@ -20,6 +20,7 @@ from simcluster.vectors.blas import one_blas_thread
 _MANY_LABELS, _MOST_LABELS = 1500, 30_000
 _MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about a kilobyte
 _FOLDS = 4
+_LEAST_GAIN = 0.5  # standard errors
 _BLOCK = 10_000
 # With many labels there is a second lesson. The first then trusts words little, or the second would take
 # the words that the first has learnt by heart for evidence from the neighbours.
@@ -65,8 +66,8 @@ def learn(
         known = np.column_stack([offsets, context[chosen], findings.features[chosen]])
         examples, cosines, overrulable = _examples(judge, nodes, edges.take(chosen), offsets, known, labelled)
         taught, penalty = examples.take(labelled), _FIRST_WORD_PENALTY if many else _WORD_PENALTY
-        before, after = _cross_validate(taught, same, edges.left[chosen[labelled]], penalty)
-        if after.squared >= before.squared:
+        trial = _cross_validate(taught, same, edges.left[chosen[labelled]], penalty)
+        if not trial.helps:
             learnt.notes.append(f"Learning from {source} did not help on held-out pairs, so it is not used.")
             return learnt
         lesson = Lesson.fit(taught, same, penalty)
@@ -77,10 +78,7 @@ def learn(
             lesson, odds = _second_lesson(examples._replace(features=features), labelled, same)
     odds += _SURVIVOR_ODDS * (nodes.pooled and context.shape[1] > 0)
     learnt.log_odds[chosen], learnt.overruled[chosen] = odds - offsets, overrulable & (odds > 0)
-    note = (
-        f"Learnt from {source}. On held-out pairs, errors went from {before.wrong:.0%} to {after.wrong:.0%}."
-    )
-    learnt.notes.append(note + _telling_words(judge, lesson.word_weights))
+    learnt.notes.append(f"Learnt from {source}. {trial.errors()}{_telling_words(judge, lesson.word_weights)}")
     return learnt
 
 
@@ -108,17 +106,26 @@ def _examples(
     return examples, np.concatenate(cosines), np.concatenate(overrulable)
 
 
-class _Errors(NamedTuple):
-    wrong: float  # the share of the pairs that are on the wrong side of a half
-    squared: float  # a few wrong labels cannot sway this as they can the log loss
+class _Trial(NamedTuple):
+    """The chances of held-out pairs without and with a lesson."""
 
-    @classmethod
-    def of(cls, odds: Array, same: Array) -> "_Errors":
-        return cls(float(np.mean((odds >= 0) != same)), float(np.mean((chance(odds) - same) ** 2)))
+    before: Array
+    after: Array
+    same: Array
+
+    @property
+    def helps(self) -> bool:
+        """Whether the gain is more than chance. A few wrong labels cannot sway a squared error much."""
+        gains = (self.before - self.same) ** 2 - (self.after - self.same) ** 2
+        return bool(gains.mean() > _LEAST_GAIN * gains.std() / len(gains) ** 0.5)
+
+    def errors(self) -> str:
+        before, after = (np.mean((chances >= 0.5) != self.same) for chances in self[:2])
+        return f"On held-out pairs, errors went from {before:.0%} to {after:.0%}."
 
 
-def _cross_validate(examples: Examples, same: Array, nodes: Array, penalty: float) -> tuple[_Errors, _Errors]:
-    """The errors without and with a lesson from the rest. A node's pairs are held out together."""
+def _cross_validate(examples: Examples, same: Array, nodes: Array, penalty: float) -> _Trial:
+    """Try lessons on labels that they were not fitted to. A node's pairs are held out together."""
     numbers = np.unique(nodes, return_inverse=True)[1]
     folds = (np.random.default_rng(0).permutation(numbers.max() + 1) % _FOLDS)[numbers]
     tested, odds = folds < (1 if len(same) >= _MANY_LABELS else _FOLDS), examples.offsets.copy()
@@ -127,7 +134,7 @@ def _cross_validate(examples: Examples, same: Array, nodes: Array, penalty: floa
         odds[held_out] = Lesson.fit(examples.take(taught), same[taught], penalty).log_odds(
             examples.take(held_out)
         )
-    return _Errors.of(examples.offsets[tested], same[tested]), _Errors.of(odds[tested], same[tested])
+    return _Trial(chance(examples.offsets[tested]), chance(odds[tested]), same[tested])
 
 
 def _neighbourhood(nodes: Nodes, edges: Edges, chosen: Array, learnt: Array, cosines: Array) -> Array:

@@ -1,0 +1,62 @@
+"""What the offers scorer reads from the tables themselves, without labels."""
+
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from simcluster import Index
+
+KINDS = ["hinge", "latch", "bracket", "handle", "hook", "bolt", "knob", "rail", "clamp", "caster"]
+TRAITS = ["heavy", "light", "folding", "outdoor", "magnetic", "recessed", "swivel", "locking"]
+
+
+def hardware():
+    """Each line has a plain product, and siblings that only add a word."""
+    rng = random.Random(0)
+    lines = {
+        f"{brand} {series} zinc plated steel {kind}"
+        for brand in ("Boltix", "Torqa", "Ferro")
+        for series in ("Arden", "Milo", "Nova", "Crest")
+        for kind in KINDS
+    }
+    return [f"{line} {trait}".strip() for line in sorted(lines) for trait in ["", *rng.sample(TRAITS, 2)]]
+
+
+def test_two_lists_in_one_wording_give_no_match_where_the_partner_is_absent():
+    titles = random.Random(1).sample(hardware(), 360)
+    present, absent, others = titles[:80], titles[80:140], titles[140:]
+    found = Index.build(present + absent).match(present + others).to_frame()["right_title"].fillna("")
+    assert found[:80].tolist() == present
+    assert (found[80:] != "").sum() <= 2
+
+
+def test_a_product_with_more_offers_than_a_search_lists_holds_together():
+    rng = random.Random(0)
+    kinds = ["flash drive", "usb stick", "speicherstick", "cle usb", "pendrive", "memory stick"]
+    talk = ["", "new", "free delivery", "high speed", "retail", "in stock", "original", "2 year warranty"]
+    popular = ["KT410", "KT710", "RX550B", "RX650B"]
+    rows = [
+        (f"Norvix {model} {rng.choice(kinds)} {rng.choice(talk)} {rng.choice(talk)}", model)
+        for model in popular
+        for _ in range(55)
+    ]
+    table = pd.DataFrame([*rows, *((title, title) for title in hardware())], columns=["title", "model"])
+    group = Index.build(table[["title"]]).dedupe(offers=True).group[: len(rows)]
+    assert table[: len(rows)].groupby(group)["model"].nunique().max() == 1
+    assert np.sort(np.bincount(group))[-4:].min() >= 50
+
+
+@pytest.mark.parametrize("offers", [False, True])
+def test_one_title_with_thousands_of_prices_costs_no_square(offers):
+    table = pd.DataFrame(
+        {
+            "title": "Norvix KT410 Kettle",
+            "price": np.linspace(30, 40, 5000).round(3),
+            "brand": ["Norvix", ""] * 2500,
+        }
+    )
+    result = Index.build(table).dedupe(offers=offers)
+    assert set(result.group_size) == {5000}
+    assert len(result._grouping.edges.left) < 100 * len(table)
