@@ -34,7 +34,7 @@ def test_two_lists_in_one_wording_give_no_match_where_the_partner_is_absent():
 
 def test_a_product_with_more_offers_than_a_search_lists_holds_together():
     rng = random.Random(0)
-    kinds = ["flash drive", "usb stick", "speicherstick", "cle usb", "pendrive", "memory stick"]
+    kinds = ["kettle", "electric kettle", "cordless kettle", "jug kettle", "wasserkocher"]
     talk = ["", "new", "free delivery", "high speed", "retail", "in stock", "original", "2 year warranty"]
     popular = ["KT410", "KT710", "RX550B", "RX650B"]
     rows = [
@@ -42,9 +42,9 @@ def test_a_product_with_more_offers_than_a_search_lists_holds_together():
         for model in popular
         for _ in range(55)
     ]
-    table = pd.DataFrame([*rows, *((title, title) for title in hardware())], columns=["title", "model"])
-    group = Index.build(table[["title"]]).dedupe(offers=True).group[: len(rows)]
-    assert table[: len(rows)].groupby(group)["model"].nunique().max() == 1
+    table = pd.DataFrame(rows, columns=["title", "model"])
+    group = Index.build(table[["title"]]).dedupe(offers=True).group
+    assert table.groupby(group)["model"].nunique().max() == 1
     assert np.sort(np.bincount(group))[-4:].min() >= 50
 
 

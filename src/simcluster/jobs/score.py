@@ -54,6 +54,11 @@ def score(
     asked = lefts[known], rights[known]
     scores = np.full(len(known), np.nan, np.float32)
     scores[known] = comparison.scores_of_rows(comparison.graph(threshold, asked).edges, *asked)
+    if not comparison.has_learnt:
+        # Somebody has singled this pair out already, so look-alikes around it are not held against it.
+        scores[known] = np.maximum(
+            scores[known], comparison.score(*comparison.node_of_row[np.stack(asked)]).scores
+        )
     accepted = scores >= threshold - TOLERANCE
 
     notes = [f"Pairs that are one product: {accepted.sum():,} of {len(known):,}.", *notes, *comparison.notes]

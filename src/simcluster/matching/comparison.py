@@ -35,6 +35,7 @@ class Comparison:
     title_node_of: Array  # for each node, in rising order
     nodes: Nodes
     node_of_row: Array
+    has_learnt: bool = False
     flagged: Array = field(default_factory=lambda: np.empty(0, np.int64))  # keys of edges that want a look
     notes: list[str] = field(default_factory=list)
 
@@ -167,7 +168,7 @@ class Comparison:
             ends = self.title_node_of[edges.left], self.title_node_of[edges.right]
             context = by_title.context[by_title.edges.find(pair_keys(*ends))]
         learnt = learn(self.judge, self.nodes, edges, findings, context, verdicts)
-        self.notes = learnt.notes
+        self.notes, self.has_learnt = learnt.notes, bool(learnt.log_odds.any())
         return (
             findings._replace(log_odds=findings.log_odds + learnt.log_odds),
             edges._replace(conflicts=edges.conflicts & ~learnt.overruled),

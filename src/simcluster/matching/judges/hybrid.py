@@ -36,7 +36,7 @@ from simcluster.text.vocabulary import SILENT
 from simcluster.vectors.encoder import Encoder
 
 _POOLED_SAMPLE = 1000
-_TELLING_WORD = 5  # log odds against two groups of which only one has some steady word
+_TELLING_WORD = 6  # log odds against two groups of which only one has some steady word
 _GENERIC = 40  # a word or a phrase in more titles than this says little about the product
 
 
@@ -61,22 +61,20 @@ class Hybrid(Judge):
         return follow_partners(join, found) if self.offers and join.nodes.pooled else found
 
     def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
-        join = self.plan(nodes, threshold)
-        edges, carried, floors = self.find_pairs(join, proposed)
+        planned = self.plan(nodes, threshold)
+        edges, carried, floors = self.find_pairs(planned, proposed)
         if not self.offers:
             return Graph(edges, floors, REACH)
+        join = None if nodes.pooled else planned  # only two tables need its large postings again
+        del planned
         with progress.stage("Weighing rival candidates"):
             context = Context(self.corpus, self.words, nodes, edges, carried)
+            del carried
             scores = context.scores(self.scorer.context_trees)
-        if not nodes.pooled:
+        if join:
             scores = discount_siblings(join, edges, scores)
-        return Graph(
-            edges._replace(scores=context.settled(scores)),
-            floors,
-            REACH,
-            context.steadiness,
-            context.features,
-        )
+        settled = edges._replace(scores=context.settled(scores))
+        return Graph(settled, floors, REACH, context.steadiness, context.features)
 
     def join_groups(self, nodes: Nodes, graph: Graph, groups: Array, threshold: float) -> Array:
         if graph.steadiness is None:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
+from threadpoolctl import threadpool_limits
 
 from simcluster import progress
 from simcluster.arrays import Array
@@ -14,8 +15,7 @@ from simcluster.matching.graph import Edges, Nodes
 from simcluster.matching.judges.base import Judge
 from simcluster.matching.model.labels import are_enough, can_learn, labels_of
 from simcluster.matching.model.lesson import Examples, Lesson, standardised
-from simcluster.parallel import map_blocks, threads
-from simcluster.vectors.blas import one_blas_thread
+from simcluster.parallel import map_blocks
 
 _MANY_LABELS, _MOST_LABELS = 1500, 30_000
 _MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about a kilobyte
@@ -26,7 +26,7 @@ _BLOCK = 10_000
 # the words that the first has learnt by heart for evidence from the neighbours.
 _WORD_PENALTY, _FIRST_WORD_PENALTY = 1.0, 10.0
 # A lesson judges a pair alone. A pair that then also wins against its rivals is right more often than that.
-_SURVIVOR_ODDS = 0.5
+_SURVIVOR_ODDS = 0.45
 _OPEN_ODDS, _MOST_FOR_TREES = 5, 15_000
 _TREES = {
     "max_iter": 80,
@@ -46,7 +46,6 @@ class Learnt(NamedTuple):
     notes: list[str]
 
 
-@one_blas_thread()
 def learn(
     judge: Judge, nodes: Nodes, edges: Edges, findings: Findings, context: Array, verdicts: Array
 ) -> Learnt:
@@ -61,7 +60,10 @@ def learn(
     source = " and ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     learnt = Learnt(np.zeros(len(labels), np.float32), np.zeros(len(labels), bool), [])
 
-    with progress.stage("Learning from verdicts and barcodes"):
+    with (
+        progress.stage("Learning from verdicts and barcodes"),
+        threadpool_limits(1),
+    ):  # more would stall when busy
         offsets = log_odds(edges.scores[chosen]) + findings.log_odds[chosen]
         known = np.column_stack([offsets, context[chosen], findings.features[chosen]])
         examples, cosines, overrulable = _examples(judge, nodes, edges.take(chosen), offsets, known, labelled)
@@ -150,7 +152,6 @@ def _neighbourhood(nodes: Nodes, edges: Edges, chosen: Array, learnt: Array, cos
 def _second_lesson(examples: Examples, labelled: Array, same: Array) -> tuple[Lesson, Array]:
     """The lesson, and the mean of its log odds and those of a few boosted trees."""
     from sklearn.ensemble import HistGradientBoostingClassifier
-    from threadpoolctl import threadpool_limits
 
     taught = examples.take(labelled)
     lesson = Lesson.fit(taught, same, _WORD_PENALTY)
@@ -159,7 +160,7 @@ def _second_lesson(examples: Examples, labelled: Array, same: Array) -> tuple[Le
     still_open = np.abs(odds) < _OPEN_ODDS
     sample = _first(still_open[labelled], np.random.default_rng(0).random(len(labelled)), _MOST_FOR_TREES)
     if are_enough(np.where(same[sample], 1, -1)):
-        with threadpool_limits(threads(), "openmp"):
+        with threadpool_limits(1, "openmp"):
             trees.fit(taught.features[sample], same[sample])
             odds[still_open] = (odds[still_open] + trees.decision_function(examples.features[still_open])) / 2
     return lesson, odds
