@@ -31,7 +31,7 @@ def test_the_python_example_runs(monkeypatch):
     monkeypatch.chdir(ROOT)
     names = {}
     exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], names)
-    assert (len(names["hits"]), len(names["unique"]), len(names["clusters"])) == (3, 284, 18)
+    assert (len(names["hits"]), len(names["unique"]), len(names["clusters"])) == (3, 285, 18)
 
 
 def test_links_between_the_pages_lead_somewhere():

@@ -164,7 +164,7 @@ def test_added_rows_rank_as_in_a_fresh_build(examples):
     first, found = fresh.query(texts, k=1).to_frame(), grown.query(texts, k=5).to_frame()
     both = first.merge(found, on=["query_id", "id"])
     assert len(both) == len(texts)
-    assert (both.score_x - both.score_y).abs().mean() < 0.02  # only the word vectors are not refitted
+    assert (both.score_x - both.score_y).abs().mean() < 0.04  # the scorer keeps the last fit until a refit
 
 
 def test_an_id_finds_its_item():

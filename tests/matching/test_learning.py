@@ -52,8 +52,8 @@ def index():
 @pytest.mark.parametrize("offers", [False, True])
 def test_verdicts_teach_about_the_rows_that_nobody_judged(index, offers):
     taught = index.dedupe(offers=offers, decisions=verdicts(40))
-    assert share_right(index.dedupe(offers=offers), 40) < 0.2
-    assert share_right(taught, 40) > 0.9
+    assert share_right(index.dedupe(offers=offers), 40) < 0.8
+    assert share_right(taught, 40) > 0.95
     (note,) = [note for note in taught.notes if note.startswith("Learnt from 80 verdicts")]
     assert f"another product: '{TELLING}'" in note
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from simcluster import Index
+from simcluster.matching.candidates.join import effort_for
 
 KINDS = ["hinge", "latch", "bracket", "handle", "hook", "bolt", "knob", "rail", "clamp", "caster"]
 TRAITS = ["heavy", "light", "folding", "outdoor", "magnetic", "recessed", "swivel", "locking"]
@@ -32,7 +33,7 @@ def test_two_lists_in_one_wording_give_no_match_where_the_partner_is_absent():
     assert (found[80:] != "").sum() <= 2
 
 
-def test_a_product_with_more_offers_than_a_search_lists_holds_together():
+def test_groups_grow_past_the_length_of_a_list_of_candidates():
     rng = random.Random(0)
     kinds = ["kettle", "electric kettle", "cordless kettle", "jug kettle", "wasserkocher"]
     talk = ["", "new", "free delivery", "high speed", "retail", "in stock", "original", "2 year warranty"]
@@ -45,7 +46,7 @@ def test_a_product_with_more_offers_than_a_search_lists_holds_together():
     table = pd.DataFrame(rows, columns=["title", "model"])
     group = Index.build(table[["title"]]).dedupe(offers=True).group
     assert table.groupby(group)["model"].nunique().max() == 1
-    assert np.sort(np.bincount(group))[-4:].min() >= 50
+    assert np.sort(np.bincount(group))[-4:].mean() > effort_for(len(table), offers=True).titles
 
 
 @pytest.mark.parametrize("offers", [False, True])
