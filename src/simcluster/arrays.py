@@ -79,6 +79,14 @@ def stable_order(keys: Array) -> Array:
     return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))).astype(np.int32)
 
 
+def release_freed_memory() -> None:
+    """Give freed memory back to the system. Allocators keep it in pieces that no large array can use."""
+    import pyarrow as pa
+
+    for pool in pa.default_memory_pool(), pa.system_memory_pool():  # the second is NumPy's too
+        pool.release_unused()
+
+
 def save_arrays(value: Any, path: Path) -> None:
     """Write an array as `path.npy`, or a (nested) named tuple of arrays as `path.field.npy` files."""
     if isinstance(value, np.ndarray):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, Strings, gather, offsets_of
+from simcluster.arrays import Array, Strings, gather, offsets_of, release_freed_memory
 from simcluster.text.folding import UNSPACED, accents_in, fold, space_out, strip_html
 from simcluster.text.signs import HINT, spell_out
 
@@ -21,6 +21,7 @@ from simcluster.text.signs import HINT, spell_out
 SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
 
 _WORTH_ARROW = 200_000  # characters; a query should not wait for the import
+_WORTH_RELEASING = 100_000  # texts
 # Vowel signs, which \w does not match. Indic words cannot be read without them.
 _SIGNS = "\u0900-\u0963\u0981-\u09e3\u0a01-\u0a5e\u0a81-\u0ae3\u0b01-\u0b63\u0b82-\u0bd7\u0c00-\u0c63\u0c81-\u0ce3\u0d00-\u0d63\u0d81-\u0ddf"  # noqa: E501
 PICTOGRAPHS = "\u2600-\u27bf\u2b50\u2b55\U0001f000-\U0001faff"
@@ -125,10 +126,9 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     plain = [strip_html(text) if "<" in text or ";" in text else text for text in texts]
     if sum(map(len, plain)) < _WORTH_ARROW:
         return _tokenize_few(plain)
-    import pyarrow as pa
-
     tokens = _tokenize_many(plain)
-    pa.default_memory_pool().release_unused()  # Arrow would keep several times the size of the texts
+    if len(texts) > _WORTH_RELEASING:
+        release_freed_memory()
     return tokens
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, release_freed_memory
 from simcluster.matching.features.lacked import measure_lacked
 from simcluster.matching.features.neighbourhood import measure_neighbourhood, measure_siblings
 from simcluster.matching.features.pairs import Corpus
@@ -14,6 +14,7 @@ from simcluster.matching.model.scorer import settle
 from simcluster.parallel import map_blocks
 
 _BLOCK = 50_000
+_WORTH_RELEASING = 500_000  # edges; their features are the peak of a run's memory
 _WORTH_A_SECOND_LOOK = 0.03
 
 
@@ -23,6 +24,8 @@ class Context:
     def __init__(self, corpus: Corpus, words: Words, nodes: Nodes, edges: Edges, carried: Array) -> None:
         self._corpus, self._words, self._nodes, self._edges = corpus, words, nodes, edges
         self._in_one_shop = nodes.share_source(edges.left, edges.right)
+        if len(carried) > _WORTH_RELEASING:
+            release_freed_memory()
         self.features = np.zeros((len(carried), len(CONTEXT_FEATURES)), np.float32)
         self.features[:, : len(Carried)] = carried
         measure_siblings(edges, nodes, self.features)
