@@ -61,3 +61,20 @@ def test_one_title_with_thousands_of_prices_costs_no_square(offers):
     result = Index.build(table).dedupe(offers=offers)
     assert set(result.group_size) == {5000}
     assert len(result._grouping.edges.left) < 100 * len(table)
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Brannock pan 26cm grill, non-stick", "Brannock Non-Stick Crepe Pan 26 cm"],
+        [
+            "Frisko Reiniger Konzentrat für Böden und Flächen Zitrone 750 ml",
+            "Frisko Flieder Reiniger Konzentrat für Böden und Flächen 750ml",
+        ],
+        ["Norvix Core 13400 Processor", "Norvix Core 13400F Processor"],
+    ],
+)
+def test_a_small_table_leaves_one_swapped_word_or_code_ending_to_a_person(titles):
+    result = Index.build(titles).dedupe(offers=True)
+    assert (result.group.tolist(), len(result.doubtful())) == ([0, 1], 1)
+    assert Index.build(titles[:1]).match(titles[1:])[0].right_id == ""

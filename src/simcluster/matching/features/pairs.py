@@ -18,7 +18,7 @@ from simcluster.text.reading import Reading
 # A word is implied by a title's two rarest words if it goes with this share of the titles that hold the
 # rarest, and of those that hold both.
 _WITH_RAREST, _WITH_BOTH = 0.45, 0.7
-_LARGE_CATALOGUE = 300
+LARGE_CATALOGUE = 300  # titles; fewer do not show which words are rare
 
 
 class Corpus(NamedTuple):
@@ -54,7 +54,7 @@ def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers:
     if offers:
         measure_overlap(left.reading, right.reading, alignment, evidence)
         # `right` may be only the rows added to an index, whose words are weighed by the whole of it.
-        evidence[:, Shared.CATALOGUE] = min(len(left.postings.sizes), _LARGE_CATALOGUE)
+        evidence[:, Shared.CATALOGUE] = min(len(left.postings.sizes), LARGE_CATALOGUE)
     return evidence
 
 

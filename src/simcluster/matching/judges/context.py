@@ -5,7 +5,7 @@ import numpy as np
 from simcluster.arrays import Array, release_freed_memory
 from simcluster.matching.features.lacked import measure_lacked
 from simcluster.matching.features.neighbourhood import measure_neighbourhood, measure_siblings
-from simcluster.matching.features.pairs import Corpus
+from simcluster.matching.features.pairs import LARGE_CATALOGUE, Corpus
 from simcluster.matching.features.table import CONTEXT_FEATURES, Carried, Neighbourhood
 from simcluster.matching.features.words import Words
 from simcluster.matching.graph import Edges, Nodes
@@ -16,6 +16,7 @@ from simcluster.parallel import map_blocks
 _BLOCK = 50_000
 _WORTH_RELEASING = 500_000  # edges; their features are the peak of a run's memory
 _WORTH_A_SECOND_LOOK = 0.03
+_MOST_IF_DOUBTFUL = 0.49
 
 
 class Context:
@@ -48,6 +49,16 @@ class Context:
             self.steadiness = self._measure(self._edges._replace(scores=settled).take(likely), features)
             scores[likely[bridged[likely]]] = _predict(trees, features[bridged[likely]])
         return scores
+
+    def careful(self, scores: Array) -> Array:
+        """A small table cannot show whether its shops swap words freely. There, a pair that differs only in
+        one swapped word, or in the end of a code, is left to a person.
+        """
+        features = self.features
+        swapped = (features[:, Carried.SOLE_SWAP] > 0) & (features[:, Carried.SHARED_CODE] == 0)
+        doubtful = swapped | (features[:, Carried.SOLE_SUFFIX] > 0)
+        doubtful &= features[:, Carried.CATALOGUE] < LARGE_CATALOGUE
+        return np.where(doubtful, scores * np.float32(_MOST_IF_DOUBTFUL), scores)
 
     def settled(self, scores: Array) -> Array:
         """The scores, held to what is certain. What one catalogue merges, offers merge too."""

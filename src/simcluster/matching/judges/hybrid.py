@@ -73,7 +73,7 @@ class Hybrid(Judge):
             scores = context.scores(self.scorer.context_trees)
         if join:
             scores = discount_siblings(join, edges, scores)
-        settled = edges._replace(scores=context.settled(scores))
+        settled = edges._replace(scores=context.settled(context.careful(scores)))
         return Graph(settled, floors, REACH, context.steadiness, context.features)
 
     def join_groups(self, nodes: Nodes, graph: Graph, groups: Array, threshold: float) -> Array:
