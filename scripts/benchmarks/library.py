@@ -11,7 +11,7 @@ import numpy as np
 
 from simcluster import Index
 from simcluster.catalogue import Catalogue
-from simcluster.matching.candidates.join import effort_for
+from simcluster.matching.candidates.join import Join, list_candidates
 from simcluster.matching.graph import Nodes
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import OFFERS_THRESHOLDS, THRESHOLDS
@@ -54,6 +54,12 @@ def one_query(index: Path) -> dict[str, float]:
     return {"ours": seconds(Index.open(index).query), "peer": seconds(brute_force)}
 
 
+def lists(join: Join, searchers: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Whether each of `others` is a candidate that its searcher scores."""
+    found, counted = list_candidates(join, searchers, 0 * searchers)
+    return ((found == others[:, None]) & counted).any(axis=1)
+
+
 def recall(index: Path) -> dict[str, float]:
     """What approximation loses, on samples of the titles."""
     catalogue = stored(index)
@@ -72,21 +78,14 @@ def recall(index: Path) -> dict[str, float]:
 
         everyone = np.arange(count, dtype=np.int32)
         zeros = 0 * everyone
-        index = judge.plan(Nodes(everyone, zeros, zeros, zeros - 1, zeros - 1, zeros + 1), threshold).postings
-
-        def listed(
-            searchers: np.ndarray, effort: postings.Effort, index: postings.Postings = index
-        ) -> np.ndarray:
-            return postings.search(index, corpus.reading, searchers, 0 * searchers, searchers, effort)
+        join = judge.plan(Nodes(everyone, zeros, zeros, zeros - 1, zeros - 1, zeros + 1), threshold)
 
         # The reference reads up to 200,000 postings for each title, and scores the best 200 titles.
-        found = listed(titles, postings.Effort(200, 200_000), corpus.postings)
+        effort = postings.Effort(200, 200_000)
+        found = postings.search(corpus.postings, corpus.reading, titles, 0 * titles, titles, effort)
         lefts, rights = titles[(found >= 0).nonzero()[0]], found[found >= 0]
         same = (judge.score(lefts, rights)[0] >= threshold) & (forms[lefts] != forms[rights])
-        lefts, rights, effort = lefts[same], rights[same], effort_for(count, offers)
-        met = (listed(lefts, effort) == rights[:, None]).any(axis=1) | (
-            listed(rights, effort) == lefts[:, None]
-        ).any(axis=1)
+        met = lists(join, lefts[same], rights[same]) | lists(join, rights[same], lefts[same])
         figures[f"{name}, {len(met):,} pairs above the threshold"] = mean(met.tolist())
     return figures
 

@@ -36,3 +36,19 @@ def test_neither_a_conflict_nor_two_weak_steps_lead_on():
 
 def test_nodes_whose_lists_have_room_need_no_more_candidates():
     assert reached([0.9, 0.9, 0.9], [0, 0, 0], floor=0) == ["01", "12", "23"]
+
+
+def test_a_large_pool_forgets_weak_pairs_unless_shops_are_known(monkeypatch):
+    titles = [*TITLES, "Norvix Garden Hose 20 m", "Norvix Cat Litter 5 kg"]
+    catalogue = Catalogue(read_rows(titles), Settings())
+    judge = Hybrid(catalogue.corpus, catalogue.encoder, offers=True)
+
+    def scores(sources=None):
+        join = judge.plan(compare_pooled(catalogue, judge, sources=sources)[0].nodes, 0.5)
+        return judge.run(join)[0].edges.scores
+
+    usual = scores()
+    monkeypatch.setattr("simcluster.matching.candidates.join._LARGE_POOL", 3)
+    assert usual.min() < 0.02
+    assert scores().tolist() == usual[usual >= 0.02].tolist()
+    assert scores(np.arange(6, dtype=np.int32)).min() < 0.02

@@ -16,7 +16,8 @@ from simcluster.search import postings
 from simcluster.search.postings import Effort, Postings
 
 BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
-_LEAST_STRICT, _LEAST_OFFERS = 0.05, 0.01  # pairs that score less are forgotten
+_LEAST_STRICT, _LEAST_OFFERS, _LEAST_IN_LARGE_POOL = 0.05, 0.01, 0.02  # pairs that score less are forgotten
+_LARGE_POOL = 200_000  # offers that search each other; past it, fewer weak pairs are kept
 _ALWAYS_KEPT = 3
 # So many nodes are all listed before any is scored, which spares the pairs that two blocks would share.
 _MOST_AT_ONCE = 100_000
@@ -29,7 +30,7 @@ class Join(NamedTuple):
     nodes: Nodes
     postings: Postings  # of the nodes
     scorer: Scorer
-    form: Array  # two flags: whether titles are offers, and whether variants count as the same
+    form: Array  # three flags: titles are offers, variants count as the same, the offers are a large pool
     least_kept: Array  # one score
 
 
@@ -47,12 +48,13 @@ Runner = Callable[[Join], list[Found]]
 def plan(
     corpus: Corpus, nodes: Nodes, scorer: Scorer, threshold: float, *, offers: bool, variants: bool
 ) -> Join:
-    reading, least = corpus.reading, min(_LEAST_OFFERS if offers else _LEAST_STRICT, threshold)
+    reading, large = corpus.reading, offers and nodes.pooled and len(nodes.titles) > _LARGE_POOL
+    least = min(_LEAST_IN_LARGE_POOL if large else _LEAST_OFFERS if offers else _LEAST_STRICT, threshold)
     index = postings.build(reading, nodes.titles, nodes.blocks)
     if offers:  # a shop may say much or little, so a title ranks by how much of itself is shared
         weights = np.bincount(owners(reading.offsets), reading.tokens["weight"] ** 2, reading.size)
         index = index._replace(sizes=(weights[nodes.titles] + 0.05).astype(np.float32))
-    return Join(corpus, nodes, index, scorer, np.array([offers, variants]), np.array([least]))
+    return Join(corpus, nodes, index, scorer, np.array([offers, variants, large]), np.array([least]))
 
 
 def effort_for(searchers: int, offers: bool) -> Effort:
@@ -100,14 +102,16 @@ def _score_lists(
     listed = (found == searchers[:, None]).astype(np.float32)
     listed[counted] = edges.scores[pairs]
     kept = edges.scores >= join.least_kept
-    if join.form[0]:  # a weak pair of offers may still win, when its rivals are all taken
+    offers, _, large = join.form.tolist()
+    # A weak pair of offers may still win, when its rivals are all taken.
+    if offers and (not large or join.nodes.sources.max() >= 0):
         kept[pairs[counted.nonzero()[1] < _ALWAYS_KEPT]] = True
     return Found(edges.take(kept), carried[kept], floors_of(found, listed))
 
 
 def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:
     """The pairs' edges, and their `Found.carried`."""
-    (offers, variants), (left, right), titles = join.form.tolist(), ends_of(keys), join.nodes.titles
+    (offers, variants, _), (left, right), titles = join.form.tolist(), ends_of(keys), join.nodes.titles
     evidence = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
     judged = join.scorer.judge(evidence, offers=offers, variants=variants)
     carried = (
