@@ -16,7 +16,7 @@ from training.fitting import Examples
 from training.views import POOLED, PUBLIC_SETS, SAMPLED_SET, View, training_views, unseen_views
 
 from simcluster.arrays import save_arrays
-from simcluster.matching.features.table import CONTEXT_FEATURES, GROUP_FEATURES, OFFERS_FEATURES, Pair
+from simcluster.matching.features.table import CONTEXT_FEATURES, GROUP_FEATURES, OFFERS_FEATURES, Overall
 from simcluster.matching.model.scorer import FEATURE_NAMES, WEIGHTS, Scorer
 
 _PAIR_TREES, _CONTEXT_TREES, _GROUP_TREES = 120, 100, 40
@@ -85,7 +85,7 @@ def main() -> None:
     blind_to = _FROM_VECTORS if args.without_glove else ()
 
     written = fitting.written_pairs()
-    written.features[:, Pair.GLOVE] *= not blind_to
+    written.features[:, Overall.GLOVE] *= not blind_to
     print_strict_figure(written)
     strict = fitting.fit_strict(written.features, written.same)
     views = list(training_views(args.data))

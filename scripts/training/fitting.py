@@ -18,7 +18,7 @@ from simcluster.matching.features.table import (
     STRICT_WIDTH,
     Groups,
     Neighbourhood,
-    Pair,
+    Overall,
 )
 from simcluster.matching.graph import REACH, Edges, Graph, ends_of, pair_keys
 from simcluster.matching.grouping.linkage import Linkage
@@ -69,14 +69,16 @@ def written_pairs() -> Examples:
 def fit_strict(features: np.ndarray, same: np.ndarray) -> np.ndarray:
     """Logistic regression, with bounds that keep one real difference decisive however long the titles are."""
     bounds = [(None, -0.1)] * STRICT_WIDTH + [(None, None)]
-    bounds[Pair.COSINE] = bounds[Pair.GLOVE] = (0.5, None)
-    bounds[Pair.IDENTICAL] = bounds[Pair.SHARED_CODE] = bounds[Pair.CONFLICT] = (0.0, 0.0)
+    bounds[Overall.COSINE] = bounds[Overall.GLOVE] = (0.5, None)
+    bounds[Overall.IDENTICAL] = bounds[Overall.SHARED_CODE] = bounds[Overall.CONFLICT] = (0.0, 0.0)
     design, sign = np.column_stack([features, np.ones(len(same))]), np.where(same, 1, -1)
-    decisive = [Pair.SWAPPED, Pair.CUT_SHORT, Pair.EXTRA_WORDS, Pair.EXTRA_ATTRIBUTES]
+    decisive = [Overall.SWAPPED, Overall.CUT_SHORT, Overall.EXTRA_WORDS, Overall.EXTRA_ATTRIBUTES]
     below_half = [
         {
             "type": "ineq",
-            "fun": lambda weights, column=column: -0.5 - weights[[Pair.COSINE, Pair.GLOVE, column, -1]].sum(),
+            "fun": lambda weights, column=column: (
+                -0.5 - weights[[Overall.COSINE, Overall.GLOVE, column, -1]].sum()
+            ),
         }
         for column in decisive
     ]
@@ -98,8 +100,8 @@ def pair_examples(view: View) -> Examples:
     drawn = np.random.default_rng(1).random(len(same)) < chance
     titles, same, weights = view.nodes.titles, same[drawn], 1 / chance[drawn]
     features = measure(join.corpus, join.corpus, titles[left[drawn]], titles[right[drawn]], offers=True)
-    features[:, Pair.CONFLICT] = features[:, Pair.CONFLICT] > 0
-    chance = np.where(same, 1, np.clip(features[:, Pair.COSINE] ** 3 * weights, 0.01, 1))
+    features[:, Overall.CONFLICT] = features[:, Overall.CONFLICT] > 0
+    chance = np.where(same, 1, np.clip(features[:, Overall.COSINE] ** 3 * weights, 0.01, 1))
     return _sample(view, features, same, chance, weights)
 
 

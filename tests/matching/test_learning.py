@@ -103,7 +103,7 @@ def test_the_regression_agrees_with_scikit_learn():
     same = rng.random(400) < 1 / (1 + np.exp(-(words @ [2, -2, 1, 0, 0, -1] + 0.3)))
     lesson = Lesson.fit(Examples(np.zeros(400, "f"), np.zeros((400, 1), "f"), csr_array(words)), same, 1.0)
     expected = LogisticRegression(solver="liblinear", tol=1e-8).fit(words, same)
-    assert lesson.word_weights == pytest.approx(expected.coef_[0], abs=0.01)
+    assert lesson.word_weights == pytest.approx(expected.coef_[0], abs=0.1)
 
 
 def test_questions_are_open_undecided_and_spread_over_groups(index):

@@ -4,7 +4,7 @@ import pytest
 from simcluster import Index
 from simcluster.matching.align.alignment import align
 from simcluster.matching.features.differences import count_differences, find_rules
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.reasons import explain
 from simcluster.matching.rules.table import RULES, is_soft
 from simcluster.search import postings
@@ -50,10 +50,10 @@ def judge(one, other):
     postings.weigh(reading, postings.build(reading, titles, np.zeros_like(titles)), included=True)
     alignment, evidence = (
         align(reading, reading, titles[:1], titles[1:]),
-        np.zeros((1, len(Pair)), np.float32),
+        np.zeros((1, len(Overall)), np.float32),
     )
     count_differences(reading, reading, alignment, evidence)
-    number = int(evidence[0, Pair.CONFLICT])
+    number = int(evidence[0, Overall.CONFLICT])
     assert number in (0, find_rules(reading, alignment)[0])
     (reason,) = explain(reading, titles[:1], titles[1:], evidence, np.zeros(1, bool))
     return RULES[number - 1].finds.__name__ if number else None, reason

@@ -5,7 +5,7 @@ from simcluster.arrays import save_arrays
 from simcluster.catalogue import Catalogue
 from simcluster.errors import SimclusterError
 from simcluster.matching.features.pairs import measure
-from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
+from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Overall, Shared
 from simcluster.matching.model.forest import DEPTH
 from simcluster.matching.model.scorer import FEATURE_NAMES, shipped
 from simcluster.options import Settings
@@ -30,11 +30,11 @@ def test_the_forest_kernel_agrees_with_a_plain_descent():
 
 
 @pytest.mark.parametrize(
-    "difference", [Pair.EXTRA_WORDS, Pair.EXTRA_ATTRIBUTES, Pair.SWAPPED, Pair.CUT_SHORT]
+    "difference", [Overall.EXTRA_WORDS, Overall.EXTRA_ATTRIBUTES, Overall.SWAPPED, Overall.CUT_SHORT]
 )
 def test_one_real_difference_outweighs_any_likeness_in_a_catalogue(difference):
     evidence = np.zeros((2, STRICT_WIDTH), np.float32)
-    evidence[:, [Pair.COSINE, Pair.GLOVE]] = 1
+    evidence[:, [Overall.COSINE, Overall.GLOVE]] = 1
     evidence[1, difference] = 1
     alike, different = shipped().judge(evidence).scores
     assert different < 0.5 < alike

@@ -113,10 +113,10 @@ def number_rows(*keys: Array) -> tuple[Array, Array]:
 
 
 def merge_scored(parts: list[tuple[Edges, Array]]) -> tuple[Edges, Array]:
-    """Join sets of edges, each with a row of evidence beside it. Each pair stands once, in order of key."""
+    """Join sets of edges, each with a row of features beside it. Each pair stands once, in order of key."""
     edges = Edges(*map(np.concatenate, zip(*(edges for edges, _ in parts), strict=True)))
     once = first_of_each(edges.keys)
-    return edges.take(once), np.concatenate([evidence for _, evidence in parts]).take(once, axis=0)
+    return edges.take(once), np.concatenate([rows for _, rows in parts]).take(once, axis=0)
 
 
 def pairs_with_first(offsets: Array, most: Array) -> tuple[Array, Array]:

@@ -38,7 +38,7 @@ class Found(NamedTuple):
     """What a block of nodes found."""
 
     edges: Edges
-    carried: Array  # for offers, the evidence that is read again beside the neighbourhood
+    carried: Array  # for offers, the features that are read again in context
     floors: Array
 
 
@@ -112,10 +112,10 @@ def _score_lists(
 def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:
     """The pairs' edges, and their `Found.carried`."""
     (offers, variants, _), (left, right), titles = join.form.tolist(), ends_of(keys), join.nodes.titles
-    evidence = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
-    judged = join.scorer.judge(evidence, offers=offers, variants=variants)
+    features = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
+    judged = join.scorer.judge(features, offers=offers, variants=variants)
     carried = (
-        carry(evidence, judged.scores, judged.strictly) if offers else np.empty((len(keys), 0), np.float32)
+        carry(features, judged.scores, judged.strictly) if offers else np.empty((len(keys), 0), np.float32)
     )
     return Edges(left, right, judged.scores, judged.conflicts), carried
 

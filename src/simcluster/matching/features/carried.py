@@ -3,14 +3,14 @@
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.matching.features.table import HEAVIER, LIGHTER, Carried, Pair, Shared, Side
+from simcluster.matching.features.table import HEAVIER, LIGHTER, Carried, Overall, Shared, Side
 
 _SOURCES = {
-    Carried.COSINE: Pair.COSINE,
-    Carried.GLOVE: Pair.GLOVE,
-    Carried.SHARED_CODE: Pair.SHARED_CODE,
-    Carried.EXTRA_WORDS: Pair.EXTRA_WORDS,
-    Carried.EXTRA_ATTRIBUTES: Pair.EXTRA_ATTRIBUTES,
+    Carried.COSINE: Overall.COSINE,
+    Carried.GLOVE: Overall.GLOVE,
+    Carried.SHARED_CODE: Overall.SHARED_CODE,
+    Carried.EXTRA_WORDS: Overall.EXTRA_WORDS,
+    Carried.EXTRA_ATTRIBUTES: Overall.EXTRA_ATTRIBUTES,
     Carried.RAREST_NUMBERED_PHRASE: Shared.RAREST_NUMBERED_PHRASE,
     Carried.REPLACED: Shared.REPLACED,
     Carried.CATALOGUE: Shared.CATALOGUE,
@@ -25,7 +25,7 @@ def carry(features: Array, scores: Array, strictly: Array) -> Array:
     carried[:, list(_SOURCES)] = features[:, list(_SOURCES.values())]
     carried[:, Carried.SCORE], carried[:, Carried.STRICT_SCORE] = scores, strictly
     lighter, heavier = features[:, LIGHTER:HEAVIER], features[:, HEAVIER:]
-    words = features[:, Pair.EXTRA_WORDS] * (features[:, Pair.EXTRA_ATTRIBUTES] == 0)
+    words = features[:, Overall.EXTRA_WORDS] * (features[:, Overall.EXTRA_ATTRIBUTES] == 0)
     both_lack = np.minimum(lighter[:, Side.LACKED_WEIGHT], heavier[:, Side.LACKED_WEIGHT]) > 0
     carried[:, Carried.SOLE_SWAP] = (words == 2) & both_lack
     suffixes = lighter[:, Side.LACKED_SUFFIXES] + heavier[:, Side.LACKED_SUFFIXES]

@@ -8,7 +8,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import kernel, step
 from simcluster.matching.align.alignment import Alignment, Title, sides
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, RESPELT, are_alternatives
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.table import apply_rules
 from simcluster.text.hashing import AND
 from simcluster.text.reading import Reading
@@ -28,41 +28,41 @@ from simcluster.text.vocabulary import (
 _MOST_REPEATS = 4
 
 
-def count_differences(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> Array:
-    """Fill in the `Pair` columns. Returns, where one plain word is the only extra, stems to ask the
+def count_differences(left: Reading, right: Reading, alignment: Alignment, features: Array) -> Array:
+    """Fill in the `Overall` columns. Returns, where one plain word is the only extra, stems to ask the
     catalogue about: the two rarest shared words, and the extra word. Elsewhere they are 0.
     """
-    doubts = np.zeros((len(evidence), 3), np.uint64)
-    _count_differences(left, right, alignment, evidence, doubts, np.empty(len(evidence), np.uint8))
+    doubts = np.zeros((len(features), 3), np.uint64)
+    _count_differences(left, right, alignment, features, doubts, np.empty(len(features), np.uint8))
     return doubts
 
 
 def find_rules(reading: Reading, alignment: Alignment) -> Array:
     """For each pair, the number of the rule that best explains why its titles differ, or 0."""
     count = len(alignment.left)
-    evidence, fired = np.zeros((count, max(Pair) + 1), np.float32), np.empty(count, np.uint8)
-    _count_differences(reading, reading, alignment, evidence, np.zeros((count, 3), np.uint64), fired)
+    features, fired = np.zeros((count, max(Overall) + 1), np.float32), np.empty(count, np.uint8)
+    _count_differences(reading, reading, alignment, features, np.zeros((count, 3), np.uint64), fired)
     return fired
 
 
 @kernel
 def _count_differences(
-    left: Any, right: Any, alignment: Any, evidence: Array, doubts: Array, fired: Array
+    left: Any, right: Any, alignment: Any, features: Array, doubts: Array, fired: Array
 ) -> None:
-    for pair in range(len(evidence)):
+    for pair in range(len(features)):
         one, other = sides(left, right, alignment, pair)
-        row, a, b = evidence[pair], alignment.left[pair], alignment.right[pair]
+        row, a, b = features[pair], alignment.left[pair], alignment.right[pair]
         a_shared, a_whole, a_extra = _count_side(one, other, row)
         b_shared, b_whole, b_extra = _count_side(other, one, row)
-        row[Pair.COSINE] = np.sqrt(a_shared * b_shared / (a_whole * b_whole))
-        row[Pair.IDENTICAL] = left.summaries[a].form == right.summaries[b].form and len(one.tokens) > 0
+        row[Overall.COSINE] = np.sqrt(a_shared * b_shared / (a_whole * b_whole))
+        row[Overall.IDENTICAL] = left.summaries[a].form == right.summaries[b].form and len(one.tokens) > 0
         tokens = left.offsets[a + 1] - left.offsets[a] + right.offsets[b + 1] - right.offsets[b]
-        if tokens > len(one.tokens) + len(other.tokens) and not row[Pair.IDENTICAL]:
-            row[Pair.EXTRA_WORDS] += 2  # the unread rest of two documents differs
-        if 0 < row[Pair.EXTRA_WORDS] == _count_repeats(one, row) + _count_repeats(other, row):
-            row[Pair.IMPLIED], row[Pair.EXTRA_WORDS] = 1, 0
+        if tokens > len(one.tokens) + len(other.tokens) and not row[Overall.IDENTICAL]:
+            row[Overall.EXTRA_WORDS] += 2  # the unread rest of two documents differs
+        if 0 < row[Overall.EXTRA_WORDS] == _count_repeats(one, row) + _count_repeats(other, row):
+            row[Overall.IMPLIED], row[Overall.EXTRA_WORDS] = 1, 0
         fired[pair] = apply_rules(one, other, row)
-        if row[Pair.EXTRA_WORDS] == 1 and not row[Pair.FILLERS]:
+        if row[Overall.EXTRA_WORDS] == 1 and not row[Overall.FILLERS]:
             if a_extra >= 0:
                 _note_doubt(one, other.tokens, a_extra, row, doubts[pair])
             elif b_extra >= 0:
@@ -81,30 +81,30 @@ def _count_side(one: Title, other: Title, row: Array) -> tuple[float, float, int
         if mark >= EQUAL:
             shared += token.weight**2 * (0.6 if mark == CUT_SHORT else 1.0)
             if partners[at] < previous:
-                row[Pair.REORDERED] = 1
+                row[Overall.REORDERED] = 1
             previous = partners[at]
             if token.gap == NOTHING and marks[at - 1] >= EQUAL and 0 < token.pair_titles < 60:
                 coded = (
                     max(token.role, tokens[at - 1].role) == NUMBER
                     and token.length + tokens[at - 1].length >= 4
                 )
-                row[Pair.SHARED_CODE] = max(row[Pair.SHARED_CODE], coded)
+                row[Overall.SHARED_CODE] = max(row[Overall.SHARED_CODE], coded)
             if mark > EQUAL:  # each is seen from both sides
-                row[Pair.RESPELT + mark - RESPELT] += 0.5
+                row[Overall.RESPELT + mark - RESPELT] += 0.5
         elif mark == LACKED:
             rival = False
             for there in range(len(others) if token.role == FILLER or token.role == GARMENT_SIZE else 0):
                 rival |= other_marks[there] == LACKED and others[there].role == token.role
             if token.role == FILLER and not rival and len(others) > 1:
-                row[Pair.FILLERS] += 1
+                row[Overall.FILLERS] += 1
             elif (
                 token.role == COLOUR
                 or (token.role == GARMENT_SIZE and rival)
                 or (token.role == QUANTITY and token.dimension != PERCENTAGE)
             ):
-                row[Pair.EXTRA_ATTRIBUTES] += 1
+                row[Overall.EXTRA_ATTRIBUTES] += 1
             else:
-                row[Pair.EXTRA_WORDS] += 1
+                row[Overall.EXTRA_WORDS] += 1
                 extra = at if _is_plain(token) else -1
     return shared, whole, extra
 
@@ -115,7 +115,7 @@ def _count_repeats(title: Title, row: Array) -> int:
     "Chocolate Chocolate Chip" and "King of Kings" say more.
     """
     tokens, marks, count = title.tokens, title.marks, 0
-    for at in range(len(tokens) if row[Pair.EXTRA_WORDS] <= _MOST_REPEATS else 0):
+    for at in range(len(tokens) if row[Overall.EXTRA_WORDS] <= _MOST_REPEATS else 0):
         for shared in range(len(tokens) if marks[at] == LACKED and _is_plain(tokens[at]) else 0):
             if marks[shared] == EQUAL and tokens[shared].stem == tokens[at].stem:
                 first = min(at, shared)

@@ -30,10 +30,10 @@ class _Grams(NamedTuple):
     earlier: Array  # for each place in the title: the number at which its bigram began before
 
 
-def measure_overlap(left: Reading, right: Reading, alignment: Alignment, evidence: Array) -> None:
+def measure_overlap(left: Reading, right: Reading, alignment: Alignment, features: Array) -> None:
     """Fill in the `Shared` and `Side` columns that the two titles settle."""
     grams = _Grams(*(np.zeros(size, np.int64) for size in (_TRIGRAMS, _BIGRAMS, _MOST_LETTERS)))
-    _measure(left, right, alignment, evidence, grams)
+    _measure(left, right, alignment, features, grams)
 
 
 @step
@@ -226,12 +226,12 @@ def _weight(tokens: Any) -> float:
 
 
 @kernel
-def _measure(left: Any, right: Any, alignment: Any, evidence: Array, grams: _Grams) -> None:
-    for pair in range(len(evidence)):
+def _measure(left: Any, right: Any, alignment: Any, features: Array, grams: _Grams) -> None:
+    for pair in range(len(features)):
         one, other = sides(left, right, alignment, pair)
         if _weight(one.tokens) > _weight(other.tokens):
             one, other = other, one
-        row = evidence[pair]
+        row = features[pair]
         row[Shared.REPLACED] = count_replaced(one, other)
         one, other = _with_own_letters(one), _with_own_letters(other)
         _measure_shared(one, other, row)

@@ -9,7 +9,7 @@ from simcluster.kernels import kernel, prefetch
 from simcluster.matching.align.alignment import align
 from simcluster.matching.features.differences import count_differences
 from simcluster.matching.features.overlap import measure_overlap
-from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Pair, Shared
+from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Overall, Shared
 from simcluster.matching.rules.table import is_soft
 from simcluster.parallel import map_blocks
 from simcluster.search.postings import Postings, count_holders
@@ -40,22 +40,22 @@ def sketch(vectors: Array) -> Array:
 
 
 def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers: bool) -> Array:
-    """The evidence about titles `lefts[i]` and `rights[i]` (int32). `right` is a whole catalogue."""
-    evidence = np.zeros((len(lefts), OFFERS_WIDTH if offers else STRICT_WIDTH), np.float32)
+    """The features of titles `lefts[i]` and `rights[i]` (int32). `right` is a whole catalogue."""
+    features = np.zeros((len(lefts), OFFERS_WIDTH if offers else STRICT_WIDTH), np.float32)
     alignment = align(left.reading, right.reading, lefts, rights)
-    doubts = count_differences(left.reading, right.reading, alignment, evidence)
+    doubts = count_differences(left.reading, right.reading, alignment, features)
     if len(asked := doubts[:, 2].nonzero()[0]):
         implied = asked[_is_implied(count_holders(right.postings, right.reading, doubts[asked]))]
-        evidence[implied, Pair.IMPLIED], evidence[implied, Pair.EXTRA_WORDS] = 1, 0
-        evidence[implied[is_soft(evidence[implied, Pair.CONFLICT])], Pair.CONFLICT] = (
+        features[implied, Overall.IMPLIED], features[implied, Overall.EXTRA_WORDS] = 1, 0
+        features[implied[is_soft(features[implied, Overall.CONFLICT])], Overall.CONFLICT] = (
             0  # the word was its cause
         )
-    _cosines(left.sketches, right.sketches, lefts, rights, evidence)
+    _cosines(left.sketches, right.sketches, lefts, rights, features)
     if offers:
-        measure_overlap(left.reading, right.reading, alignment, evidence)
+        measure_overlap(left.reading, right.reading, alignment, features)
         # `right` may be only the rows added to an index, whose words are weighed by the whole of it.
-        evidence[:, Shared.CATALOGUE] = min(len(left.postings.sizes), LARGE_CATALOGUE)
-    return evidence
+        features[:, Shared.CATALOGUE] = min(len(left.postings.sizes), LARGE_CATALOGUE)
+    return features
 
 
 def _is_implied(holders: Array) -> Array:
@@ -69,7 +69,7 @@ def _is_implied(holders: Array) -> Array:
 
 
 @kernel
-def _cosines(left: Array, right: Array, lefts: Array, rights: Array, evidence: Array) -> None:
+def _cosines(left: Array, right: Array, lefts: Array, rights: Array, features: Array) -> None:
     for pair in range(len(lefts)):
         prefetch(right, rights[min(pair + 8, len(lefts) - 1)] * right.shape[1])
         a, b = left[lefts[pair]], right[rights[pair]]
@@ -78,7 +78,7 @@ def _cosines(left: Array, right: Array, lefts: Array, rights: Array, evidence: A
             product += a[at] * b[at]
             a_length += a[at] * a[at]
             b_length += b[at] * b[at]
-        row, lengths = evidence[pair], np.sqrt(a_length * b_length)
-        row[Pair.GLOVE] = (
-            product / lengths if lengths else row[Pair.COSINE]
+        row, lengths = features[pair], np.sqrt(a_length * b_length)
+        row[Overall.GLOVE] = (
+            product / lengths if lengths else row[Overall.COSINE]
         )  # the best guess without a vector

@@ -22,8 +22,8 @@ class Feature(IntEnum):
         return member
 
 
-class Pair(Feature):
-    """Evidence about the pair as a whole. The strict decider reads only these."""
+class Overall(Feature):
+    """The pair as a whole. The model for one catalogue reads only these."""
 
     COSINE = FOR  # of the IDF-weighted words
     GLOVE = FOR  # cosine of the title vectors
@@ -49,7 +49,7 @@ class Pair(Feature):
 class Shared(Feature):
     """What two offers have in common."""
 
-    RAREST_WORD = AGAINST, len(Pair)  # how many titles hold it
+    RAREST_WORD = AGAINST, len(Overall)  # how many titles hold it
     RAREST_PHRASE = AGAINST
     RAREST_NUMBERED_PHRASE = AGAINST
     NUMBERS = EITHER
@@ -195,9 +195,9 @@ class Groups(Feature):
     LEAD_HIGH = FOR
 
 
-LIGHTER = len(Pair) + len(Shared)
+LIGHTER = len(Overall) + len(Shared)
 HEAVIER = LIGHTER + len(Side)
-STRICT_WIDTH = len(Pair)
+STRICT_WIDTH = len(Overall)
 OFFERS_WIDTH = HEAVIER + len(Side)
 LACKS_LESS = len(Carried) + len(Neighbourhood) + len(Meaning)
 LACKS_MORE = LACKS_LESS + len(Lacked)
@@ -212,6 +212,6 @@ def directions(*tables: type[Feature]) -> dict[str, int]:
     }
 
 
-OFFERS_FEATURES = directions(Pair, Shared, Side, Side)
+OFFERS_FEATURES = directions(Overall, Shared, Side, Side)
 CONTEXT_FEATURES = directions(Carried, Neighbourhood, Meaning, Lacked, Lacked)
 GROUP_FEATURES = directions(Groups)

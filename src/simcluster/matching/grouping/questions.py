@@ -12,6 +12,7 @@ from simcluster.matching.grouping.groups import Grouping
 
 _LEAST_DOUBT = 0.05  # a pair that is surer than this either way is not worth asking
 _FLAGGED_DOUBT = 0.3  # that of a pair whose columns disagree with its titles
+_OPENNESS = 6  # the power by which an open question is preferred
 _IMPACT = 0.25  # a power of the pairs of rows that an answer moves
 _REPEAT = 0.3  # the worth of a question about a group, for each earlier one about it
 
@@ -35,7 +36,7 @@ def draw(doubts: Array, rows: Array) -> Array:
     """A priority for each question. It is drawn by lot, so that the first ones are of many kinds, and with
     more lots for a question whose answer is more open or moves more rows.
     """
-    worth = (doubts * (1 - doubts)) ** 2 * rows**_IMPACT
+    worth = (doubts * (1 - doubts)) ** _OPENNESS * rows**_IMPACT
     return worth / np.random.default_rng(0).exponential(size=len(worth))
 
 

@@ -20,7 +20,7 @@ from simcluster.matching.candidates.join import (
 from simcluster.matching.evidence.base import chance, log_odds
 from simcluster.matching.features.groups import measure_groups, telling_word
 from simcluster.matching.features.pairs import Corpus, measure
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.features.words import Words
 from simcluster.matching.graph import REACH, Graph, Nodes, merge_scored
 from simcluster.matching.judges.base import Judge, Learnable
@@ -129,13 +129,13 @@ class Hybrid(Judge):
 
     def learnable(self, lefts: Array, rights: Array) -> Learnable:
         features = measure(self.corpus, self.corpus, lefts, rights, offers=True)
-        rules = features[:, Pair.CONFLICT]
+        rules = features[:, Overall.CONFLICT]
         soft = is_soft(rules) & self.offers
         fired = rules[:, None] == np.arange(1, len(RULES) + 1)
         scaled = np.column_stack([np.log1p(features.clip(0)), fired])
-        scaled[:, Pair.CONFLICT] = rules > 0
+        scaled[:, Overall.CONFLICT] = rules > 0
         return Learnable(
-            scaled, self.words.lacked(self.corpus.reading, lefts, rights), features[:, Pair.COSINE], soft
+            scaled, self.words.lacked(self.corpus.reading, lefts, rights), features[:, Overall.COSINE], soft
         )
 
     def spell(self, words: Array) -> list[str]:
@@ -160,6 +160,6 @@ class Hybrid(Judge):
         )
         searchers = sample[(found >= 0).nonzero()[0]]
         features = measure(corpus, corpus, searchers, found[found >= 0], offers=False)
-        near = (features[:, Pair.SHARED_CODE] > 0) & (features[:, Pair.EXTRA_WORDS] > 1)
+        near = (features[:, Overall.SHARED_CODE] > 0) & (features[:, Overall.EXTRA_WORDS] > 1)
         near &= ~self.scorer.judge(features).conflicts
         return len(np.unique(searchers[near])) > POOLED_SHARE * len(sample)

@@ -18,10 +18,10 @@ class Forest(NamedTuple):
     cuts: Array  # float32, beside `columns`
     leaves: Array  # float32 (trees, 2 ** DEPTH): log odds
 
-    def predict(self, evidence: Array) -> Array:
-        """The probability for each row of float32 evidence."""
-        chances = np.zeros(len(evidence), np.float32)
-        _predict(self, evidence, chances, np.empty(_BATCH, np.uint64))
+    def predict(self, features: Array) -> Array:
+        """The probability for each row of float32 features."""
+        chances = np.zeros(len(features), np.float32)
+        _predict(self, features, chances, np.empty(_BATCH, np.uint64))
         return chances
 
 
@@ -31,10 +31,10 @@ def probability(log_odds: float) -> float:
 
 
 @kernel
-def _predict(forest: Any, evidence: Array, chances: Array, nodes: Array) -> None:
+def _predict(forest: Any, features: Array, chances: Array, nodes: Array) -> None:
     # A batch descends each tree level by level: no step waits for the one before it, and none branches.
-    for start in range(0, len(evidence), _BATCH):
-        rows, sums = evidence[start : start + _BATCH], chances[start : start + _BATCH]
+    for start in range(0, len(features), _BATCH):
+        rows, sums = features[start : start + _BATCH], chances[start : start + _BATCH]
         for tree in range(len(forest.leaves)):
             columns, cuts, leaves = forest.columns[tree], forest.cuts[tree], forest.leaves[tree]
             for row in range(len(rows)):

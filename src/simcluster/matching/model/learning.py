@@ -20,7 +20,7 @@ from simcluster.parallel import map_blocks
 _MANY_LABELS, _MOST_LABELS = 1500, 30_000
 _MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about a kilobyte
 _FOLDS = 4
-_LEAST_GAIN = 0.5  # standard errors
+_LEAST_GAIN = 0.25  # standard errors
 _BLOCK = 10_000
 # With many labels there is a second lesson. The first then trusts words little, or the second would take
 # the words that the first has learnt by heart for evidence from the neighbours.

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import chance
 
-_LINE_PENALTY = 1.0  # on the slope of the shipped score, and on the intercept
-_FEATURE_PENALTIES = ((200, 5000), (30, 10))  # by the number of labels
+# For 200 labels, and for 5,000. The line is the intercept and the slope of the shipped score.
+_LABELS, _FEATURE_PENALTIES, _LINE_PENALTIES = (200, 5000), (30, 10), (5, 1)
 _SUREST = 4.0  # standard deviations; a rarer value says no more
 _STEPS = 30
 
@@ -50,7 +50,8 @@ class Lesson(NamedTuple):
         offsets, dense, used = examples.offsets, examples.features, np.unique(examples.words.indices)
         words, width = examples.words[:, used], dense.shape[1] + 1
         penalties = np.full(width + len(used), word_penalty)
-        penalties[:width], penalties[:2] = np.interp(len(same), *_FEATURE_PENALTIES), _LINE_PENALTY
+        penalties[:width] = np.interp(len(same), _LABELS, _FEATURE_PENALTIES)
+        penalties[:2] = np.interp(len(same), _LABELS, _LINE_PENALTIES)
         signs = np.where(same, 1, -1).astype(np.float32)
 
         def summed(by_pair: Array, features: Array) -> Array:

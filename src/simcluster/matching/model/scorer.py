@@ -1,4 +1,4 @@
-"""From evidence to scores. `scripts/train_scorer.py` fits the arrays in `data/`."""
+"""From features to scores. `scripts/train_scorer.py` fits the arrays in `data/`."""
 
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,7 @@ from simcluster.matching.features.table import (
     GROUP_FEATURES,
     OFFERS_FEATURES,
     STRICT_WIDTH,
-    Pair,
+    Overall,
 )
 from simcluster.matching.model.forest import Forest, probability
 
@@ -37,18 +37,18 @@ class Judgement(NamedTuple):
 class Scorer(NamedTuple):
     """Each score estimates the chance that two titles are one product."""
 
-    strict_weights: Array  # log odds for each `Pair` column, then the intercept
+    strict_weights: Array  # log odds for each `Overall` column, then the intercept
     pair_trees: Forest  # for offers, from the pair alone
     context_trees: Forest  # for offers, from that score, the other candidates and the use of words
     group_trees: Forest  # for two groups of offers
     features: Array  # the names of the columns that the trees were trained on
 
-    def judge(self, evidence: Array, *, offers: bool = False, variants: bool = False) -> Judgement:
+    def judge(self, features: Array, *, offers: bool = False, variants: bool = False) -> Judgement:
         """Score pairs without their neighbourhood. With `variants`, sizes, packs and colours don't count."""
-        count = len(evidence)
-        scores = self.pair_trees.predict(evidence) if offers else np.zeros(count, np.float32)
+        count = len(features)
+        scores = self.pair_trees.predict(features) if offers else np.zeros(count, np.float32)
         judged = Judgement(scores, np.empty(count, bool), np.empty_like(scores), np.empty(count, np.uint8))
-        _judge(self.strict_weights, evidence, offers, variants, judged)
+        _judge(self.strict_weights, features, offers, variants, judged)
         return judged
 
 
@@ -65,9 +65,9 @@ def _strict(weights: Array, row: Array, variants: bool) -> float:
     odds = np.float64(weights[-1])
     for column in range(STRICT_WIDTH):
         # Sizes and colours also lower the cosines, which for variants so count as full.
-        if variants and column <= Pair.GLOVE:
+        if variants and column <= Overall.GLOVE:
             odds += weights[column]
-        elif not (variants and (column == Pair.EXTRA_ATTRIBUTES or column == Pair.OTHER_SIZE)):
+        elif not (variants and (column == Overall.EXTRA_ATTRIBUTES or column == Overall.OTHER_SIZE)):
             odds += weights[column] * row[column]
     return probability(odds)
 
@@ -91,24 +91,26 @@ def judge_pair(
 ) -> tuple[float, bool, float, int]:
     """One entry of a `Judgement`. `as_offers` is the pair trees' score."""
     strict, as_variants = _strict(weights, row, False), 0.0
-    only_attributes = row[Pair.EXTRA_ATTRIBUTES] > 0 and row[Pair.EXTRA_WORDS] == 0
+    only_attributes = row[Overall.EXTRA_ATTRIBUTES] > 0 and row[Overall.EXTRA_WORDS] == 0
     if variants or only_attributes:
         as_variants = _strict(weights, row, True)
     strictly = strict * (strict >= 0.5)
     if offers:  # what one catalogue merges, offers merge too
-        score, in_conflict = max(as_offers, strictly), row[Pair.CONFLICT] > 0
+        score, in_conflict = max(as_offers, strictly), row[Overall.CONFLICT] > 0
     else:
         score = as_variants if variants else strict
-        in_conflict = row[Pair.OTHER_CODE] + row[Pair.OPPOSITE] + row[Pair.OTHER_SIZE] * (not variants) > 0
+        in_conflict = (
+            row[Overall.OTHER_CODE] + row[Overall.OPPOSITE] + row[Overall.OTHER_SIZE] * (not variants) > 0
+        )
     is_variant = only_attributes and as_variants >= 0.5
-    settled = _settled(score, row[Pair.IDENTICAL] > 0, in_conflict)
+    settled = _settled(score, row[Overall.IDENTICAL] > 0, in_conflict)
     return settled, in_conflict, strictly, VARIANT if is_variant else SIMILAR
 
 
 @kernel
-def _judge(weights: Array, evidence: Array, offers: bool, variants: bool, judged: Any) -> None:
+def _judge(weights: Array, features: Array, offers: bool, variants: bool, judged: Any) -> None:
     scores, conflicts, strictly, relations = judged
-    for pair in range(len(evidence)):
+    for pair in range(len(features)):
         scores[pair], conflicts[pair], strictly[pair], relations[pair] = judge_pair(
-            weights, evidence[pair], np.float64(scores[pair]), offers, variants
+            weights, features[pair], np.float64(scores[pair]), offers, variants
         )

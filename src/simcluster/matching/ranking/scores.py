@@ -7,7 +7,7 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, step
 from simcluster.matching.features.pairs import Corpus, measure
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.model.scorer import VARIANT, shipped
 from simcluster.matching.ranking.relevance import Queries
 from simcluster.text.vocabulary import COLOUR, GARMENT_SIZE, QUANTITY
@@ -44,15 +44,15 @@ class Judged(NamedTuple):
 
 def judge(queries: Corpus, corpus: Corpus, askers: Array, titles: Array, *, offers: bool) -> Judged:
     """The only place where search calls the pair scorer."""
-    evidence, scorer = measure(queries, corpus, askers, titles, offers=True), shipped()
-    judged = scorer.judge(evidence, offers=offers)
+    features, scorer = measure(queries, corpus, askers, titles, offers=True), shipped()
+    judged = scorer.judge(features, offers=offers)
     return Judged(
-        judged.scores if offers else scorer.pair_trees.predict(evidence),
+        judged.scores if offers else scorer.pair_trees.predict(features),
         judged.scores,
         judged.conflicts,
         judged.relations == VARIANT,
-        evidence[:, Pair.OTHER_SIZE] > 0,
-        evidence[:, Pair.COSINE].copy(),
+        features[:, Overall.OTHER_SIZE] > 0,
+        features[:, Overall.COSINE].copy(),
     )
 
 

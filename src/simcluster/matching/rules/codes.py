@@ -4,7 +4,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title, rival_of
 from simcluster.matching.align.likeness import LACKED
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.text.tokens import BREAK, NOTHING
 from simcluster.text.vocabulary import EDITION, NUMBER, NUMERAL, WORD
@@ -26,17 +26,24 @@ def other_number(one: Title, other: Title, row: Array) -> int:
         glued = token.gap == NOTHING and rival.gap == NOTHING
         if token.role == NUMBER and rival.role == NUMBER and token.gap == BREAK:
             # After a comma or a "#", a long number may be the shop's own.
-            found = LIKELY if row[Pair.EXTRA_WORDS] == 2 and max(token.length, rival.length) <= 3 else found
+            found = (
+                LIKELY if row[Overall.EXTRA_WORDS] == 2 and max(token.length, rival.length) <= 3 else found
+            )
         elif token.role == NUMBER and rival.role == NUMBER:
             named = token.length > 3 or (before.role < NUMBER and (before.length > 1 or token.gap == NOTHING))
             whole = token.value % 1 == rival.value % 1 == 0  # "USB 3.0" is sold as "USB 3.1"
             in_codes = glued and 2 < token.length < _SHOP_NUMBER_DIGITS
-            if named and whole and token.length == rival.length and (in_codes or not row[Pair.SHARED_CODE]):
+            if (
+                named
+                and whole
+                and token.length == rival.length
+                and (in_codes or not row[Overall.SHARED_CODE])
+            ):
                 return CERTAIN
             found = LIKELY
         elif glued and token.role == WORD and before.role == NUMBER:
             found = LIKELY
-    return CERTAIN if found and row[Pair.EXTRA_WORDS] <= 2 else found
+    return CERTAIN if found and row[Overall.EXTRA_WORDS] <= 2 else found
 
 
 @step

@@ -6,7 +6,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, RESPELT, are_alternatives
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.matching.rules.head import (
     changes_head,
@@ -32,7 +32,7 @@ from simcluster.text.vocabulary import (
 @step
 def moves_numbers(one: Title, other: Title, row: Array) -> int:
     """Numbers or colours change places: "10 x 15" and "15 x 10"."""
-    if row[Pair.EXTRA_WORDS] > 1:
+    if row[Overall.EXTRA_WORDS] > 1:
         return NO
     return _certain_alone(row) if _moves_numbers(one, other) else LIKELY * _strands_number(one, other)
 
@@ -40,7 +40,7 @@ def moves_numbers(one: Title, other: Title, row: Array) -> int:
 @step
 def moves_links(one: Title, other: Title, row: Array) -> int:
     """A word such as "to", "with" or "and" links other words: "USB to HDMI" and "HDMI to USB"."""
-    if row[Pair.EXTRA_WORDS] > 1:
+    if row[Overall.EXTRA_WORDS] > 1:
         return NO
     if _moves_links(one, other) or _trades_across_link(one, other.tokens):
         return _certain_alone(row)
@@ -50,7 +50,7 @@ def moves_links(one: Title, other: Title, row: Array) -> int:
 @step
 def reverses_words(one: Title, other: Title, row: Array) -> int:
     """Two words name another thing in the other order: "Milk Chocolate" and "Chocolate Milk"."""
-    if row[Pair.EXTRA_WORDS] > 1:
+    if row[Overall.EXTRA_WORDS] > 1:
         return NO
     traded = trades_heads(one, other)
     if traded == CERTAIN or reverses_known_phrase(one, other.tokens):
@@ -63,7 +63,7 @@ def reverses_words(one: Title, other: Title, row: Array) -> int:
 @step
 def _certain_alone(row: Array) -> int:
     """A change of order is certain to matter only if the words are otherwise the same."""
-    return CERTAIN if row[Pair.EXTRA_WORDS] == 0 else LIKELY
+    return CERTAIN if row[Overall.EXTRA_WORDS] == 0 else LIKELY
 
 
 @step

@@ -7,7 +7,7 @@ from simcluster.arrays import Array
 from simcluster.matching.align.alignment import align
 from simcluster.matching.align.likeness import CUT_SHORT, ENDING, EQUAL, LACKED, RESPELT, TYPO
 from simcluster.matching.features.differences import find_rules
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.table import RULES
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import (
@@ -81,7 +81,7 @@ class _Title(list[_Token]):
         return "".join(token.text for token in self)
 
 
-def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_offers: Array) -> list[str]:
+def explain(reading: Reading, lefts: Array, rights: Array, features: Array, as_offers: Array) -> list[str]:
     """A reason for each pair of titles. A pair that counts as one only `as_offers` gets what the two
     share, and a small difference too. Any other gets how they differ.
     """
@@ -109,9 +109,9 @@ def explain(reading: Reading, lefts: Array, rights: Array, evidence: Array, as_o
 
     reasons = []
     for pair, (left, right, row) in enumerate(
-        zip(lefts.tolist(), rights.tolist(), evidence.tolist(), strict=True)
+        zip(lefts.tolist(), rights.tolist(), features.tolist(), strict=True)
     ):
-        if row[Pair.IDENTICAL]:
+        if row[Overall.IDENTICAL]:
             reasons.append("same words")
         else:
             one, other = title(left, 2 * pair), title(right, 2 * pair + 1)
@@ -164,13 +164,13 @@ def _difference(left: _Title, right: _Title, row: list[float]) -> str:
     def lacked(what: str, *roles: int) -> str:
         return f"{what} differs: {_both(left.lacked(*roles), right.lacked(*roles))}"
 
-    if row[Pair.EXTRA_WORDS]:
+    if row[Overall.EXTRA_WORDS]:
         if left.lacked() and left.lacked() == right.lacked():
             return f"accents differ: {_listed(left.lacked())}"
         if left.lacked() and right.lacked():
             return lacked("wording")
         return f"one adds: {_listed(left.lacked() + right.lacked()) or 'text near the end'}"
-    if row[Pair.EXTRA_ATTRIBUTES]:
+    if row[Overall.EXTRA_ATTRIBUTES]:
         sized = left.lacked(QUANTITY, GARMENT_SIZE) or right.lacked(QUANTITY, GARMENT_SIZE)
         return lacked("size" if sized else "colour", QUANTITY, GARMENT_SIZE, COLOUR)
     return _harmless(left, right, row)
@@ -197,7 +197,7 @@ def _harmless(left: _Title, right: _Title, row: list[float]) -> str:
                 )
     if extras := left.lacked() + right.lacked():
         parts.append(f"adds nothing: {_listed(extras)}")
-    return "; ".join(parts[:2]) or ("same words, reordered" if row[Pair.REORDERED] else "same words")
+    return "; ".join(parts[:2]) or ("same words, reordered" if row[Overall.REORDERED] else "same words")
 
 
 def _listed(words: list[str]) -> str:

@@ -14,7 +14,7 @@ from simcluster.matching.align.likeness import (
     common_start,
     span,
 )
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, NO
 from simcluster.text.nouns import MATERIAL
 from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
@@ -27,7 +27,7 @@ _MOST_SHARED = 6  # words; a longer title has room for some that say nothing
 @step
 def replaces_only_word(one: Title, other: Title, row: Array) -> int:
     """Two short titles differ in nothing else, and no code shows that they are one."""
-    if row[Pair.EXTRA_WORDS] > 2 or row[Pair.SHARED_CODE] or row[Pair.REORDERED]:
+    if row[Overall.EXTRA_WORDS] > 2 or row[Overall.SHARED_CODE] or row[Overall.REORDERED]:
         return NO
     tokens, letters, marks, partners = one.tokens, one.letters, one.marks, one.partners
     shared, altered = 0, False
@@ -35,7 +35,7 @@ def replaces_only_word(one: Title, other: Title, row: Array) -> int:
         token = tokens[at]
         if marks[at] == EQUAL and token.role == NUMBER and token.length >= ARTICLE_DIGITS:
             return NO
-        if marks[at] == CUT_SHORT and row[Pair.EXTRA_WORDS] == 0:
+        if marks[at] == CUT_SHORT and row[Overall.EXTRA_WORDS] == 0:
             altered |= _are_two_words(token, letters, other.tokens[partners[at]], other.letters)
         shared += marks[at] >= EQUAL
     return CERTAIN * (shared <= _MOST_SHARED and (altered or count_replaced(one, other) > 0))
@@ -44,7 +44,7 @@ def replaces_only_word(one: Title, other: Title, row: Array) -> int:
 @step
 def names_alternative(one: Title, other: Title, row: Array) -> int:
     """Each title has its own word of one list: "Tomato Soup" and "Soup, Cream of Mushroom"."""
-    if row[Pair.SHARED_CODE]:
+    if row[Overall.SHARED_CODE]:
         return NO
     tokens, marks = one.tokens, one.marks
     others, other_marks = other.tokens, other.marks

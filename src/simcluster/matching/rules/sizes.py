@@ -6,7 +6,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
 from simcluster.matching.align.alignment import Title, rival_of
 from simcluster.matching.align.likeness import EQUAL, LACKED
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.text.hashing import among, stems_of
 from simcluster.text.vocabulary import (
@@ -46,8 +46,8 @@ def other_amount(one: Title, other: Title, row: Array) -> int:
                 comparable = ratio < 5 and not _shares_amount(one, as_int(STORAGE))  # a cache, or a speed
             if token.dimension == LENGTH:
                 comparable = _unit(one.tokens, at) == _unit(other.tokens, there) and 1.03 < ratio < 4
-            excuses = row[Pair.SHARED_CODE] + (token.dimension > PERCENTAGE) + (ratio < 1.15)
-            if (comparable and excuses < 2) or row[Pair.EXTRA_WORDS] == 0:
+            excuses = row[Overall.SHARED_CODE] + (token.dimension > PERCENTAGE) + (ratio < 1.15)
+            if (comparable and excuses < 2) or row[Overall.EXTRA_WORDS] == 0:
                 return CERTAIN
             found = LIKELY
     return found
@@ -72,7 +72,7 @@ def only_one_is_a_pack(one: Title, other: Title, row: Array) -> int:
             and token.value > 1
         ):
             # "6 x 330ml" is a pack, but "200g, 20 pieces" may only describe a box.
-            if at + 1 == len(tokens) or tokens[at + 1].dimension != COUNT or row[Pair.EXTRA_WORDS] == 0:
+            if at + 1 == len(tokens) or tokens[at + 1].dimension != COUNT or row[Overall.EXTRA_WORDS] == 0:
                 return CERTAIN
             found = LIKELY
     return found
@@ -117,7 +117,7 @@ def other_garment_size(one: Title, other: Title, row: Array) -> int:
                 if is_outsize(one.tokens[at]) or is_outsize(other.tokens[there]):
                     return CERTAIN
                 if at > 0 and there == rival_of(one, other, at):
-                    return CERTAIN if row[Pair.EXTRA_WORDS] == 0 else LIKELY
+                    return CERTAIN if row[Overall.EXTRA_WORDS] == 0 else LIKELY
     return NO
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.kernels import large_step, switch
 from simcluster.matching.align.alignment import Title
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules import codes, order, replacement, sizes, things, words
 from simcluster.matching.rules.certainty import CERTAIN, NO
 
@@ -21,7 +21,7 @@ class Rule(NamedTuple):
     finds: Callable[[Title, Title, Array], int]
     # What the user reads. A name in braces stands for those tokens of each title: see `reasons.QUOTES`.
     reason: str
-    column: int = -1  # the `Pair` column that is set to 1 unless the answer is NO
+    column: int = -1  # the `Overall` column that is set to 1 unless the answer is NO
     both_ways: bool = False  # whether to ask again with the titles swapped
 
 
@@ -30,20 +30,20 @@ _ORDER, _LINK = "word order changes the meaning", "a linking word changes the me
 
 # A hard rule is nearly always right, and only a person's verdict or a barcode overrules it.
 HARD = (
-    Rule(sizes.other_amount, _SIZE, Pair.OTHER_SIZE),
-    Rule(sizes.only_one_is_a_pack, _SIZE, Pair.OTHER_SIZE, both_ways=True),
-    Rule(sizes.other_garment_size, _SIZE, Pair.OTHER_SIZE),
-    Rule(codes.other_number, _CODE, Pair.OTHER_CODE),
-    Rule(codes.other_code_prefix, _CODE, Pair.OTHER_CODE),
-    Rule(codes.other_numeral, "number differs: {words}", Pair.OTHER_CODE, both_ways=True),
-    Rule(words.negated_word, "negation differs: {words}", Pair.OPPOSITE, both_ways=True),
-    Rule(order.moves_numbers, "numbers or colours change places", Pair.SWAPPED, both_ways=True),
+    Rule(sizes.other_amount, _SIZE, Overall.OTHER_SIZE),
+    Rule(sizes.only_one_is_a_pack, _SIZE, Overall.OTHER_SIZE, both_ways=True),
+    Rule(sizes.other_garment_size, _SIZE, Overall.OTHER_SIZE),
+    Rule(codes.other_number, _CODE, Overall.OTHER_CODE),
+    Rule(codes.other_code_prefix, _CODE, Overall.OTHER_CODE),
+    Rule(codes.other_numeral, "number differs: {words}", Overall.OTHER_CODE, both_ways=True),
+    Rule(words.negated_word, "negation differs: {words}", Overall.OPPOSITE, both_ways=True),
+    Rule(order.moves_numbers, "numbers or colours change places", Overall.SWAPPED, both_ways=True),
     Rule(words.differs_unread, "the texts differ further on"),
 )
 # A soft rule is right for most catalogues. What a catalogue's own labels teach may overrule it.
 SOFT = (
-    Rule(order.moves_links, _LINK, Pair.SWAPPED, both_ways=True),
-    Rule(order.reverses_words, _ORDER, Pair.SWAPPED, both_ways=True),
+    Rule(order.moves_links, _LINK, Overall.SWAPPED, both_ways=True),
+    Rule(order.reverses_words, _ORDER, Overall.SWAPPED, both_ways=True),
     Rule(sizes.names_multipack, _SIZE, both_ways=True),
     Rule(things.is_for_the_other, "one is made for the other: {words}", both_ways=True),
     Rule(things.names_accessory, "one is an accessory or a part: {words}", both_ways=True),
@@ -66,13 +66,13 @@ _NONE = len(RULES)
 
 
 def is_soft(rule_numbers: Array) -> Array:
-    """Which of these numbers, as `Pair.CONFLICT` holds them, name a soft rule. Then no hard rule fired."""
+    """Which of these numbers, as `Overall.CONFLICT` holds them, name a soft rule. Then no hard rule fired."""
     return rule_numbers > len(HARD)
 
 
 @large_step
 def apply_rules(one: Title, other: Title, row: Array) -> int:
-    """Set the rules' columns, and `Pair.CONFLICT` to the number of the first rule that is certain.
+    """Set the rules' columns, and `Overall.CONFLICT` to the number of the first rule that is certain.
 
     Returns that number, or else the number of the first rule that is likely, or else 0.
     """
@@ -88,6 +88,6 @@ def apply_rules(one: Title, other: Title, row: Array) -> int:
                         row[_COLUMNS[at]] = 1
         one, other = other, one
     if certain < _NONE:
-        row[Pair.CONFLICT] = certain + 1
+        row[Overall.CONFLICT] = certain + 1
         return certain + 1
     return likely + 1 if likely < _NONE else 0

@@ -4,7 +4,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title, head_of
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, LACKED
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, NO
 from simcluster.matching.rules.replacement import ARTICLE_DIGITS
 from simcluster.text.hashing import AND, PLUS_SIGN, among, stems_of
@@ -160,7 +160,7 @@ def names_other_food(one: Title, other: Title, row: Array) -> int:
     """The only extra word is a food beside the food that `other` names: "Peanut Butter" and "Butter",
     "Garlic Bread" and "Garlic".
     """
-    if row[Pair.EXTRA_WORDS] != 1 or row[Pair.SHARED_CODE]:
+    if row[Overall.EXTRA_WORDS] != 1 or row[Overall.SHARED_CODE]:
         return NO
     there = head_of(other)
     if there < 0 or other.tokens[there].kind != FOODSTUFF or other.partners[there] < 0:

@@ -8,7 +8,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title
 from simcluster.matching.align.likeness import LACKED
-from simcluster.matching.features.table import Pair
+from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.matching.rules.sizes import is_outsize
 from simcluster.text.hashing import DENIAL, stem_of
@@ -25,23 +25,23 @@ def negated_word(one: Title, other: Title, row: Array) -> int:
         token = one.tokens[at]
         for there in range(len(other.tokens) if token.flags & DENIED and one.marks[at] == LACKED else 0):
             if other.marks[there] == LACKED and other.tokens[there].stem == token.stem ^ DENIAL:
-                return CERTAIN if row[Pair.EXTRA_WORDS] <= 2 else LIKELY
+                return CERTAIN if row[Overall.EXTRA_WORDS] <= 2 else LIKELY
     return NO
 
 
 @step
 def other_edition(one: Title, other: Title, row: Array) -> int:
     """The titles differ only in words that name an edition: "Phone 14" and "Phone 14 Plus"."""
-    coded = row[Pair.SHARED_CODE] > 0
+    coded = row[Overall.SHARED_CODE] > 0
     return CERTAIN * (
-        0 < row[Pair.EXTRA_WORDS] == _count_editions(one, coded) + _count_editions(other, coded)
+        0 < row[Overall.EXTRA_WORDS] == _count_editions(one, coded) + _count_editions(other, coded)
     )
 
 
 @step
 def other_colour(one: Title, other: Title, row: Array) -> int:
     """The colours cannot name one finish. Among many differences, a colour may be a part's or in a name."""
-    if row[Pair.EXTRA_ATTRIBUTES] <= 1 or row[Pair.EXTRA_WORDS] > 1:
+    if row[Overall.EXTRA_ATTRIBUTES] <= 1 or row[Overall.EXTRA_WORDS] > 1:
         return NO
     here, there = _finishes(one.tokens), _finishes(other.tokens)
     return CERTAIN * (here != 0 and there != 0 and here & there == 0)
@@ -52,7 +52,7 @@ def differs_unread(one: Title, other: Title, row: Array) -> int:
     """Of two long texts only the openings are lined up. They are two products if they state other numbers,
     colours, editions or negations anywhere, or if all that differs is unread.
     """
-    if one.unread == 0 or other.unread == 0 or row[Pair.IDENTICAL]:
+    if one.unread == 0 or other.unread == 0 or row[Overall.IDENTICAL]:
         return NO
     differs = False
     for mark in one.marks:
