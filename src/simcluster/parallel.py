@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from simcluster import progress
 from simcluster.errors import InputError
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -43,3 +44,9 @@ def map_blocks(work: Callable[[int, int], T], count: int, size: int, label: str 
         return list(progress.track(pool.map(lambda block: work(*block), ranges), label, len(ranges)))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(one: Callable[[], T], other: Callable[[], U]) -> tuple[T, U]:
+    """The results of two tasks that need nothing of each other."""
+    results: list[Any] = map_blocks(lambda at, _: (one, other)[at](), 2, 1)
+    return results[0], results[1]

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from simcluster import Index
 from simcluster.matching.model.lesson import Examples, Lesson
+from simcluster.matching.model.network import Network
 
 HARMLESS, TELLING = "vorlo", "zenta"
 
@@ -104,6 +105,14 @@ def test_the_regression_agrees_with_scikit_learn():
     lesson = Lesson.fit(Examples(np.zeros(400, "f"), np.zeros((400, 1), "f"), csr_array(words)), same, 1.0)
     expected = LogisticRegression(solver="liblinear", tol=1e-8).fit(words, same)
     assert lesson.word_weights == pytest.approx(expected.coef_[0], abs=0.1)
+
+
+def test_the_network_learns_what_no_line_can():
+    features = np.random.default_rng(0).normal(size=(4000, 4)).astype(np.float32)
+    same = features[:, 0] * features[:, 1] > 0
+    examples = Examples(np.zeros(4000, "f"), features, csr_array((4000, 1)))
+    network = Network.fit(examples.take(slice(3000)), same[:3000])
+    assert np.mean((network.log_odds(examples.take(slice(3000, None))) > 0) == same[3000:]) > 0.95
 
 
 def test_questions_are_open_undecided_and_spread_over_groups(index):

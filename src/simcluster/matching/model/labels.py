@@ -5,7 +5,7 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.matching.graph import Edges, Nodes
 
-_LEAST_SCORE = 0.005  # a pair that scores less is too far off to teach anything, or to be rescued
+_LEAST_SCORE = 0.02  # a pair that scores less is too far off to teach anything, or to be rescued
 _LEAST_LABELS, _LEAST_OF_EACH = 20, 3
 
 

@@ -13,9 +13,10 @@ from simcluster.matching.features.neighbourhood import measure_neighbourhood
 from simcluster.matching.features.table import Carried, Neighbourhood
 from simcluster.matching.graph import Edges, Nodes
 from simcluster.matching.judges.base import Judge
-from simcluster.matching.model.labels import are_enough, can_learn, labels_of
+from simcluster.matching.model.labels import can_learn, labels_of
 from simcluster.matching.model.lesson import Examples, Lesson, standardised
-from simcluster.parallel import map_blocks
+from simcluster.matching.model.network import Network
+from simcluster.parallel import map_blocks, side_by_side
 
 _MANY_LABELS, _MOST_LABELS = 1500, 30_000
 _MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about a kilobyte
@@ -27,16 +28,6 @@ _BLOCK = 10_000
 _WORD_PENALTY, _FIRST_WORD_PENALTY = 1.0, 10.0
 # A lesson judges a pair alone. A pair that then also wins against its rivals is right more often than that.
 _SURVIVOR_ODDS = 0.45
-_OPEN_ODDS, _MOST_FOR_TREES = 5, 15_000
-_TREES = {
-    "max_iter": 80,
-    "max_depth": 4,
-    "learning_rate": 0.12,
-    "max_features": 0.3,
-    "max_bins": 31,
-    "early_stopping": False,
-    "random_state": 0,
-}
 _TELLING = 0.3  # the least weight of a word that the note names
 
 
@@ -60,26 +51,26 @@ def learn(
     source = " and ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     learnt = Learnt(np.zeros(len(labels), np.float32), np.zeros(len(labels), bool), [])
 
-    with (
-        progress.stage("Learning from verdicts and barcodes"),
-        threadpool_limits(1),
-    ):  # more would stall when busy
-        offsets = log_odds(edges.scores[chosen]) + findings.log_odds[chosen]
-        known = np.column_stack([offsets, context[chosen], findings.features[chosen]])
-        examples, cosines, overrulable = _examples(judge, nodes, edges.take(chosen), offsets, known, labelled)
+    # More threads for BLAS would stall on a busy machine.
+    with progress.stage("Learning from verdicts and barcodes"), threadpool_limits(1):
+        offsets = log_odds(edges.scores) + findings.log_odds
+        known = [offsets[:, None], context, findings.features]
+        examples, cosines, overrulable = _examples(judge, nodes, edges, chosen, known, labelled)
         taught, penalty = examples.take(labelled), _FIRST_WORD_PENALTY if many else _WORD_PENALTY
-        trial = _cross_validate(taught, same, edges.left[chosen[labelled]], penalty)
+        trial, lesson = side_by_side(
+            lambda: _cross_validate(taught, same, edges.left[chosen[labelled]], penalty),
+            lambda: Lesson.fit(taught, same, penalty),
+        )
         if not trial.helps:
             learnt.notes.append(f"Learning from {source} did not help on held-out pairs, so it is not used.")
             return learnt
-        lesson = Lesson.fit(taught, same, penalty)
         odds = lesson.log_odds(examples)
         if many:
             around = _neighbourhood(nodes, edges, chosen, chance(odds), cosines)
-            features = np.column_stack([examples.features, standardised(around, labelled)])
-            lesson, odds = _second_lesson(examples._replace(features=features), labelled, same)
+            examples.features[:, -len(Neighbourhood) :] = standardised(around, labelled)
+            lesson, odds = _second_lesson(examples, labelled, same)
     odds += _SURVIVOR_ODDS * (nodes.pooled and context.shape[1] > 0)
-    learnt.log_odds[chosen], learnt.overruled[chosen] = odds - offsets, overrulable & (odds > 0)
+    learnt.log_odds[chosen], learnt.overruled[chosen] = odds - examples.offsets, overrulable & (odds > 0)
     learnt.notes.append(f"Learnt from {source}. {trial.errors()}{_telling_words(judge, lesson.word_weights)}")
     return learnt
 
@@ -95,16 +86,24 @@ def _first(allowed: Array, order: Array, most: int) -> Array:
 
 
 def _examples(
-    judge: Judge, nodes: Nodes, edges: Edges, offsets: Array, known: Array, labelled: Array
+    judge: Judge, nodes: Nodes, edges: Edges, chosen: Array, known: list[Array], labelled: Array
 ) -> tuple[Examples, Array, Array]:
-    """The examples, with the `known` features first. Also each pair's cosine, and if its rule is soft."""
-    lefts, rights = nodes.titles[edges.left], nodes.titles[edges.right]
-    blocks = map_blocks(
-        lambda start, stop: judge.learnable(lefts[start:stop], rights[start:stop]), len(lefts), _BLOCK
-    )
-    features, words, cosines, overrulable = zip(*blocks, strict=True)
-    both = standardised(np.column_stack([known, np.concatenate(features)]), labelled)
-    examples = Examples(offsets, both, csr_array(vstack(words)))
+    """The chosen edges as examples. Also each pair's cosine, and whether its rule is soft.
+
+    The `known` features come first, and begin with the offset. The last columns are left for a second lesson.
+    """
+    lefts, rights = nodes.titles[edges.left[chosen]], nodes.titles[edges.right[chosen]]
+    width = sum(part.shape[1] for part in (*known, judge.learnable(lefts[:1], rights[:1]).features))
+    features = np.zeros((len(chosen), width + len(Neighbourhood)), np.float32)
+
+    def fill_block(start: int, stop: int) -> tuple[csr_array, Array, Array]:
+        pairs = judge.learnable(lefts[start:stop], rights[start:stop])
+        parts = [*(part[chosen[start:stop]] for part in known), pairs.features]
+        np.concatenate(parts, axis=1, out=features[start:stop, :width])
+        return pairs.lacked, pairs.cosines, pairs.overrulable
+
+    words, cosines, overrulable = zip(*map_blocks(fill_block, len(chosen), _BLOCK), strict=True)
+    examples = Examples(known[0][chosen, 0], standardised(features, labelled), csr_array(vstack(words)))
     return examples, np.concatenate(cosines), np.concatenate(overrulable)
 
 
@@ -150,20 +149,12 @@ def _neighbourhood(nodes: Nodes, edges: Edges, chosen: Array, learnt: Array, cos
 
 
 def _second_lesson(examples: Examples, labelled: Array, same: Array) -> tuple[Lesson, Array]:
-    """The lesson, and the mean of its log odds and those of a few boosted trees."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
+    """The lesson, and the mean of its log odds and those of a small network."""
     taught = examples.take(labelled)
-    lesson = Lesson.fit(taught, same, _WORD_PENALTY)
-    odds, trees = lesson.log_odds(examples), HistGradientBoostingClassifier(**_TREES)
-    # The trees are left to the pairs that are still open, which are few.
-    still_open = np.abs(odds) < _OPEN_ODDS
-    sample = _first(still_open[labelled], np.random.default_rng(0).random(len(labelled)), _MOST_FOR_TREES)
-    if are_enough(np.where(same[sample], 1, -1)):
-        with threadpool_limits(1, "openmp"):
-            trees.fit(taught.features[sample], same[sample])
-            odds[still_open] = (odds[still_open] + trees.decision_function(examples.features[still_open])) / 2
-    return lesson, odds
+    lesson, network = side_by_side(
+        lambda: Lesson.fit(taught, same, _WORD_PENALTY), lambda: Network.fit(taught, same)
+    )
+    return lesson, (lesson.log_odds(examples) + network.log_odds(examples)) / 2
 
 
 def _telling_words(judge: Judge, weights: Array) -> str:

@@ -12,11 +12,13 @@ from scipy.sparse import csr_array
 
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import chance
+from simcluster.parallel import map_blocks
 
 # For 200 labels, and for 5,000. The line is the intercept and the slope of the shipped score.
 _LABELS, _FEATURE_PENALTIES, _LINE_PENALTIES = (200, 5000), (30, 10), (5, 1)
 _SUREST = 4.0  # standard deviations; a rarer value says no more
 _STEPS = 30
+_BLOCK = 2000
 
 
 class Examples(NamedTuple):
@@ -34,9 +36,13 @@ def standardised(features: Array, labelled: Array) -> Array:
     """The features in standard deviations of the `labelled` rows. The array is overwritten."""
     known = features[labelled]
     spread = known.std(axis=0)
-    features -= known.mean(axis=0)
-    features *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-5)
-    return features.clip(-_SUREST, _SUREST, out=features)
+    mean, scale = known.mean(axis=0), np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-5)
+
+    def scale_block(start: int, stop: int) -> None:
+        np.clip((features[start:stop] - mean) * scale, -_SUREST, _SUREST, out=features[start:stop])
+
+    map_blocks(scale_block, len(features), _BLOCK)
+    return features
 
 
 class Lesson(NamedTuple):
