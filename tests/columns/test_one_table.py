@@ -187,6 +187,19 @@ def test_generic_titles_of_many_brands_stay_apart(table, groups):
     assert groups(table("title,brand", *((f"{fruit} {food}", maker) for fruit, food, maker in kinds))) == []
 
 
+@pytest.mark.parametrize(("second", "expected"), [(1, [[1, 2, 3, 4]]), (2, [])])
+def test_offers_with_a_title_that_has_two_barcodes_stay_apart(table, groups, barcode, second, expected):
+    rows = [("Fernhill Apple Juice 1 l", code) for code in (barcode(1), barcode(second), "", "")]
+    assert groups(table("title,ean", *rows), offers=True) == expected
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_barcodes_show_whether_a_title_without_a_number_names_one_product(table, groups, barcode, shared):
+    coded = [(TITLES[6 * at], barcode(2 * at + twin * (not shared))) for at in range(4) for twin in (0, 1)]
+    found = groups(table("title,ean", *coded, (TITLES[-1], ""), (TITLES[-1], "")), offers=True)
+    assert ([9, 10] in found) == shared
+
+
 def test_another_category_sends_a_merged_pair_to_review(table):
     path = table("title,aisle", ("Coconut Oil", "cooking"), ("Coconut Oil", "hair care"))
     [(ids, reason)] = reviewed(Index.build(path, fit=False).dedupe())

@@ -426,6 +426,14 @@ def test_offers_that_repeat_a_generic_title_are_not_one_product():
     assert Index.build(titles).dedupe().group[1] == 0
 
 
+@pytest.mark.parametrize(
+    ("sizes", "merged"), [(["1 l"], True), (["1 l", "1000ml"], True), (["1 l", "2 l"], False)]
+)
+def test_offers_without_a_size_stay_apart_if_the_product_has_several(sizes, merged):
+    titles = ["Fizzwick Cola", *(f"Fizzwick Cola {size}" for size in sizes), "FIZZWICK Cola"]
+    assert together(titles, offers=True) == merged
+
+
 def test_a_strict_run_on_offers_suggests_the_flag(groceries):
     assert "offers from several shops" in Index.build(OFFERS).dedupe().notes[-1]
     assert Index.build(groceries, titles_only=True).dedupe().notes == []

@@ -7,7 +7,7 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.matching.comparison import Comparison
-from simcluster.matching.evidence.base import Evidence
+from simcluster.matching.evidence.base import Evidence, known_products
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import number_rows
 from simcluster.matching.judges.base import Judge
@@ -98,12 +98,29 @@ def _are_vague(
     counts = np.bincount(classes[classes >= 0], minlength=classes.max(initial=0) + 2)
     repeated = (counts > 1).nonzero()[0]
     generic = np.zeros(len(counts), bool)
-    generic[repeated] = judge.are_generic(repeated)
+    # A title that a shop repeats is dealt with below, and says nothing of the titles that shops share.
+    products = np.where(_repeat_in_shop(sources, classes), -1, known_products(evidence, len(classes)))
+    generic[repeated] = judge.are_generic(repeated, _shown_by_barcodes(classes, products)[repeated])
     vague = generic[classes] & np.all([each < 0 for each in identities], axis=0)
-    if sources.max(initial=-1) >= 0:
-        offers, _ = number_rows(classes, blocks, sources, *identities)
-        vague |= (np.bincount(offers)[offers] > 1) & (sources >= 0)
-    return vague & (classes >= 0)
+    return (vague | _repeat_in_shop(sources, classes, blocks, *identities)) & (classes >= 0)
+
+
+def _repeat_in_shop(sources: Array, *keys: Array) -> Array:
+    """Which rows agree on all the keys with another row of their source."""
+    if sources.max(initial=-1) < 0:
+        return np.zeros(len(sources), bool)
+    offers, _ = number_rows(*keys, sources)
+    return (np.bincount(offers)[offers] > 1) & (sources >= 0)
+
+
+def _shown_by_barcodes(classes: Array, products: Array) -> Array:
+    """For each title: 0 if under two rows have a barcode, -1 if most of those are one product, else 1."""
+    known, size = (products >= 0) & (classes >= 0), classes.max(initial=0) + 1
+    titles = classes[known]
+    alike, commonest = number_rows(titles, products[known])[0], np.zeros(size, np.int64)
+    np.maximum.at(commonest, titles, np.bincount(alike)[alike])
+    rows = np.bincount(titles, minlength=size)
+    return np.where(2 * commonest > rows, -1, 1) * (rows > 1)
 
 
 def _continue_a_product(catalogue: Catalogue, classes: Array) -> Array:

@@ -61,7 +61,7 @@ class Comparison:
         classes = judge.classes()[title_of_row]
         alone = (classes < 0) if alone is None else alone | (classes < 0)
         titles = np.where(classes < 0, title_of_row, classes)
-        products = np.max([np.full(count, -1), *(kind.products for kind in evidence)], axis=0)
+        products = base.known_products(evidence, count)
 
         def nodes_of(of_row: Array, first: Array, *places: Array) -> Nodes:
             columns = (column[first] for column in (titles, *places, sources, products))

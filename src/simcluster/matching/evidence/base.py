@@ -69,6 +69,11 @@ class Evidence(Protocol):
         """A reason for each pair, or an empty string."""
 
 
+def known_products(evidence: Sequence[Evidence], count: int) -> Array:
+    """For each of `count` rows, the number of its known product, or -1."""
+    return np.max([np.full(count, -1), *(kind.products for kind in evidence)], axis=0)
+
+
 def assess(evidence: Sequence[Evidence], left: Array, right: Array, scores: Array) -> Findings:
     """The findings of all kinds together. Where their verdicts disagree, the rows stay apart."""
     found = [Findings.none(len(left)), *(kind.assess(left, right, scores) for kind in evidence)]

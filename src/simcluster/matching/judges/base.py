@@ -50,8 +50,11 @@ class Judge(ABC):
         """A hash that differs for titles that are likely to conflict, such as those with other sizes."""
         return np.zeros(len(titles), np.uint64)
 
-    def are_generic(self, titles: Array) -> Array:
-        """Which titles do not say what product is meant, such as "washing machine"."""
+    def are_generic(self, titles: Array, shown: Array) -> Array:
+        """Which titles do not say what product is meant, such as "washing machine".
+
+        `shown` is 1 where barcodes show that a title stands for several products, -1 for one, and else 0.
+        """
         return np.zeros(len(titles), bool)
 
     def learnable(self, lefts: Array, rights: Array) -> Learnable:

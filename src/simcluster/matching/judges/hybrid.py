@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from simcluster import progress
-from simcluster.arrays import Array, gather, owners
+from simcluster.arrays import Array
 from simcluster.matching.candidates.indirect import follow_partners
 from simcluster.matching.candidates.join import (
     PAIRS_IN_BLOCK,
@@ -25,6 +25,7 @@ from simcluster.matching.features.words import Words
 from simcluster.matching.graph import REACH, Graph, Nodes, merge_scored
 from simcluster.matching.judges.base import Judge, Learnable
 from simcluster.matching.judges.context import Context
+from simcluster.matching.judges.generic import are_generic
 from simcluster.matching.judges.siblings import POOLED_SHARE, discount_siblings
 from simcluster.matching.model.scorer import SAME, Scorer, shipped
 from simcluster.matching.rules.reasons import explain
@@ -32,12 +33,10 @@ from simcluster.matching.rules.table import RULES, is_soft
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
 from simcluster.search.postings import Effort
-from simcluster.text.vocabulary import SILENT
 from simcluster.vectors.encoder import Encoder
 
 _POOLED_SAMPLE = 1000
 _TELLING_WORD = 6  # log odds against two groups of which only one has some steady word
-_GENERIC = 40  # a word or a phrase in more titles than this says little about the product
 
 
 @dataclass
@@ -109,15 +108,10 @@ class Hybrid(Judge):
         _, first, inverse = np.unique(forms, return_index=True, return_inverse=True)
         return np.where(summaries["form"] == 0, -1, first[inverse])
 
-    def are_generic(self, titles: Array) -> Array:
-        """Among offers, a title with no number, and with no word or phrase that many others lack."""
-        reading = self.corpus.reading
-        positions, offsets = gather(reading.offsets, titles)
-        tokens = reading.tokens[positions]
-        rare_word = (tokens["titles"] <= _GENERIC) & (tokens["role"] < SILENT)
-        rare_phrase = (tokens["pair_titles"] <= _GENERIC) & (tokens["pair_titles"] > 0)
-        common = np.bincount(owners(offsets), rare_word | rare_phrase, len(titles)) == 0
-        return common & (reading.summaries["numbers"][titles] == 0) & self.offers
+    def are_generic(self, titles: Array, shown: Array) -> Array:
+        if not self.offers:
+            return super().are_generic(titles, shown)
+        return are_generic(self.corpus.reading, titles, shown)
 
     def describe(self, lefts: Array, rights: Array, accepted: Array) -> tuple[Array, list[str]]:
         features = measure(self.corpus, self.corpus, lefts, rights, offers=False)
