@@ -8,6 +8,7 @@ from simcluster.catalogue import Catalogue, stage
 from simcluster.store.items import Items
 from simcluster.store.meaning import same_meaning
 from simcluster.store.records import Decision, Edit, Verdict
+from simcluster.store.ties import Ties
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +72,5 @@ def _overruled(decisions: list[Decision]) -> set[Decision]:
     A new verdict is refused if it contradicts others, but a stale one can come back when its row does.
     "Different" wins then, because a false merge is worse than a missed one.
     """
-    groups = {id: {id} for each in decisions for id in each.pair}
-    apart: dict[str, set[str]] = {id: set() for id in groups}
-    for each in decisions:
-        if not each.same:
-            apart[each.left_id].add(each.right_id)
-            apart[each.right_id].add(each.left_id)
-    overruled = set()
-    for each in reversed(decisions):
-        small, large = sorted((groups[each.left_id], groups[each.right_id]), key=len)
-        if not each.same or small is large:
-            continue
-        if any(not apart[id].isdisjoint(large) for id in small):
-            overruled.add(each)
-        else:
-            large |= small
-            groups.update(dict.fromkeys(small, large))
-    return overruled
+    ties = Ties((*each.pair, False) for each in decisions if not each.same)
+    return {each for each in reversed(decisions) if each.same and not ties.add(*each.pair, True)}

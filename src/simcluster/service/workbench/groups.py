@@ -16,8 +16,8 @@ from simcluster.matching.graph import first_of_each
 from simcluster.service.workbench import shortlist
 from simcluster.service.workbench.choices import Way, ids_to_keep
 from simcluster.service.workbench.fits import Fit, rows_before
-from simcluster.service.workbench.ties import Ties
 from simcluster.store.snapshot import Snapshot
+from simcluster.store.ties import Ties
 from simcluster.tables.rows import Rows
 
 Order = Literal["oldest", "doubt", "size"]
