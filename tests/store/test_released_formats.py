@@ -68,7 +68,7 @@ def test_format_2_opens_whole(tmp_path):
     assert index.query("orange juice 1 l", k=1)[0].id == "p2"
     assert index.settings.roles == (("brand", "maker"),)
     snapshot = index._store.snapshot()
-    assert snapshot.sort_decisions() == ([("p6", "p7", True), ("p10", "p9", False)], [])
+    assert (snapshot.holding, snapshot.stale) == ([("p6", "p7", True), ("p10", "p9", False)], [])
     assert list(snapshot.withdrawn) == [("p3", "p4")]
     assert snapshot.values == {"grouping": {"offers": False, "source": None}}
     placed = index.assign(["Orange Cheese", "the Lemon Juice 1 l", "Dish Detergent"]).to_frame()

@@ -26,7 +26,7 @@ def rows_of(table, id="none"):
 
 
 def holding(index):
-    return index._store.snapshot().sort_decisions()[0]
+    return index._store.snapshot().holding
 
 
 PHONES = line(("2", "Nokia Phone"), ("3", "Nokia Mobile"))

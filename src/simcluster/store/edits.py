@@ -135,7 +135,7 @@ def decide(snapshot: Snapshot, verdicts: Sequence[Verdict | Judged]) -> tuple[Ed
     if selves := [left for left, right, _ in ordered if left == right]:
         raise InputError(f"A decision needs two items, but one names {selves[0]!r} twice.")
     titles = snapshot.items.known_titles([id for verdict in ordered for id in verdict[:2]])
-    check(_overrule(snapshot.sort_decisions()[0], ordered))
+    check(_overrule(snapshot.holding, ordered))
     decisions = [
         Decision(left, right, left_title, right_title, same)
         for (left, right, same), left_title, right_title in zip(
@@ -162,8 +162,7 @@ def _followed(snapshot: Snapshot, given: Sequence[Verdict | Judged]) -> list[Ver
 
 def verdicts_in_force(snapshot: Snapshot, given: Sequence[Verdict | Judged]) -> list[Verdict]:
     """The kept verdicts that still hold, overruled by those given. Stale ones are reported."""
-    holding, stale = snapshot.sort_decisions()
-    if stale:
+    if stale := snapshot.stale:
         log.warning(
             "Kept decisions that are not applied, because an item has changed or is gone, or other "
             "decisions overrule them: %s (%s%s).",
@@ -171,7 +170,7 @@ def verdicts_in_force(snapshot: Snapshot, given: Sequence[Verdict | Judged]) -> 
             "; ".join(f"{each.left_id} and {each.right_id}" for each in stale[:5]),
             "; ..." * (len(stale) > 5),
         )
-    return _overrule(holding, _followed(snapshot, given))
+    return _overrule(snapshot.holding, _followed(snapshot, given))
 
 
 def _in_order(verdict: Verdict) -> Verdict:

@@ -10,7 +10,6 @@ from simcluster.vectors.encoder import describe_source
 def describe(store: Memory | Folder) -> Info:
     snapshot = store.snapshot()
     items, base = snapshot.items, snapshot.items.base
-    holding, stale = snapshot.sort_decisions()
     return Info(
         path=str(store.path) if store.path else None,
         format=manifest.check(store.path) if store.path else manifest.FORMAT,
@@ -23,8 +22,8 @@ def describe(store: Memory | Folder) -> Info:
         search=base.dense.kind,
         later_writes=store.later_writes,
         pending_writes=items.pending,
-        decisions=len(holding),
-        stale_decisions=len(stale),
+        decisions=len(snapshot.holding),
+        stale_decisions=len(snapshot.stale),
         saved_clustering=store.has_clustering,
         bytes=store.bytes,
     )

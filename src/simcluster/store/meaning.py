@@ -5,11 +5,19 @@ from collections.abc import Sequence
 from simcluster.catalogue import read_titles
 
 
-def same_meaning(before: Sequence[str], after: Sequence[str]) -> list[bool]:
-    """For each pair, whether the two read alike. Case, spacing and the spelling of a size do not count."""
-    same = [old.casefold().split() == new.casefold().split() for old, new in zip(before, after, strict=True)]
-    if unsure := [at for at, equal in enumerate(same) if not equal]:
-        forms = read_titles([title for at in unsure for title in (before[at], after[at])]).summaries["form"]
-        for at, (old, new) in zip(unsure, forms.reshape(-1, 2).tolist(), strict=True):
-            same[at] = old == new != 0
+def same_meaning(before: Sequence[str], after: Sequence[str | None]) -> list[bool]:
+    """For each pair, whether the two read alike. Case, spacing and the spelling of a size do not count.
+
+    None stands for a row that is gone, and reads like nothing else.
+    """
+    same, unsure = [False] * len(before), {}
+    for at, (old, new) in enumerate(zip(before, after, strict=True)):
+        if new is not None:
+            same[at] = old.casefold().split() == new.casefold().split()
+            if not same[at]:
+                unsure[at] = old, new
+    if unsure:
+        forms = read_titles([title for pair in unsure.values() for title in pair]).summaries["form"]
+        for at, (old_form, new_form) in zip(unsure, forms.reshape(-1, 2).tolist(), strict=True):
+            same[at] = old_form == new_form != 0
     return same

@@ -43,27 +43,21 @@ class Snapshot:
             {**self.values, **edit.values} if edit.values else self.values,
         )
 
-    def sort_decisions(self) -> tuple[list[Verdict], list[Decision]]:
-        """The verdicts that hold, which never contradict each other, and the stale decisions.
-
-        A decision is stale if a row is gone, a title has changed its meaning, or other decisions overrule it.
-        """
-        return self._sorted
+    @stage
+    def holding(self) -> list[Verdict]:
+        """The verdicts that are not stale, oldest first. They never contradict each other."""
+        stale = set(self.stale)
+        return [(*each.pair, bool(each.same)) for each in self.decisions.values() if each not in stale]
 
     @stage
-    def _sorted(self) -> tuple[list[Verdict], list[Decision]]:
+    def stale(self) -> list[Decision]:
+        """The decisions of which a row is gone or has changed its meaning, and those that others overrule."""
         decisions = list(self.decisions.values())
-        titles = self.items.titles([id for pair in self.decisions for id in pair])
         seen = [title for each in decisions for title in (each.left_title, each.right_title)]
-        present = [at for at, title in enumerate(titles) if title is not None]
-        same = same_meaning([seen[at] for at in present], [titles[at] or "" for at in present])
-        fits = {at for at, unchanged in zip(present, same, strict=True) if unchanged}
-        fitting = [each for at, each in enumerate(decisions) if 2 * at in fits and 2 * at + 1 in fits]
-        holding = set(fitting) - _overruled(fitting)
-        return (
-            [(*each.pair, bool(each.same)) for each in decisions if each in holding],
-            [each for each in decisions if each not in holding],
-        )
+        same = same_meaning(seen, self.items.titles([id for pair in self.decisions for id in pair]))
+        fitting = [each for at, each in enumerate(decisions) if same[2 * at] and same[2 * at + 1]]
+        applied = set(fitting) - _overruled(fitting)
+        return [each for each in decisions if each not in applied]
 
 
 def _overruled(decisions: list[Decision]) -> set[Decision]:

@@ -67,7 +67,7 @@ async def list_decisions(
 
     def page() -> schemas.Page[KeptDecision]:
         snapshot = served.folder.snapshot()
-        stale, listed = set(snapshot.sort_decisions()[1]), list(snapshot.decisions.values())
+        stale, listed = set(snapshot.stale), list(snapshot.decisions.values())
         states = {each: "stale" if each in stale else "same" if each.same else "different" for each in listed}
         listed = [each for each in listed if asked.state in ("all", states[each])]
         if groups and asked.group:

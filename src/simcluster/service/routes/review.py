@@ -153,7 +153,7 @@ async def progress(served: Reader) -> Progress:
             kept_rows=groups.kept_rows,
             same=same,
             different=len(groups.verdicts) - same,
-            stale=len(groups.snapshot.sort_decisions()[1]),
+            stale=len(groups.snapshot.stale),
             merges_made=effect.merges_made if effect else None,
             merges_undone=effect.merges_undone if effect else None,
             wrong_merges=groups.fit.remaining.wrong_merges,

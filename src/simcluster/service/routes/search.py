@@ -79,7 +79,7 @@ def duplicates(served: Reader, id: PathId, offers: bool | None = None) -> dict[s
     hits = served.index.query(
         item=id, k=limits.MAX_HITS, offers=served.way().offers if offers is None else offers
     )
-    ties = Ties(snapshot.sort_decisions()[0])
+    ties = Ties(snapshot.holding)
     tied = sorted(ties.of(id).members - {id})
     decided = [
         {"id": other, "title": title, "score": 1.0, "relation": "same"}

@@ -1,6 +1,7 @@
 """What people choose on the page besides verdicts: the way of grouping, and rows to keep."""
 
 import time
+from itertools import compress
 from typing import NamedTuple
 
 from simcluster.service.workbench.verdicts import check_seen
@@ -49,6 +50,5 @@ def ids_to_keep(snapshot: Snapshot) -> list[str]:
         if value and key.startswith(_KEEP)
     }
     ids = sorted(chosen, key=lambda id: chosen[id]["at"])
-    titles = snapshot.items.titles(ids)
-    alike = same_meaning([chosen[id]["title"] for id in ids], [title or "" for title in titles])
-    return [id for id, title, holds in zip(ids, titles, alike, strict=True) if holds and title is not None]
+    alike = same_meaning([chosen[id]["title"] for id in ids], snapshot.items.titles(ids))
+    return list(compress(ids, alike))

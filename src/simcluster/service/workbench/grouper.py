@@ -61,7 +61,7 @@ class Grouper:
         """The settled groups of the index as it was when the work began."""
         with self._fitting:
             snapshot = self._folder.snapshot()
-            items, verdicts = snapshot.items, snapshot.sort_decisions()[0]
+            items, verdicts = snapshot.items, snapshot.holding
             fits = [fit for fit in self._fits if fit.items is items]
             fit = next((fit for fit in fits if fit.verdicts == set(verdicts)), None)
             if fit is None:

@@ -52,7 +52,7 @@ class Groups:
     @stage
     def settled(self) -> bool:
         """Whether the fit has seen every item and verdict, so that a new one would give the same groups."""
-        return self.has_all_items and self.fit.verdicts == set(self.snapshot.sort_decisions()[0])
+        return self.has_all_items and self.fit.verdicts == set(self.snapshot.holding)
 
     @stage
     def sizes(self) -> Array:
@@ -118,7 +118,7 @@ class Groups:
 
 def regroup(fit: Fit, snapshot: Snapshot, way: Way, index: Index) -> Groups | None:
     """The present groups, or None if the fit is too far behind to tell."""
-    items, found, holding = snapshot.items, fit.found, snapshot.sort_decisions()[0]
+    items, found, holding = snapshot.items, fit.found, snapshot.holding
     rows = items.whole.rows
     if items.base.settings != fit.items.base.settings or rows.text_columns != found.rows.text_columns:
         return None

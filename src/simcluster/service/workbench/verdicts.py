@@ -45,13 +45,13 @@ def revise(snapshot: Snapshot, asked: Revision) -> tuple[Edit, Revision]:
     withdrawn = _to_withdraw(snapshot, [_in_order(each) for each in asked.withdraw])
     withdrawal = Edit(decisions=[each._replace(same=None) for each in withdrawn])
     rest = snapshot.after(withdrawal)
-    holding = rest.sort_decisions()[0]
+    holding = rest.holding
     known = set(holding)
     new = list({_verdict(each): each for each in give if _verdict(each) not in known}.values())
     verdicts = list(map(_verdict, new))
     _refuse_contradictions(rest, holding, verdicts)
     edit, _ = edits.decide(rest, verdicts)
-    stale = set(snapshot.sort_decisions()[1])
+    stale = set(snapshot.stale)
     undo = Revision(give=[each for each in withdrawn if each not in stale], withdraw=new)
     return edit._replace(decisions=[*withdrawal.decisions, *edit.decisions]), undo
 
@@ -59,7 +59,7 @@ def revise(snapshot: Snapshot, asked: Revision) -> tuple[Edit, Revision]:
 def check_seen(snapshot: Snapshot, seen: Sequence[tuple[str, str]]) -> None:
     """Refuse (id, title) pairs of which an item is gone, or now has a title with another meaning."""
     titles = snapshot.items.titles([id for id, _ in seen])
-    alike = same_meaning([title for _, title in seen], [title or "" for title in titles])
+    alike = same_meaning([title for _, title in seen], titles)
     for (_, old), new, is_alike in zip(seen, titles, alike, strict=True):
         if new is None:
             raise OutdatedError(f"Nothing was saved, because “{old[:200]}” has been deleted.")
