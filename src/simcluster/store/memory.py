@@ -21,13 +21,6 @@ class Memory(Store):
         self._lock = threading.RLock()
         self.later_writes = 0
 
-    @classmethod
-    def of(cls, snapshot: Snapshot) -> "Memory":
-        """A store that starts from this state. Its writes reach no other."""
-        memory = cls(snapshot.items.base)
-        memory._snapshot = snapshot
-        return memory
-
     @property
     def has_clustering(self) -> bool:
         return self._clustering is not None

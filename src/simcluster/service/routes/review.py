@@ -156,8 +156,8 @@ async def progress(served: Reader) -> Progress:
             stale=len(groups.snapshot.stale),
             merges_made=effect.merges_made if effect else None,
             merges_undone=effect.merges_undone if effect else None,
-            wrong_merges=groups.fit.remaining.wrong_merges,
-            misses=groups.fit.remaining.misses,
+            wrong_merges=found.remaining.wrong_merges,
+            misses=found.remaining.misses,
             notes=found.notes,
         )
 

@@ -21,7 +21,6 @@ from simcluster.tables.rows import Rows
 if TYPE_CHECKING:
     from simcluster.jobs.duplicates import Duplicates
     from simcluster.jobs.pairs import Pairs
-    from simcluster.matching.grouping.questions import Remaining
 
 
 @dataclass(eq=False)
@@ -39,10 +38,6 @@ class Fit:
     @stage
     def doubtful(self) -> Pairs:
         return self.found.doubtful()
-
-    @stage
-    def remaining(self) -> Remaining:
-        return self.found.remaining
 
 
 def rows_before(before: Rows, now: Rows) -> Array:

@@ -10,10 +10,9 @@ import pyarrow as pa
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import Findings
 from simcluster.matching.evidence.columns.entry import describe_roles, roles_beside
-from simcluster.options import RolePairs
 from simcluster.tables import arrow
 from simcluster.tables.families import families_of
-from simcluster.tables.roles import Roles, find_roles, headers
+from simcluster.tables.roles import Roles, headers
 from simcluster.tables.rows import Rows
 
 if TYPE_CHECKING:
@@ -74,15 +73,12 @@ class IndexColumns:
             ]
         return found
 
-    def ask(self, queries: Rows, *, offers: bool = True, roles: RolePairs = ()) -> "Asked | None":
+    def ask(self, queries: Rows, *, offers: bool = True) -> "Asked | None":
         """The evidence about these queries, or None if their columns and the index's have none to give."""
         settings = self.catalogue.settings
         if settings.titles_only or not len(queries) or not len(self.catalogue.rows):
             return None
-        if roles:
-            own = find_roles(queries, roles, settings.reserved, id_may_be_barcode=True)
-        else:
-            own = roles_beside(settings, queries, (), settings.reserved)
+        own = roles_beside(settings, queries, (), settings.reserved)
         shared = own.columns.keys() & self.roles.columns.keys()
         return (
             Asked(self, queries, own, offers) if shared or {"code", "option"} & own.columns.keys() else None
