@@ -12,7 +12,8 @@ import numpy as np
 from simcluster.index import Index
 from simcluster.service.workbench.choices import Way
 from simcluster.service.workbench.fits import Fit
-from simcluster.service.workbench.groups import Groups, regroup
+from simcluster.service.workbench.groups import Groups
+from simcluster.service.workbench.regrouping import regroup
 from simcluster.store.folder import Folder
 from simcluster.store.snapshot import Snapshot
 
