@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simcluster.errors import InputError, StoreError
-from simcluster.options import RolePairs, Settings, overruled, spell
+from simcluster.options import NO_COLUMN, RolePairs, Settings, overruled, spell
 from simcluster.store import edits
 from simcluster.store.folder import Folder
 from simcluster.store.manifest import is_index
@@ -146,7 +146,7 @@ class EditableIndex:
 
     @property
     def _items(self) -> Items:
-        return self._store.snapshot().items
+        return self._store.items
 
     @property
     def _catalogue(self) -> Catalogue:
@@ -176,7 +176,7 @@ class EditableIndex:
                 )
 
     def _choices(self) -> dict[str, Any]:
-        return {"text": self.text_columns, "id": self.id_column or "none"} | self.settings.flattened()
+        return {"text": self.text_columns, "id": self.id_column or NO_COLUMN} | self.settings.flattened()
 
     def _clustering(self) -> ClusterModel | None:
         if not self._store.has_clustering:

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from simcluster.jobs.compare_duplicates import DuplicateComparison
     from simcluster.jobs.diversify import Diversified
     from simcluster.jobs.duplicates import Duplicates
+    from simcluster.jobs.hits import Hits
     from simcluster.jobs.match import Matches
     from simcluster.jobs.pairs import Pairs
-    from simcluster.jobs.query import Hits
     from simcluster.jobs.result import Result
     from simcluster.tables.rows import Rows
 

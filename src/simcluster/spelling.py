@@ -10,12 +10,14 @@ from typing import Any, TypeVar, cast
 Job = TypeVar("Job", bound=Callable[..., Any])
 
 # Every other option is a keyword argument of its own name.
-_FLAGS = ("baseline", "binary", "diverse", "fit", "offers", "one-to-one", "read-only", "replace", "save")
+_FLAGS = (
+    "baseline", "binary", "diverse", "fit", "offers", "one-to-one", "original-columns", "read-only",
+    "replace", "save", "strict", "titles-only",
+)  # fmt: skip
 _PYTHON = {
-    **{name: f"{name.replace('-', '_')}=True" for name in (*_FLAGS, "strict", "titles-only")},
+    **{name: f"{name.replace('-', '_')}=True" for name in _FLAGS},
     **{name: f"{name.replace('-', '_')}()" for name in ("doubtful", "id-map", "keep-one", "pairs", "report")},
     "no-fit": "fit=False",
-    "original-columns": "original_columns=True",
     "role": "roles=",
     "show": "columns=",
     "right-role": "right_roles=",

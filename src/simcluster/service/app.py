@@ -51,9 +51,7 @@ def create_app(
     api_key = checked_key(api_key)
     if offers is False and source is not None:
         raise InputError("--source is for offers from many shops. Leave out --catalogue.")
-    served = Served(
-        Path(path), read_only, None if offers is None and source is None else Way(bool(offers), source)
-    )
+    served = Served(Path(path), read_only, Way.asked_for(offers, source))
     served.warm_up()
 
     @asynccontextmanager

@@ -14,7 +14,7 @@ from simcluster.store.folder import Folder
 from simcluster.store.items import Items
 
 if TYPE_CHECKING:
-    from simcluster.jobs.query import Hit
+    from simcluster.jobs.hits import Hit
 
     _Waiting = list[tuple[str, asyncio.Future[list[Hit]]]]
 
@@ -69,9 +69,8 @@ class Searches:
         del self._queues[key]
 
     async def _run(self, texts: list[str], how: dict[str, Any]) -> list[list[Hit]]:
-        if (
-            how["method"] == "tfidf" or how["diverse"] or how["columns"]
-        ):  # these may have much to fit or load first
+        # These may have much to fit or load first.
+        if how["method"] == "tfidf" or how["diverse"] or how["columns"]:
             return await to_thread.run_sync(hits_by_query, self._index, texts, how, limiter=self._slow_thread)
         snapshot = self._folder.quick_snapshot()
         if snapshot and snapshot.items in self._warm and sum(map(len, texts)) <= _INLINE_CHARACTERS:

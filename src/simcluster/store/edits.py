@@ -27,7 +27,7 @@ class Incoming(NamedTuple):
 
     id: str | None  # None: it needs a fresh one
     title: str | None
-    cells: Mapping[str, str]
+    columns: Mapping[str, str]
 
 
 def upsert(snapshot: Snapshot, rows: Sequence[Item | Incoming]) -> tuple[Edit, Added]:
@@ -35,7 +35,7 @@ def upsert(snapshot: Snapshot, rows: Sequence[Item | Incoming]) -> tuple[Edit, A
     given = [row.id for row in rows if row.id is not None]
     _check_ids(given)
     known, blank = items.cells(given), dict.fromkeys(items.columns, "")
-    width = len(set(blank).union(*(row[2] for row in rows)))
+    width = len(set(blank).union(*(row.columns for row in rows)))
     if width > max(len(blank), MAX_ADDED_COLUMNS):
         raise InputError(f"That would make {width:,} columns. The limit is {MAX_ADDED_COLUMNS}.")
     text_columns = items.base.rows.text_columns

@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from simcluster.errors import InputError
+from simcluster.options import NO_COLUMN
 from simcluster.store.edits import Incoming
 from simcluster.store.items import Items
 from simcluster.tables import columns, headers, ids, names
 from simcluster.tables.families import ALIKE, Children, likeness
-from simcluster.tables.read import NO_COLUMN, name_of, read_table
+from simcluster.tables.read import name_of, read_table
 from simcluster.tables.rows import Rows
 
 log = logging.getLogger("simcluster")
@@ -130,7 +131,7 @@ def _find_id(
 
 
 def _updates(given: list[str], titles: Sequence[str | None], items: Items) -> list[_Update]:
-    """The rows whose ids the index has already. Of untitled rows that stay so, nothing can be told."""
+    """The rows whose ids the index has already. A row with no old or new title is left out."""
     rows = zip(given, items.titles(given), titles, strict=True)
     return [_Update(id, old, new) for id, old, new in rows if old is not None and (old or new != "")]
 

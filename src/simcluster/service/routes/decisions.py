@@ -72,12 +72,12 @@ async def list_decisions(
         listed = [each for each in listed if asked.state in ("all", states[each])]
         if groups and asked.group:
             members = set(groups.rows.ids.take(groups.members(groups.group[[groups.row_of(asked.group)]])[0]))
-            listed = [each for each in listed if not members.isdisjoint(each[:2])]
+            listed = [each for each in listed if not members.isdisjoint(each.pair)]
         if q := asked.q.strip():
             found = Finder([f"{each.left_title} {each.right_title}" for each in listed]).holding(q)
-            listed = [each for each, holds in zip(listed, found, strict=True) if holds or q in each[:2]]
+            listed = [each for each, holds in zip(listed, found, strict=True) if holds or q in each.pair]
         shown = (listed[::-1] if asked.sort == "newest" else listed)[asked.span]
-        titles = snapshot.items.titles([id for each in shown for id in each[:2]])
+        titles = snapshot.items.titles([id for each in shown for id in each.pair])
         results = [
             KeptDecision(**each._asdict(), stale=each in stale, left_title_now=left, right_title_now=right)
             for each, left, right in zip(shown, titles[::2], titles[1::2], strict=True)
@@ -104,7 +104,9 @@ def revise(served: Writer, revision: Revision) -> JSONResponse:
     """Withdraw and give verdicts, all or none. It never replaces a verdict that it does not name, and it is
     refused if an item or a verdict is no longer what the person saw.
     """
-    give, withdraw = ([records.Decision(**dict(each)) for each in part] for _, part in revision)
+    give, withdraw = (
+        [records.Decision(**dict(each)) for each in part] for part in (revision.give, revision.withdraw)
+    )
     try:
         undo = served.folder.write(
             lambda snapshot: verdicts.revise(snapshot, verdicts.Revision(give, withdraw))

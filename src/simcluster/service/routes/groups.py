@@ -39,11 +39,7 @@ class Grouping(BaseModel):
 
     @property
     def way(self) -> choices.Way | None:
-        return (
-            None
-            if self.offers is None and self.source is None
-            else choices.Way(bool(self.offers), self.source)
-        )
+        return choices.Way.asked_for(self.offers, self.source)
 
 
 class OneGroup(Grouping):
@@ -114,6 +110,7 @@ def describe_groups(groups: Groups, leaders: Array, most: int, first: Array | No
 def _select(served: Served, groups: Groups, asked: GroupFilter) -> tuple[Array, Array | None]:
     """The groups to list, in order, and which rows the filter found."""
     items, found = groups.snapshot.items, None
+    least = 1 if asked.singles else 2
     if asked.q.strip():
         found = served.finder(items).holding(asked.q)
         named = list(shortlist.rows_with_ids(items, [asked.q, asked.q.strip()]).values())
@@ -123,11 +120,11 @@ def _select(served: Served, groups: Groups, asked: GroupFilter) -> tuple[Array, 
         title = items.title(asked.near)
         leaders = groups.group[shortlist.rows_near(served.index, items, [title], _NEARBY_HITS, offers=True)]
     else:
-        leaders = groups.in_order(np.flatnonzero(groups.sizes > (not asked.singles)), asked.sort)
+        leaders = groups.in_order(np.flatnonzero(groups.sizes >= least), asked.sort)
     leaders = leaders[np.sort(first_of_each(leaders))]
     if asked.near:
         leaders = leaders[leaders != groups.group[groups.row_of(asked.near)]]
-    return leaders[groups.sizes[leaders] > (not asked.singles)], found
+    return leaders[groups.sizes[leaders] >= least], found
 
 
 @router.get("/groups")

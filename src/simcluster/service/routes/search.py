@@ -18,7 +18,7 @@ from simcluster.service.searches import hits_by_query
 from simcluster.store.ties import Ties
 
 if TYPE_CHECKING:
-    from simcluster.jobs.query import Hit
+    from simcluster.jobs.hits import Hit
 
 quick_router = APIRouter(tags=["Search"])  # watching for a client that leaves would cost more than a search
 router = APIRouter(tags=["Search"], route_class=Abandonable)

@@ -20,6 +20,11 @@ class Way(NamedTuple):
     offers: bool = False
     source: str | None = None
 
+    @classmethod
+    def asked_for(cls, offers: bool | None, source: str | None) -> "Way | None":
+        """None if neither is given. Then the index's own way is meant."""
+        return None if offers is None and source is None else cls(bool(offers), source)
+
     def resolved(self, snapshot: Snapshot) -> "Way":
         """The same with the column's own name. A column that the index lacks is an error."""
         return self if self.source is None else Way(True, names.resolve(self.source, snapshot.items.columns))

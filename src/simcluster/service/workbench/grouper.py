@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.index import Index
+from simcluster.matching.graph import number_rows
 from simcluster.service.workbench.choices import Way
 from simcluster.service.workbench.fits import Fit
 from simcluster.service.workbench.groups import Groups
@@ -68,16 +69,13 @@ class Grouper:
             if fit is None:
                 started = time.monotonic()
                 fit = Fit.of(items, verdicts, self._way)
-                self._pause = max(
-                    _LEAST_PAUSE, time.monotonic() - started
-                )  # refits take half the time at most
+                # Pausing for as long as a refit takes leaves half the time to other work.
+                self._pause = max(_LEAST_PAUSE, time.monotonic() - started)
             groups = regroup(fit, snapshot, self._way, Index(self._folder))
             assert groups is not None
             with self._regrouping:
-                self._fits, self._groups = (
-                    [fit, *(other for other in fits if other is not fit)][:_KEPT_FITS],
-                    groups,
-                )
+                self._fits = [fit, *(other for other in fits if other is not fit)][:_KEPT_FITS]
+                self._groups = groups
                 self._unaided = self._unaided if verdicts else fit
             return groups
 
@@ -91,7 +89,7 @@ class Grouper:
                 self._refit_soon()
                 return None
         before, now = unaided.found.group, groups.group
-        parts = len(np.unique(before.astype(np.int64) << 32 | now))
+        parts = len(number_rows(before, now)[1])  # the sets of rows that share a group in both
         return Effect(parts - len(np.unique(now)), parts - len(np.unique(before)))
 
     def stop(self) -> None:

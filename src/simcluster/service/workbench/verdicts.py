@@ -76,8 +76,8 @@ def _refuse_variant_rows(snapshot: Snapshot, give: list[Decision]) -> None:
 
 
 def _to_withdraw(snapshot: Snapshot, asked: list[Decision]) -> list[Decision]:
-    kept = {each[:2]: snapshot.decisions[each[:2]] for each in asked if each[:2] in snapshot.decisions}
-    if any(each[:2] in kept and kept[each[:2]].same != each.same for each in asked):
+    kept = {each.pair: snapshot.decisions[each.pair] for each in asked if each.pair in snapshot.decisions}
+    if any(each.pair in kept and kept[each.pair].same != each.same for each in asked):
         raise OutdatedError("Nothing was taken back, because someone has given another verdict since.")
     return list(kept.values())
 
