@@ -6,6 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import Findings
+from simcluster.matching.graph import number_rows
 from simcluster.matching.ranking.best_rows import best_rows
 from simcluster.matching.ranking.ranking import Living, Paired, Round
 from simcluster.matching.ranking.scores import Judged
@@ -26,7 +27,7 @@ def with_rows(
     lists = np.append(paired.lists[held.pairs], askers.searchsorted(queries[wanted]))
     rows = np.append(held.rows, partners[wanted])
     relevance = np.append(paired.relevance[held.pairs], np.zeros(wanted.sum(), np.float32))
-    _, once = np.unique(lists << 32 | rows, return_index=True)
+    _, once = number_rows(lists, rows)
     return Paired(lists[once].astype(np.int32), title_of_row[rows[once]], relevance[once]), rows[once]
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
 from simcluster.index import Index
-from simcluster.options import NO_COLUMN
+from simcluster.matching.evidence.columns import roles_within
 from simcluster.store.items import Items
-from simcluster.tables import names
 from simcluster.tables.rows import Rows
 
 
@@ -40,6 +39,6 @@ def with_families(items: Items, chosen: Array) -> Array:
 
 def read_like(items: Items, rows: Rows) -> Catalogue:
     """A catalogue that reads its rows with the index's word vectors and word counts."""
-    settings, present = items.base.settings, {NO_COLUMN, *map(names.key, rows.table.column_names)}
-    roles = tuple((role, column) for role, column in settings.roles if names.key(column) in present)
-    return Catalogue(rows, replace(settings, roles=roles), items.base.pretrained, items.base.fitted)
+    base = items.base
+    settings = replace(base.settings, roles=roles_within(base.settings.roles, rows))
+    return Catalogue(rows, settings, base.pretrained, base.fitted)

@@ -14,6 +14,7 @@ from simcluster.matching.evidence.columns.kind import CEILING, NEVER, Cue, Kind,
 from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.matching.evidence.columns.wording import names_maker
+from simcluster.matching.graph import number_rows
 from simcluster.tables import arrow
 
 _LEAST_NAMED = 0.1  # the share of titles that name their row's brand, in a column of real brands
@@ -98,8 +99,8 @@ class Brands(Kind):
 
     def _are_akin(self, one: Array, other: Array) -> Array:
         """Whether two cells name one maker: one is a part of the other, its initials, or a slip."""
-        distinct, pair = np.unique(one.astype(np.int64) << 32 | other, return_inverse=True)
-        one, other = distinct >> 32, distinct & 0xFFFFFFFF
+        pair, first = number_rows(one, other)
+        one, other = one[first], other[first]
         akin = cells.differ_by_a_slip(self._names, self._backwards, one, other)
         akin &= np.minimum(self._lengths[one], self._lengths[other]) >= _SHORTEST_WITH_SLIP
         for short, long in ((one, other), (other, one)):

@@ -6,7 +6,7 @@ from simcluster.arrays import Array
 from simcluster.matching.evidence.columns import cells
 from simcluster.matching.evidence.columns.cells import find
 from simcluster.matching.evidence.columns.kind import Cue, Kind
-from simcluster.matching.evidence.columns.sample import Sample, reliability
+from simcluster.matching.evidence.columns.sample import Sample
 from simcluster.matching.evidence.columns.sheet import Sheet
 
 _SAME, _OTHER = 1, 2
@@ -38,5 +38,4 @@ class Categories(Kind):
     def calibrate(self, sample: Sample) -> None:
         """Two shops name their categories differently, and then a difference is no news."""
         if self.sheet.offers or not self.sheet.is_pooled:
-            clear, random = self.compare(*sample.clear), self.compare(*sample.random)
-            self.trust[:] = reliability(clear[clear > 0] == _OTHER, random[random > 0] == _OTHER) > 0
+            self.trust[:] = self.reliability_in(sample, _OTHER) > 0

@@ -10,13 +10,12 @@ import pyarrow.compute as pc
 from simcluster.arrays import Array
 from simcluster.matching.evidence.columns import cells, wording
 from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
-from simcluster.matching.evidence.columns.sample import Sample, reliability
+from simcluster.matching.evidence.columns.sample import Sample
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.matching.graph import number_rows
 from simcluster.tables import arrow
 from simcluster.text import vocabulary
 from simcluster.text.reading import Reading
-from simcluster.text.tokens import tokenize
 
 _SAME, _OTHER = 1, 2
 _LONGEST = 300  # bytes. A longer description also speaks of servings, parts and parcels.
@@ -47,7 +46,7 @@ class DescribedSizes(Kind):
         rows, sizes = _sizes_in(texts, rows)
         if len(rows):
             distinct, cell = cells.Cells.of(sizes)
-            self._note(rows, *_last_sizes(wording.read_cells(tokenize(distinct.to_pylist()))), cell)
+            self._note(rows, *_last_sizes(wording.read_cells(distinct.to_pylist())), cell)
             self._described[rows] = self._dimensions[rows] > 0
         sizes_of_rows = number_rows(self._dimensions, np.unique(self._values, return_inverse=True)[1])[0]
         cues = [
@@ -69,8 +68,7 @@ class DescribedSizes(Kind):
 
     def calibrate(self, sample: Sample) -> None:
         if self.sheet.offers:
-            clear, random = self.compare(*sample.clear), self.compare(*sample.random)
-            self.trust[:] = reliability(clear[clear > 0] == _OTHER, random[random > 0] == _OTHER)
+            self.trust[:] = self.reliability_in(sample, _OTHER)
 
 
 def _sizes_in(texts: pa.Array, rows: Array) -> tuple[Array, pa.Array]:

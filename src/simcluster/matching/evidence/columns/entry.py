@@ -66,9 +66,14 @@ def column_evidence(
 
 def roles_beside(settings: Settings, rows: Rows, chosen: RolePairs, reserved: Sequence[str | None]) -> Roles:
     """The roles of a second table. It follows the first one's choices wherever it has the same columns."""
-    known = {NO_COLUMN, *map(names.key, rows.table.column_names)}
-    shared = tuple((role, column) for role, column in settings.roles if names.key(column) in known)
+    shared = roles_within(settings.roles, rows)
     return find_roles(rows, overruled(shared, tuple(chosen)), reserved, id_may_be_barcode=True)
+
+
+def roles_within(roles: RolePairs, rows: Rows) -> RolePairs:
+    """Those of the roles that name a column of these rows, or that are switched off."""
+    known = {NO_COLUMN, *map(names.key, rows.table.column_names)}
+    return tuple((role, column) for role, column in roles if names.key(column) in known)
 
 
 def describe_roles(roles: Sequence[Roles], sides: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.matching.evidence.columns.sample import Sample
+from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet, joined
 from simcluster.tables import names
 
@@ -75,6 +75,11 @@ class Kind:
         """All that this kind says of pairs of rows, as log odds."""
         cues = self.compare(left, right)
         return self.weigh(cues, odds) + _CERTAIN * np.sign(self.verdicts[cues])
+
+    def reliability_in(self, sample: Sample, differing: int, few: int = FEW) -> float:
+        """The column's `reliability`, if the cues from `differing` on say that two rows disagree."""
+        clear, random = self.compare(*sample.clear), self.compare(*sample.random)
+        return reliability(clear[clear > 0] >= differing, random[random > 0] >= differing, few)
 
     def ignored(self, role: str, likeness: str) -> str:
         """The note for a column that turns out to be noise."""

@@ -56,7 +56,7 @@ def read_options(sheet: Sheet) -> OptionCells:
     filled = entries >= 0
     listed = arrow.to_arrow(texts).take(arrow.to_arrow(entries[filled]))
     lines = pa.LargeListArray.from_arrays(arrow.to_arrow(offsets_of(filled.sum(axis=1))), listed)
-    reading = wording.read_cells(tokenize(pc.binary_join(lines, arrow.scalar(" , ")).to_pylist()))
+    reading = wording.read_cells(pc.binary_join(lines, arrow.scalar(" , ")).to_pylist())
     lengths = np.diff(tokenize(texts).offsets)[entries[filled]]
     bits = np.int64(1) << (_FIRST_FIELD + fields[filled] % _FIELDS)
     return OptionCells(

@@ -20,6 +20,7 @@ from simcluster.matching.evidence.columns.wording import (
     line_up,
     union_of,
 )
+from simcluster.matching.graph import number_rows
 from simcluster.text.vocabulary import COUNT, FILLER, NUMBER, QUANTITY, SILENT
 
 
@@ -97,8 +98,8 @@ class Options(Kind):
 
     def _compare_cells(self, here: Array, there: Array) -> tuple[Array, Array]:
         """The aspects and fields in which two sets of options differ, and whether they share anything."""
-        distinct, pair = np.unique(here.astype(np.int64) << 32 | there, return_inverse=True)
-        here, there = distinct >> 32, distinct & 0xFFFFFFFF
+        pair, first = number_rows(here, there)
+        here, there = here[first], there[first]
         one, other = line_up(self._reading, self._reading, here, there)
         lacked = [self._lacked(one, there), self._lacked(other, here)]
         topics = one.union(lacked[0], self._topics), other.union(lacked[1], self._topics)

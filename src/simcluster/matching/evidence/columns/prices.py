@@ -9,7 +9,7 @@ from simcluster.arrays import Array
 from simcluster.matching.evidence.columns import cells
 from simcluster.matching.evidence.columns.cells import Cells
 from simcluster.matching.evidence.columns.kind import Cue, Kind
-from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
+from simcluster.matching.evidence.columns.sample import FEW, Sample
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.tables.roles.values import prices_of
 
@@ -60,5 +60,4 @@ class Prices(Kind):
         if not self.sheet.is_pooled and np.isfinite(ratios).sum() >= FEW / 4:
             # One table may hold costs and the other prices, or they may be in two currencies.
             self._logs[self.sheet.table_of_row == 1] += np.nanmedian(ratios)
-        clear, random = self.compare(left, right), self.compare(*sample.random)
-        self.trust[:] = reliability(clear[clear > 0] >= _Is.APART, random[random > 0] >= _Is.APART, FEW // 4)
+        self.trust[:] = self.reliability_in(sample, _Is.APART, FEW // 4)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import Findings
 from simcluster.matching.evidence.columns.entry import describe_roles, roles_beside
+from simcluster.matching.graph import number_rows
 from simcluster.tables import arrow
 from simcluster.tables.families import families_of
 from simcluster.tables.roles import Roles, headers
@@ -99,15 +100,15 @@ class Asked:
     def partners(self) -> tuple[Array, Array]:
         """Queries, and the index's rows that have their barcode or part number."""
         queries, rows = self._holders(self.queries, self.roles)
-        pairs = np.unique(queries << 32 | self.index.heads[rows])
-        return pairs >> 32, pairs & 0xFFFFFFFF
+        heads = self.index.heads[rows].astype(np.int64)
+        _, once = number_rows(queries, heads)
+        return queries[once], heads[once]
 
     def assess(self, queries: Array, rows: Array, scores: Array) -> tuple[Findings, list[str]]:
         """The findings and the reason for each query and its candidate row."""
         from simcluster.matching.evidence.columns.combined import ColumnEvidence, kinds_in
         from simcluster.matching.evidence.columns.sheet import Sheet
         from simcluster.matching.evidence.columns.wording import read_cells
-        from simcluster.text.tokens import tokenize
 
         if not len(queries):
             return Findings.none(0), []
@@ -120,7 +121,7 @@ class Asked:
         sheet = Sheet(
             [self.queries, candidates],
             [self.roles, index.roles],
-            read_cells(tokenize(self.queries.titles.to_list() + candidates.titles.to_list())),
+            read_cells(self.queries.titles.to_list() + candidates.titles.to_list()),
             np.arange(count + len(read), dtype=np.int32),
             np.concatenate([np.arange(count), count + read.searchsorted(index.heads[read])]),
             np.full(count + len(read), -1),

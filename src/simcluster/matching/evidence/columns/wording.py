@@ -11,7 +11,7 @@ from simcluster.matching.align.likeness import EQUAL, LACKED, TYPO
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.text import vocabulary
 from simcluster.text.reading import Reading, read
-from simcluster.text.tokens import Tokens
+from simcluster.text.tokens import tokenize
 from simcluster.vectors.starter import is_english
 
 # An aspect is something that a product has one of, such as a volume. It is a bit: one for each dimension
@@ -40,7 +40,8 @@ class Side(NamedTuple):
         return union_of(self.pairs[chosen], bits[self.tokens[chosen]], self.size)
 
 
-def read_cells(tokens: Tokens) -> Reading:
+def read_cells(texts: list[str]) -> Reading:
+    tokens = tokenize(texts)
     return read(tokens, is_english(tokens.words))
 
 
