@@ -43,7 +43,7 @@ class Brands(Kind):
         self._backwards = cells.searchable(pc.utf8_reverse(names))
         self._initials = cells.searchable(pc.replace_substring_regex(words, r"(\S)\S*\s*", r"\1"))
         self._lengths, self._latin = cells.lengths_of(names), arrow.to_mask(pc.string_is_ascii(names))
-        self._sells = cells.matches(words, _any_word_of("seller"))[self._cell]
+        self._sells = cells.matches(words, f"(?:^| ){cells.any_of('seller')}(?: |$)")[self._cell]
         self._is_vendor = np.array([roles.may_name_sellers for roles in sheet.roles])[sheet.table_of_row]
 
         parts = -Rank.ATTRIBUTE * (sheet.is_pooled or not sheet.offers)
@@ -141,14 +141,10 @@ class Brands(Kind):
         return self.compare(left[filled], right[filled]) >= _Is.OTHER
 
 
-def _any_word_of(name: str) -> str:
-    return rf"(?:^| )(?:{'|'.join(cells.listed(name).to_pylist())})(?: |$)"
-
-
 def _without_company_words(values: pa.Array) -> pa.Array:
     """Plain words between single spaces: "FERNHILL Ltd." is "fernhill". A name is never left empty."""
     undotted = pc.replace_substring_regex(cells.plain(values), r"\b([a-z])\.|'", r"\1")
     words = pc.utf8_trim_whitespace(pc.replace_substring_regex(undotted, r"[^\pL\pN\pM]+", " "))
-    company = "|".join(cells.listed("company").to_pylist())
-    bare = pc.replace_substring_regex(words, rf"(?: (?:{company}|z oo|z o o))+$", "")
-    return pc.replace_substring_regex(bare, "^the ", "")
+    ending = "|".join([cells.any_of("company"), *cells.words()["company_phrases"]])
+    bare = pc.replace_substring_regex(words, f"(?: (?:{ending}))+$", "")
+    return pc.replace_substring_regex(bare, f"^{cells.any_of('articles')} ", "")

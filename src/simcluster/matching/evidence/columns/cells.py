@@ -17,7 +17,7 @@ _SEARCHED = 2000  # bytes at the start of a text
 
 
 class Cells(NamedTuple):
-    """A column as its distinct cells. Work on those is work saved, since columns repeat themselves."""
+    """A column as its distinct cells. Cells often repeat, so working on those saves time."""
 
     values: pa.Array
     of_row: Array  # each row's place in `values`
@@ -46,6 +46,11 @@ def listed(name: str) -> pa.Array:
     """A list of `data/words.toml`, with each entry squeezed."""
     text = words()[name]
     return squeezed(plain(arrow.to_arrow(text.split("," if "," in text else None))))
+
+
+def any_of(name: str) -> str:
+    """A pattern for any entry of a list."""
+    return f"(?:{'|'.join(listed(name).to_pylist())})"
 
 
 def plain(texts: pa.Array) -> pa.Array:

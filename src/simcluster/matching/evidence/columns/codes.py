@@ -24,11 +24,7 @@ from simcluster.tables import arrow
 _MANY = 5  # unrelated titles under one code
 _SHORTEST, _LONGEST = 3, 40
 _ALIKE = 3  # characters with which two codes of one maker's scheme begin; two letters do too
-# Sizes, years and numbers that a spreadsheet has rounded stand in this column too.
-_NO_CODE = (
-    r"^(?:0*|1+|9+|x+|12345\d{0,5}|(?:19|20)[0-3]\d"
-    r"|\d{1,4}(?:[gmt]b|[mc]m|ml|kg|in|inch|pk|pack|pcs|ft|oz|[a-z]{6,}))$"
-)
+# A number that a spreadsheet has rounded, such as 5.01E+12.
 _ROUNDED = r"^\d[.,]\d+[eE]\+\d+$"
 
 
@@ -68,6 +64,12 @@ def _cues(sheet: Sheet) -> list[Cue]:
     return [cues.get(each, Cue()) for each in _Is]
 
 
+def _no_code() -> str:
+    """A pattern for the placeholders, years and sizes that stand in this column too."""
+    size = rf"\d{{1,4}}(?:{cells.any_of('size_units')}|[a-z]{{6,}})"
+    return rf"^(?:0*|1+|9+|x+|12345\d{{0,5}}|(?:19|20)[0-3]\d|{size})$"
+
+
 def read_codes(values: pa.Array, *, offers: bool = True) -> tuple[pa.Array, pa.Array, Array]:
     """Cells as squeezed codes; the form in which they are compared; and which cells hold no code.
 
@@ -77,7 +79,7 @@ def read_codes(values: pa.Array, *, offers: bool = True) -> tuple[pa.Array, pa.A
     codes = cells.squeezed(written)
     lengths = cells.lengths_of(codes)
     blank = cells.is_blank(codes) | (lengths > _LONGEST) | cells.matches(values, _ROUNDED)
-    blank |= cells.matches(codes, _NO_CODE if offers else "^(?:0+|x+)$") | (lengths < _SHORTEST * offers)
+    blank |= cells.matches(codes, _no_code() if offers else "^(?:0+|x+)$") | (lengths < _SHORTEST * offers)
     # "R-1.5" is not "R-15", nor "AB12+" "AB12". But an O for a 0 and an I for a 1 are slips.
     signed = cells.squeezed(pc.replace_substring_regex(written, r"(\d)[.,](\d)\b|\+", r"\1p\2"))
     data, offsets = arrow.to_strings(signed)
