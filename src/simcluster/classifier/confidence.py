@@ -9,7 +9,7 @@ from simcluster.arrays import Array
 # The weights of `Candidates.signs` where there are too few examples to fit them, and how firmly they hold.
 _PRIOR = np.array([-4.0, 0.5, 4.5, 1.5])
 _FIRMNESS = np.array([1.0, 10.0, 1.0, 1.0])
-_STRANGERS = 0.02, 0.5  # the least and the most rows that are taken to fit no category, for each that does
+_STRANGERS = 0.02, 0.5  # bounds for the ratio of rows that fit no category to rows that fit one
 _SUREST = 1e-4
 _NEWTON_STEPS = 25
 

@@ -54,15 +54,10 @@ class Shortlist(NamedTuple):
 def weigh_queries(corpus: Corpus, holders: Array, titles: int, mean_length: float) -> Queries:
     """`holders` (int32) counts, for each token, the titles that hold its stem, and the query itself."""
     size, mean_length = corpus.reading.size, max(mean_length, _SHORT_TITLE)
-    queries = Queries(
-        corpus,
-        np.zeros(len(holders), np.float32),
-        np.empty(size, np.float32),
-        np.empty(size, bool),
-        mean_length,
-    )
-    _weigh(corpus.reading, holders, titles, mean_length, *queries[1:4])
-    return queries
+    shares, wholeness = np.zeros(len(holders), np.float32), np.empty(size, np.float32)
+    specific = np.empty(size, bool)
+    _weigh(corpus.reading, holders, titles, mean_length, shares, wholeness, specific)
+    return Queries(corpus, shares, wholeness, specific, mean_length)
 
 
 def shortlist(queries: Queries, askers: Array, corpus: Corpus, found: Array, size: int) -> Shortlist:

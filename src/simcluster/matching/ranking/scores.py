@@ -69,7 +69,7 @@ def score(
 def as_guesses(scores: Array, kinds: Array, as_typed: Judged) -> tuple[Array, Array]:
     """The hits of a corrected query. The correction may be wrong, so a relation must also hold as typed."""
     holds = np.where(kinds == SAME, as_typed.certainty >= 0.5, as_typed.variants) | (kinds == SIMILAR)
-    # The order is kept, in the sliver above the other similar hits.
+    # Hits whose relation does not hold become similar. They keep their order, above the other similar hits.
     height = (scores - _LEAST_VARIANT) / (1 - _LEAST_VARIANT)
     guessed = LEAST_GUESSED + 0.9 * (_LEAST_VARIANT - LEAST_GUESSED) * height + (scores > 1) * _AS_WRITTEN
     lowered = np.where(holds, scores - (kinds == SAME) * (scores - _LEAST_SAME) / 100, guessed)

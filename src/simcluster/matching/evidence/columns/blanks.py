@@ -17,6 +17,7 @@ class Blanks(Kind):
         cue = Cue("a row with blanks fits several products", -4, ceiling=CEILING, doubted=(0.5, 1))
         super().__init__(sheet, [Cue(), cue])
         self._kinds = [kind for kind in kinds if kind.verdicts.min() < 0]
+        # A row is unsure if it fits two rows that differ. Those two are contested.
         self._unsure, self._contested = np.zeros((2, len(sheet)), bool)
         keys = [kind.keys for kind in self._kinds if kind.keys is not None]
         titles = sheet.title_forms
@@ -36,13 +37,10 @@ class Blanks(Kind):
         for step in range(1, 4):
             one = (asking[step:] == asking[:-step]).nonzero()[0]
             one = one[self._are_apart(fitting[one], fitting[one + step])]
-            self._unsure[asking[one]] = self._contested[fitting[one]] = self._contested[
-                fitting[one + step]
-            ] = True
-        self._unsure[rows], self._contested[rows] = (
-            self._unsure[distinct][alike],
-            self._contested[distinct][alike],
-        )
+            self._unsure[asking[one]] = True
+            self._contested[fitting[one]] = self._contested[fitting[one + step]] = True
+        self._unsure[rows] = self._unsure[distinct][alike]
+        self._contested[rows] = self._contested[distinct][alike]
 
     def _are_apart(self, left: Array, right: Array) -> Array:
         return np.any([kind.verdicts[kind.compare(left, right)] < 0 for kind in self._kinds], axis=0)

@@ -104,9 +104,8 @@ class Codes(Kind):
         mixed = has_digit & cells.matches(codes, r"\D")
         self._lengths = lengths[self._cell]
         openings = pc.utf8_slice_codeunits(codes, 0, 2)
-        self._openings = cells.numbered(openings, ~has_digit | ~arrow.to_mask(pc.utf8_is_alpha(openings)))[
-            self._cell
-        ]
+        lettered = has_digit & arrow.to_mask(pc.utf8_is_alpha(openings))
+        self._openings = cells.numbered(openings, ~lettered)[self._cell]
         # Which rows' codes are too long to be equal by chance, and which can be told from a title's words.
         self._telling = (lengths >= np.where(mixed, 5, 7))[self._cell] & has_digit[self._cell]
         self._findable = (

@@ -27,18 +27,19 @@ _OBJECTION = -1.0  # log odds
 
 def kinds_in(sheet: Sheet) -> list[Kind]:
     """The kinds that the sheet's roles allow. Some need only one table's column, and the other's titles."""
-    every, some = len(sheet.tables), 1
-    needs: list[tuple[Callable[[Sheet], Kind], str, int]] = [
-        (Barcodes, "barcode", every),
-        (Brands, "brand", some if sheet.offers else every),
-        (Options, "option", some),
-        *[(Descriptions, "description", some)] * sheet.offers,
-        *[(DescribedSizes, "description", some)] * (not sheet.variants),
-        (Codes, "code", some if sheet.offers else every),
-        (Prices, "price", every),
-        (Categories, "category", every),
+    in_all, in_any = len(sheet.tables), 1
+    # Each kind with its role, how many tables must have that role, and whether the kind is wanted.
+    needs: list[tuple[Callable[[Sheet], Kind], str, int, bool]] = [
+        (Barcodes, "barcode", in_all, True),
+        (Brands, "brand", in_any if sheet.offers else in_all, True),
+        (Options, "option", in_any, True),
+        (Descriptions, "description", in_any, sheet.offers),
+        (DescribedSizes, "description", in_any, not sheet.variants),
+        (Codes, "code", in_any if sheet.offers else in_all, True),
+        (Prices, "price", in_all, True),
+        (Categories, "category", in_all, True),
     ]
-    kinds = [kind(sheet) for kind, role, least in needs if sheet.count_with(role) >= least]
+    kinds = [kind(sheet) for kind, role, least, wanted in needs if wanted and sheet.count_with(role) >= least]
     return [Parents(sheet), *kinds] if sheet.is_pooled and sheet.parents.max() >= 0 else kinds
 
 
@@ -56,7 +57,7 @@ class ColumnEvidence:
         telling = [kind.keys for kind in self._kinds if kind.identifies and kind.keys is not None]
         blank = np.full(len(sheet), -1)
         self.identities = np.where(np.max([blank, *telling], axis=0) < 0, -1, number_rows(blank, *telling)[0])
-        self.products = np.max([np.full(len(sheet), -1), *(kind.products for kind in kinds)], axis=0)
+        self.products = np.max([blank, *(kind.products for kind in kinds)], axis=0)
 
     def propose(self, rows: Array) -> Pairs:
         return joined([kind.propose(rows) for kind in self._kinds])

@@ -25,7 +25,8 @@ _OPENING = 60  # characters. Further on, a description also names the models tha
 _RARE = 0.02  # the share of titles that may hold a telling word
 _EXPLAINED = 0.3  # the share of the added words that the other description must have
 
-# What the other row's description has of the words that a title adds, and how many telling ones it lacks.
+# The first three cues are for pairs whose descriptions do not explain the words that the titles add. They
+# lack none, one, or more of the telling words. The next three are the same for pairs that are explained.
 _CUES = [
     Cue(),
     Cue("", -0.5),

@@ -47,13 +47,12 @@ class Kind:
 
     identifies = False  # its keys say which product a row is, even where the title does not
     is_unique = False  # two products seldom have one key
-    is_label = False  # what is learnt from this kind's verdicts may not read its cues
+    is_label = False  # its verdicts are the labels for learning, so its cues cannot be features too
 
     def __init__(self, sheet: Sheet, cues: list[Cue], keys: Array | None = None) -> None:
         self.sheet, self.cues = sheet, cues
-        self.keys = (
-            keys  # for each row, its value's number, or -1 for a blank; None if values never part rows
-        )
+        # For each row, its value's number, or -1 for a blank. None if this kind never parts rows.
+        self.keys = keys
         # Rows of one title are weighed as one, unless they differ in `keys` or in this.
         self.details: Array | None = None
         self.trust = np.ones(len(cues), np.float32)
@@ -67,7 +66,8 @@ class Kind:
 
     def weigh(self, cues: Array, odds: Array) -> Array:
         """What these cues add to the log odds of their pairs' titles."""
-        weights, floors, ceilings = np.array([cue[1:4] for cue in self.cues], np.float32).T[:, cues]
+        table = np.array([(cue.weight, cue.floor, cue.ceiling) for cue in self.cues], np.float32)
+        weights, floors, ceilings = table.T[:, cues]
         trust = self.trust[cues]
         return trust * weights + (trust / _FAIR_TRUST).clip(max=1) * (odds.clip(floors, ceilings) - odds)
 

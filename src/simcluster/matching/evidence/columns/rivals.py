@@ -16,7 +16,8 @@ class Rivals(Kind):
         # The first weight only breaks the tie between equal titles.
         super().__init__(sheet, [Cue(), Cue("", -0.01), Cue("", -0.5)])
         on_right, titles = sheet.table_of_row > 0, sheet.title_forms
-        # For each column: the rows that fill it, whose twin in title does, and whose key is on the right.
+        # Three masks for each column: the row has a value; a right row with the same title has one; a right
+        # row has the same value.
         self._columns = []
         for kind in kinds:
             if (keys := kind.keys) is not None:
