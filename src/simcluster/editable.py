@@ -167,7 +167,7 @@ class EditableIndex:
         if not is_index(path):
             return
         with suppress(StoreError):  # saving says what is wrong with it
-            earlier, now = EditableIndex(Folder(path))._choices(), self._choices()
+            earlier, now = EditableIndex(Folder(path, refresh=False))._choices(), self._choices()
             if changed := [name for name in now if earlier[name] != now[name]]:
                 log.warning(
                     "%s was built with %s. This build has %s.",

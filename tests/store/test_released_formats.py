@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from simcluster import Index
+from simcluster import Index, StoreError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -74,3 +74,11 @@ def test_format_2_opens_whole(tmp_path):
     placed = index.assign(["Orange Cheese", "the Lemon Juice 1 l", "Dish Detergent"]).to_frame()
     assert placed["cluster_label"].tolist() == ["cheese", "juice", "detergent"]
     assert placed["similarity"].tolist() == pytest.approx([0.9883, 0.9955, 0.9968], abs=2e-4)
+
+
+def test_a_refused_save_leaves_format_1_as_it_is(tmp_path):
+    path = shutil.copytree(FIXTURES / "format-1.simidx", tmp_path / "index")
+    before = sorted(path.iterdir()), (path / "manifest.json").read_bytes()
+    with pytest.raises(StoreError, match="later writes"):
+        Index.build(["Grape Juice"]).save(path)
+    assert (sorted(path.iterdir()), (path / "manifest.json").read_bytes()) == before

@@ -37,9 +37,14 @@ class _View(NamedTuple):
 
 
 class Folder(Store):
-    """`when_due` replaces the compaction that a write otherwise runs before it returns."""
+    """`when_due` replaces the compaction that a write otherwise runs before it returns.
 
-    def __init__(self, path: Path, when_due: Callable[[], None] | None = None) -> None:
+    Without `refresh`, arrays that another version made stay as they are. That suits a look at the settings.
+    """
+
+    def __init__(
+        self, path: Path, when_due: Callable[[], None] | None = None, *, refresh: bool = True
+    ) -> None:
         manifest.check(path)
         self.path = path.absolute()
         self._when_due = when_due
@@ -48,7 +53,7 @@ class Folder(Store):
         self._view: _View | None = None
         self._settled_stamp: tuple[int, int] | None = None
         # Only on opening, or two versions that run at once would rebuild the arrays in turn without end.
-        if not isinstance(self.snapshot().items.base, StoredCatalogue):
+        if not isinstance(self.snapshot().items.base, StoredCatalogue) and refresh:
             self._refresh()
 
     @property
