@@ -51,7 +51,7 @@ def test_a_row_that_fits_no_category_gets_a_low_confidence(shop):
     assert all(each.confidence < 0.5 for each in strangers)
     assert (unknown.confidence, unknown.nearest_id) == (0, "")
     assert blank == ("", 0, "", "", "")
-    assert result.notes[-1] == "Left 1 row without text unlabelled."
+    assert result.notes[-1] == "Rows that have no title, and so no label: 1."
 
 
 def test_the_confidence_and_the_expected_accuracy_hold_on_new_rows():
@@ -147,3 +147,26 @@ def test_an_index_keeps_the_model_until_its_rows_change(shop, tmp_path, monkeypa
 def test_a_column_that_holds_no_categories_is_refused(shop, label, message):
     with pytest.raises(InputError, match=message):
         Index.build(shop.assign(empty="")).classify(["Juice"], label=label)
+
+
+SHOP_EXPORTS = {
+    "Handle,Title,Option1 Value,Type": (
+        "coat,Dog Coat,S,Coats|coat,,M,|bowl,Cat Bowl,Red,Bowls|bowl,,Blue,|new,Rain Coat,S,|new,,M,"
+    ),
+    "SKU,Name,Parent,Attribute 1 value(s),Type": (
+        "c,Dog Coat,,M,Coats|c1,Dog Coat - M,c,M,|b,Cat Bowl,,Red,Bowls|b1,Cat Bowl - Red,b,Red,|"
+        "n,Rain Coat,,M,|n1,Rain Coat - Bowl Print,n,Bowl Print,"
+    ),
+}
+
+
+@pytest.mark.parametrize("header", SHOP_EXPORTS)
+def test_variants_are_filed_with_their_product(tmp_path, header):
+    path = tmp_path / "export.csv"
+    path.write_text("\n".join([header, *SHOP_EXPORTS[header].split("|")]))
+    index = Index.build(path)
+    listed = index.classify(label="Type")
+    assert (listed.rows.titles.to_list(), listed.statuses) == (["Rain Coat"], ["blank"])
+    predictions = index.classify(path, label="Type").predictions
+    assert [each.label for each in predictions[::2]] == ["Coats", "Bowls", "Coats"]
+    assert predictions[1::2] == predictions[::2]

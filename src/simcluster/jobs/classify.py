@@ -17,6 +17,7 @@ from simcluster.errors import InputError
 from simcluster.jobs.result import Origin, Origins, Result
 from simcluster.options import Settings
 from simcluster.tables import names
+from simcluster.tables.families import families_of
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
 from simcluster.text.cleaning import clean
@@ -100,7 +101,8 @@ def classify(keep: Keep, rows: Rows, label: str, settings: Settings) -> Classifi
     if not isinstance(label, str):
         raise InputError(f"--label names the column of categories, and cannot be {label!r}.")
     classifier = keep(f"classifier of {label}", Classifier, partial(_classifier_of, label=label))
-    predictions = classifier.predict(rows, settings)
+    own = classifier.predict(rows, settings)
+    predictions = [own[head] for head in _heads(rows).tolist()]
     notes = [*classifier.notes.to_list(), *_notes_on(predictions)]
     return Classified(rows, predictions, notes).with_origins(rows)
 
@@ -112,7 +114,8 @@ def audit(catalogue: Catalogue, label: str) -> Classified:
     """
     known = _Labelled.of(catalogue, label)
     classifier, tried, held_out = _fit(catalogue, known, every_fold=True)
-    blanks = np.flatnonzero(known.of_row < 0)
+    # A shop files a product once, and leaves the category of its variants blank.
+    blanks = np.flatnonzero((known.of_row < 0) & (_heads(catalogue.rows) == np.arange(len(known.of_row))))
     predictions = classifier.predict(catalogue.rows.take(blanks), catalogue.settings)
 
     place_of_title = np.full(len(catalogue.distinct.counts), -1)
@@ -138,6 +141,16 @@ def audit(catalogue: Catalogue, label: str) -> Classified:
     )
     result.origins = Origins(Origin(catalogue.rows, listed))
     return result
+
+
+def _heads(rows: Rows) -> Array:
+    """For each row, the row that stands for its whole product: its parent, its titled row or itself."""
+    product, parent = families_of(rows)
+    variants = np.flatnonzero((parent >= 0) & (parent < len(rows)))
+    variants = variants[np.array([bool(title.strip()) for title in rows.titles.take(parent[variants])], bool)]
+    heads = np.arange(len(rows))
+    heads[variants] = parent[variants]
+    return heads[product]
 
 
 class _Labelled(NamedTuple):
@@ -203,17 +216,15 @@ def _fit(catalogue: Catalogue, known: _Labelled, *, every_fold: bool) -> tuple[C
 def _accuracy(right: Array, chances: Array, strangers: float) -> str:
     if not len(right):
         return "No category has two titles, so the accuracy is unknown and the confidence is only a guide."
-    note = f"Expect an accuracy of about {right.mean() * (1 - strangers):.0%}"
-    if strangers >= _MANY_STRANGERS:
-        note += f", as {strangers:.0%} of the titles are alone in their category. It was {right.mean():.0%}"
-    else:
-        note += ", as"
-    note += f" on {len(right):,} held-out titles."
+    note = f"Expect an accuracy of about {right.mean() * (1 - strangers):.0%}."
+    note += f" In a test on {len(right):,} of the catalogue's titles, {right.mean():.0%} got the right label."
     if len(right) < _FEW_HELD_OUT:
-        return f"{note} With so few, take this and the confidence only as a guide."
-    if (sure := chances >= SURE).any():
-        note += f" {sure.mean():.0%} of them had a confidence of {SURE} or more,"
+        note += " That is a small test, so the accuracy and the confidence are only a guide."
+    elif (sure := chances >= SURE).any():
+        note += f" {sure.mean():.0%} had a confidence of {SURE} or more,"
         note += f" and {right[sure].mean():.0%} of those were right."
+    if strangers >= _MANY_STRANGERS:
+        note += f" The estimate is lower because about {strangers:.0%} of new rows may need a new category."
     return note
 
 
@@ -221,7 +232,7 @@ def _notes_on(predictions: list[Prediction]) -> list[str]:
     blank = sum(not each.label for each in predictions)
     sure = sum(each.confidence >= SURE for each in predictions)
     notes = [f"Of {_rows(len(predictions))}, {sure:,} got a confidence of {SURE} or more."]
-    return notes + [f"Left {_rows(blank)} without text unlabelled."] * (blank > 0)
+    return notes + [f"Rows that have no title, and so no label: {blank:,}."] * (blank > 0)
 
 
 def _rows(count: int) -> str:
