@@ -105,3 +105,34 @@ def test_the_errors_that_remain_are_estimated_and_verdicts_lower_them():
 def test_verdicts_for_other_tables_get_a_warning(caplog):
     match(LIST, [("k1", "1", True)])
     assert "No verdict fits these tables" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("ids", "shown", "found"),
+    [
+        (["00048", "00049"], "48", "00048"),
+        (["5060000009002", "5060000009019"], "5.06E+12", "5060000009002"),
+        (["5060000009002", "5060000009019"], "5,06E+12", "5060000009002"),
+        (["00148", "00049"], "48", ""),
+        (["00049", "00048"], "48", ""),
+    ],
+)
+def test_verdicts_survive_a_spreadsheet_that_reads_ids_as_numbers(ids, shown, found):
+    right = {"sku": ids, "title": ["Adjustable Wrench", "Garden Hose"]}
+    verdict = {"left_id": "7", "right_id": shown, "same": "1"}
+    verdict |= {"left_title": "ADJ SPANNER", "right_title": "Adjustable Wrench"}
+    matches = Index.build({"sku": ["007"], "title": ["ADJ SPANNER"]}).match(right, decisions=[verdict])
+    assert matches[0].right_id == found
+
+
+def test_a_file_without_verdicts_gets_a_warning(tmp_path, caplog):
+    (tmp_path / "review.csv").write_text("left_id,right_id,same\n1,1,\n")
+    Index.build(["Mug"]).match(["Mug"], decisions=tmp_path / "review.csv")
+    assert "review.csv holds no verdict" in caplog.text
+
+
+def test_headings_are_counted_as_untitled_but_image_rows_are_not():
+    left = {"Item Code": ["TOOLS", "T1"], "Description": ["", "Claw Hammer"]}
+    right = {"Handle": ["hammer", "hammer"], "Title": ["Claw Hammer", ""], "Image Src": ["a.jpg", "b.jpg"]}
+    notes = [note for note in Index.build(left).match(right).notes if "without a title" in note]
+    assert notes == ["Left rows without a title: 1. The first has the id 'TOOLS'."]

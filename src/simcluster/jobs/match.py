@@ -17,6 +17,7 @@ from simcluster.jobs.nodes import compare_tables
 from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.pairs import Pairs, Sides, describe_remaining
 from simcluster.jobs.shortlist import in_doubt, places_in_runs, shortlist, still_open
+from simcluster.jobs.spreadsheet_ids import with_whole_ids
 from simcluster.jobs.two_tables import blocks_across, pool, sides_of
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import Edges
@@ -24,6 +25,7 @@ from simcluster.matching.grouping.partners import choose_partners, left_and_righ
 from simcluster.matching.grouping.questions import Remaining
 from simcluster.options import Method, RolePairs
 from simcluster.store.following import follow_across
+from simcluster.tables.families import families_of
 from simcluster.tables.pairs import Judged
 from simcluster.tables.rows import Rows
 
@@ -81,7 +83,7 @@ def match(
     k = None if k is None else options.whole_number("k", k, 1, MAX_RANKS)
     sides = sides_of(left, right, right_roles)
     blocks = blocks_across(sides.left, sides.right, within)
-    followed = follow_across(decisions, sides.left, sides.right)
+    followed = follow_across(with_whole_ids(decisions, sides.left, sides.right), sides.left, sides.right)
     if decisions and not followed.verdicts:
         log.warning("No verdict fits these tables. Were they made with the same left and right, and ids?")
     decided, refused = _decided(sides, followed.verdicts)
@@ -101,8 +103,10 @@ def match(
     lefts, rights, scores = np.arange(count), partners[:count], scores[:count]
     notes = [f"Left rows with a match: {(rights >= 0).sum():,} of {count:,}.", *followed.notes, *notes]
     notes += comparison.notes
-    if wordless := int((judge.classes()[both.distinct.of_row] < 0).sum()):
-        notes.append(f"{wordless:,} of the rows have no text.")
+    wordless = judge.classes()[both.distinct.of_row] < 0
+    notes += _untitled(sides.left, wordless[:count], "Left") + _untitled(
+        sides.right, wordless[count:], "Right"
+    )
     if outbid := len(np.unique(decided.left[decided.same & (rights[decided.left] < 0)])):
         notes.append(
             f"{outbid:,} of the left rows have no match, though a verdict gave them one: "
@@ -124,6 +128,16 @@ def match(
         _partners=partners[:count],
         _refused=refused,
     )
+
+
+def _untitled(rows: Rows, wordless: Array, side: str) -> list[str]:
+    """A note on the rows without text. The image rows of a product are no news."""
+    if wordless.any():
+        wordless = wordless & (families_of(rows).product == np.arange(len(rows)))
+    if not wordless.any():
+        return []
+    first = rows.ids.at(int(wordless.argmax()))[:60]
+    return [f"{side} rows without a title: {wordless.sum():,}. The first has the id {first!r}."]
 
 
 def _decided(sides: Sides, verdicts: Sequence[tuple[int, int, bool]]) -> tuple[Decisions, Array]:

@@ -1,11 +1,14 @@
 """A person's verdicts on pairs of rows: labels and decisions."""
 
+import logging
 import os
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from simcluster.errors import InputError
 from simcluster.tables import names
+
+log = logging.getLogger("simcluster")
 
 _COLUMNS = ("left_id", "right_id", "same")
 _NONE = "none"
@@ -69,8 +72,11 @@ def read_judged(source: Any) -> list[Judged]:
             judged.append(Judged(_seen(line, "left_"), _seen(line, "right_"), _VERDICTS[word]))
         elif word:
             raise InputError(
-                f"In row {number:,} of {name_of(source)}, same must be 1 or 0, not {line['same']!r}."
+                f"In row {number:,} of {name_of(source)}, same must be 1 or 0, not {line['same']!r}. "
+                f"That row pairs {line['left_id']!r} with {line['right_id']!r}."
             )
+    if lines and not judged and isinstance(source, str | os.PathLike):
+        log.warning("%s holds no verdict. Fill in its column `same`, and save it.", name_of(source))
     return [*judged, *(Judged(seen, Seen(""), False) for seen in alone.values())]
 
 
