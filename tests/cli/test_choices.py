@@ -116,3 +116,11 @@ def test_roles_and_titles_only_may_differ_for_one_run_on_an_index(run, folder):
 @pytest.mark.parametrize("other", ["--titles-only", "--method tfidf"])
 def test_a_role_that_cannot_count_gets_a_warning(run, other):
     assert "--role has no effect" in run(f"dedupe t.csv --role barcode=EAN {other}").stderr
+
+
+def test_a_shop_export_is_counted_in_products_and_keeps_its_style(run, folder):
+    kept = "Handle;Title;Option1 Value;Notes\ncap;Wool Cap;S;- Warm\ncap;;M;\n"
+    (folder / "export.csv").write_text(kept + "cap-1;WOOL CAP;S;\ncap-1;;M;\n")
+    result = run("dedupe export.csv --original-columns")
+    assert result.stdout == kept
+    assert "Found 1 group of duplicates in 2 products (4 rows); 1 is distinct." in result.stderr

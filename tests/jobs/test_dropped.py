@@ -1,6 +1,7 @@
 """Products that span rows, in the output of `dedupe`."""
 
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -67,3 +68,102 @@ def test_titled_variants_go_with_their_whole_product_or_not_at_all():
     kept = Index.build(table).dedupe().keep_one(original_columns=True).to_frame()
     assert kept.equals(table[table.SKU.str[:2].isin(kept.SKU.str[:2])])
     assert {"h1-L", "h2-X"} <= set(kept.SKU)
+
+
+def test_titled_duplicates_that_stay_are_named():
+    notes = Index.build(hoodies("SM", "MX")).dedupe().notes
+    assert "variants that the other one lacks: h1-M ('Alpine Hoodie - M')." in notes[-1]
+
+
+def coats(*products):
+    """A Shopify export with one product for each list of sizes. Their first rows share a barcode."""
+    rows = [
+        [
+            f"h{number}",
+            "Dog Coat" * (at == 0),
+            size,
+            f"{number}-{at}",
+            "5060000000009" * (at == 0),
+            f"{number}",
+        ]
+        for number, sizes in enumerate(products)
+        for at, size in enumerate(sizes)
+    ]
+    return Index.build(pd.DataFrame(rows, columns=[*HEADER[:4], "Variant Barcode", "Stock"]))
+
+
+def replacements(duplicates):
+    return dict(duplicates.id_map().to_frame().iloc[:, :2].to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (["S", "M"], ["S", "XL", "M"], {"0-0": "1-0", "0-1": "1-2"}),
+        (["Default Title"], ["Red", "Blue"], {"0-0": "1-0"}),
+        (["2kg", "0.5 kg", "6kg"], ["2 kg", "6 kg", "500g"], {"1-0": "0-0", "1-1": "0-2", "1-2": "0-1"}),
+        (["S", "M", "L"], ["Small", "Large", "Medium"], {"1-0": "0-0", "1-1": "0-2", "1-2": "0-1"}),
+        (["S", "M"], ["S", "XL"], {}),
+        (["1 l", "1.5 l"], ["1 l", "15 l"], {}),
+        (["8", "9.5"], ["8", "95"], {}),
+        (["A", "B"], ["A", "B+"], {}),
+    ],
+)
+def test_a_variant_is_dropped_only_for_its_like(first, second, expected):
+    duplicates = coats(first, second).dedupe()
+    assert set(duplicates.to_frame().group_id) == {"0-0"}
+    assert replacements(duplicates) == expected
+    assert len(duplicates.keep_one()) == len(first) + len(second) - len(expected)
+    assert ("the other one lacks: 1-0 ('Dog Coat')." in duplicates.notes[-1]) == (not expected)
+
+
+def test_a_preference_drops_no_variant_but_a_product_line_does():
+    index = coats(["S", "M"], ["S", "M", "XL"])
+    assert replacements(index.dedupe(prefer="Stock:min")) == {}
+    assert list(replacements(index.dedupe(prefer="Stock:min", level="variant"))) == ["1-0", "1-1", "1-2"]
+
+
+@pytest.mark.parametrize(
+    ("column", "hidden", "shown"),
+    [
+        ("Status", "archived", "active"),
+        ("Status", "Draft", ""),
+        ("Published", "FALSE", "TRUE"),
+        ("Published", "'-1", "1"),
+        ("product_online", "2", "1"),
+        ("Archived", "Y", "N"),
+    ],
+)
+def test_the_product_that_is_on_sale_is_kept(column, hidden, shown):
+    table = {"sku": ["a", "b"], "title": ["Catnip Mouse", "CATNIP MOUSE"], column: [hidden, shown]}
+    index = Index.build(table | {"stock": ["9", "1"]})
+    assert replacements(index.dedupe()) == {"a": "b"}
+    assert replacements(index.dedupe(prefer="stock")) == {"b": "a"}
+
+
+def test_the_variants_of_a_draft_are_drafts():
+    table = hoodies("SM", "SM").assign(Published=["-1", "1", "1", "1", "1", "1"])
+    assert replacements(Index.build(table).dedupe()) == {"h0": "h1", "h0-S": "h1-S", "h0-M": "h1-M"}
+
+
+@pytest.mark.parametrize("count", [3, 5_001])
+@pytest.mark.parametrize(
+    "line", ["{n},Mug {n},- Easy care,9.50", "{n},Mug {n},'=1+1,9.50", "{n};Mug {n};+ lid;9,50"]
+)
+def test_a_file_for_import_is_written_as_the_export_was(tmp_path, line, count):
+    header = "sku,title,notes,price".replace(",", line[3])
+    text = "".join(f"{row}\n" for row in [header, *(line.format(n=n) for n in range(count))])
+    (tmp_path / "export.csv").write_text(text)
+    duplicates = Index.build(tmp_path / "export.csv").dedupe(within="sku")
+    duplicates.keep_one(original_columns=True).write(tmp_path / "clean.csv")
+    assert (tmp_path / "clean.csv").read_text() == text
+    duplicates.keep_one().write(tmp_path / "grouped.csv")
+    assert (tmp_path / "grouped.csv").read_text().splitlines()[1].startswith("0,Mug 0,'")
+
+
+def test_cells_from_elsewhere_stay_guarded(tmp_path):
+    (tmp_path / "export.csv").write_text("sku,title,notes\na,Mug,- Easy care\n")
+    index = Index.build(tmp_path / "export.csv")
+    index.add([{"sku": "b", "title": "Cap", "notes": "=1+1"}])
+    index.dedupe().keep_one(original_columns=True).write(tmp_path / "clean.csv")
+    assert (tmp_path / "clean.csv").read_text().endswith("b,Cap,'=1+1\n")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from simcluster.arrays import Strings
 from simcluster.errors import InputError
 from simcluster.tables.read import read_rows, read_table
-from simcluster.tables.write import WRITERS, atomic, beside, write_csv, write_table
+from simcluster.tables.write import SUFFIXES, atomic, beside, write_csv, write_table
 
 FORMULAS = ["=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", "{=A1}"]
 AWKWARD = [
@@ -39,7 +39,7 @@ def numbered(titles):
     return {"id": [f"p{number}" for number in range(len(titles))], "title": titles}
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_round_trip_changes_nothing(tmp_path, suffix):
     columns = numbered(AWKWARD) | {"=name": AWKWARD}
     write_table(columns, tmp_path / f"a{suffix}")

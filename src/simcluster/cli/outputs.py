@@ -28,7 +28,7 @@ def check_outputs(
     The first table is the main result, which goes to standard output unless it has a path.
     """
     from simcluster.cli.inputs import is_index
-    from simcluster.tables.write import WRITERS, check_destination, is_input
+    from simcluster.tables.write import SUFFIXES, check_destination, is_input
 
     sources = [Path(source) for source in inputs if source]
     if _STANDARD_OUTPUT in tables[1:] and tables[0] in (None, _STANDARD_OUTPUT):
@@ -37,7 +37,7 @@ def check_outputs(
         raise InputError("Standard output goes to an input, which is never written to. Choose another file.")
     paths = [path for path in (*tables, report) if path and path != _STANDARD_OUTPUT]
     for path in paths:
-        check_destination(path, () if path is report else suffixes or list(WRITERS), sources)
+        check_destination(path, () if path is report else suffixes or SUFFIXES, sources)
         if is_index(path.parent):
             raise InputError(f"{path} would be inside an index, whose files are its own. Write elsewhere.")
         if sum(other.resolve() == path.resolve() for other in paths) > 1:
@@ -62,7 +62,7 @@ def write(result: "Result", path: Path) -> None:
 
         columns = result.columns()
         end_progress()
-        write_csv(columns, sys.stdout.buffer)
+        write_csv(columns, sys.stdout.buffer, result.style)
         sys.stdout.buffer.flush()
     else:
         result.write(path)

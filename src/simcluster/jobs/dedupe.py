@@ -57,4 +57,7 @@ def dedupe(
     notes = [*found, *notes, *comparison.notes, *judge.notes()]
     if method == "hybrid":
         notes += attribute_notes(catalogue, grouping.earliest_rows(), [source, *within])
-    return Duplicates(catalogue, grouping, threshold, preferred, notes)
+    options_count = method == "hybrid" and level == "same" and not catalogue.settings.titles_only
+    duplicates = Duplicates(catalogue, grouping, threshold, preferred, notes, options_count)
+    notes += duplicates.notes_on_variants()
+    return duplicates

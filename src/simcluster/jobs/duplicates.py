@@ -9,6 +9,7 @@ import numpy as np
 
 from simcluster.arrays import Array, offsets_of
 from simcluster.catalogue import Catalogue
+from simcluster.jobs.like_variants import MISSING, like_variants, variant_counts
 from simcluster.jobs.pairs import Pairs, Sides, cells_of, describe_remaining
 from simcluster.jobs.representatives import choose_representatives
 from simcluster.jobs.result import Listing, Origin, Origins, Result
@@ -19,6 +20,7 @@ from simcluster.matching.grouping.questions import Remaining, questions, remaini
 from simcluster.tables.arrow import to_arrow
 from simcluster.tables.families import Families, families_of
 from simcluster.tables.rows import Rows
+from simcluster.tables.status import signs_of_being_hidden
 from simcluster.tables.write import Columns, beside
 
 _MAX_FULLY_PAIRED = 50  # a larger group lists only its representative's pairs
@@ -33,6 +35,7 @@ class Duplicates(Result):
     threshold: float
     _preferred: Array | None
     notes: list[str]
+    _options_count: bool = True  # whether a variant with other options is another thing to sell
     _chosen: Array | None = None  # rows that a person chose as representatives
 
     @property
@@ -102,19 +105,30 @@ class Duplicates(Result):
         return len(self.rows)
 
     @property
+    def products(self) -> int:
+        """How many rows there are, apart from untitled variant and image rows."""
+        return int((self._families.product == np.arange(len(self))).sum())
+
+    @property
     def distinct(self) -> int:
         """How many products `keep_one` leaves. Untitled variant and image rows count with their product."""
         return int((self._kept & (self._families.product == np.arange(len(self)))).sum())
 
     def keep_one(self, *, original_columns: bool = False) -> Result:
-        """The representatives, each with all its rows. With `original_columns`, no column is added."""
+        """The representatives, each with all its rows.
+
+        With `original_columns`, no column is added, and CSV is written in the style of the input file.
+        """
         kept = self._kept.nonzero()[0]
         every = beside(self.rows.table, {}) if original_columns else self.columns()
         columns = {
             name: column[kept] if isinstance(column, np.ndarray) else column.take(to_arrow(kept))
             for name, column in every.items()
         }
-        return Listing(columns, self.notes, self._origins(kept))
+        listing = Listing(columns, self.notes, self._origins(kept))
+        if original_columns:
+            listing.style = self.rows.style
+        return listing
 
     def id_map(self) -> Result:
         """Each row that `keep_one` drops, beside the row that takes its place."""
@@ -153,6 +167,24 @@ class Duplicates(Result):
         """About how many merges are wrong and how many are missed, going by the scores."""
         return remaining(self._grouping)
 
+    def notes_on_variants(self) -> list[str]:
+        """Names the duplicates that `keep_one` leaves, which would otherwise look like a mistake."""
+        product, parent = self._families
+        is_head = product == np.arange(len(self))
+        if is_head.all() and parent.max(initial=-1) < 0:
+            return []
+        staying = (self._kept & ~self.is_representative & is_head).nonzero()[0]
+        if not len(staying):
+            return []
+        named = ", ".join(
+            f"{self.rows.ids.at(row)} ({self.rows.titles.at(row)[:60]!r})" for row in staying[:3]
+        )
+        more = f" and {len(staying) - 3:,} more" if len(staying) > 3 else ""
+        return [
+            f"Duplicates that are kept, because their product has variants that the other one lacks: "
+            f"{named}{more}. Merge these products in your shop."
+        ]
+
     def report(self, path: str | PathLike[str]) -> None:
         """Write a self-contained page of the groups, least certain first."""
         from simcluster.report.pages import write_duplicates_report
@@ -169,16 +201,35 @@ class Duplicates(Result):
         kept, parent = self.is_representative, self._families.parent
         if self._grouping.comparison.nodes.sources.max(initial=-1) < 0:  # offers are chosen one by one
             kept = kept | np.isin(parent, parent[kept & (parent >= 0)])
+            kept[self._with_variants_of_their_own()] = True
         return self._families.whole(kept)
 
+    @cached_property
+    def _variant_counts(self) -> Array:
+        return variant_counts(self._catalogue, self._families.product)
+
+    def _with_variants_of_their_own(self) -> Array:
+        """The products with untitled variants, of which their representative lacks one."""
+        product = self._families.product
+        if not self._options_count:
+            return product[:0]
+        rows = (~self.is_representative & (self._variant_counts > 0))[product].nonzero()[0]
+        like = like_variants(self._catalogue, product, rows, self.representative[product[rows]])
+        return product[rows[like == MISSING]]
+
     def _preference(self) -> Array | None:
-        """Lower is better. Where the user's choice ties, all groups take their variant from one parent."""
-        parent = self._families.parent
-        if parent.max(initial=-1) < 0:
+        """Lower is better. Where the user's choice ties, a product that is on sale wins, and then the one
+        with the most variants. So all groups take their variant from one parent.
+        """
+        parent, hidden = self._families.parent, signs_of_being_hidden(self.rows.table)
+        if parent.max(initial=-1) < 0 and not hidden.any() and not self._variant_counts.any():
             return self._preferred
+        has_parent_row = (parent >= 0) & (parent < len(parent))
+        hidden[has_parent_row] = hidden[parent[has_parent_row]]
         chosen = np.zeros(len(parent)) if self._preferred is None else self._preferred
-        variants = np.where(parent < 0, 0, np.bincount(parent + 1)[parent + 1])
-        return number_rows(np.unique(chosen, return_inverse=True)[1], variants.max() - variants, parent)[0]
+        variants = np.where(parent < 0, self._variant_counts, np.bincount(parent + 1)[parent + 1])
+        ranks = np.unique(chosen, return_inverse=True)[1]
+        return number_rows(ranks, hidden, variants.max() - variants, parent)[0]
 
     def _origins(self, rows: Array) -> Origins:
         *_, group_id = beside(self.rows.table, {"group_id": None})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from simcluster.arrays import Array
 from simcluster.tables.rows import Rows
+from simcluster.tables.style import PLAIN, Style
 from simcluster.tables.write import Columns, row_count, rows_of, text_of, write_table
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Origins(NamedTuple):
 
 class Result(ABC):
     origins: Origins = Origins()
+    style: Style = PLAIN  # in which it is written as CSV
     notes: list[str]  # what a user should know, such as rows that had no text
 
     @abstractmethod
@@ -54,7 +56,7 @@ class Result(ABC):
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write .csv, .tsv, .jsonl, .parquet or .xlsx, atomically."""
-        write_table(self.columns(), path)
+        write_table(self.columns(), path, style=self.style)
 
     def __len__(self) -> int:
         return row_count(self.columns())

@@ -16,6 +16,7 @@ from simcluster.errors import InputError
 from simcluster.tables import arrow, formulas, headers, limits, names
 from simcluster.tables.layout import SAMPLE_ROWS, Layout, assemble, find_layout
 from simcluster.tables.quotes import mend_quotes
+from simcluster.tables.style import Style
 
 log = logging.getLogger("simcluster")
 
@@ -61,7 +62,15 @@ def read_delimited(
     if doubt:
         log.warning("In %s, %s", name, doubt)
     header = [[formulas.restore(cell) for cell in row] for row in dialect.rows[: dialect.layout.body]]
-    return assemble(header, dialect.layout, list(map(_restored, _columns(data, dialect, name))), name)
+    written = list(map(arrow.to_arrow, _columns(data, dialect, name)))
+    columns = list(map(_restored, written))
+    # A file in which some cell was guarded must not lose its guards on the way back.
+    guarded = any(
+        ours is not theirs and ours != theirs for ours, theirs in zip(columns, written, strict=True)
+    )
+    guarded |= header != [list(row) for row in dialect.rows[: dialect.layout.body]]
+    style = Style(dialect.delimiter if dialect.delimiter in ";|" else ",", guarded)
+    return style.noted_on(assemble(header, dialect.layout, columns, name))
 
 
 def _checked(delimiter: str) -> str:
@@ -154,8 +163,7 @@ def _even_rows(data: bytes, dialect: Dialect, name: str) -> Iterator[list[str]]:
         )
 
 
-def _restored(column: Any) -> pa.Array:
-    column = arrow.to_arrow(column)
+def _restored(column: pa.Array) -> pa.Array:
     return arrow.rewritten(column, arrow.starts_with_any(arrow.to_strings(column), "'"), formulas.restore)
 
 

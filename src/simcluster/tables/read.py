@@ -18,6 +18,7 @@ from simcluster.tables import arrow, columns, ids, kinds, limits, names, typed
 from simcluster.tables.contents import declared_encoding, read_bytes, to_utf8
 from simcluster.tables.delimited import read_delimited
 from simcluster.tables.rows import Rows
+from simcluster.tables.style import split_style
 from simcluster.tables.write import protect_input
 
 log = logging.getLogger("simcluster")
@@ -91,12 +92,13 @@ def read_rows(
     id = None if id is None else str(id)
     expected = [*asked, *filter(None, [id])]
     table = read_table(source, encoding=encoding, delimiter=delimiter, sheet=sheet, expected=expected)
+    table, style = split_style(table)
     numbered = id == NO_COLUMN and id not in table.column_names
     id_column = names.resolve(id, table.column_names) if id and not numbered else None
     text_columns = tuple(names.resolve(column, table.column_names) for column in asked)
     text_columns = text_columns or (columns.find_text(table, id_column, name),)
     frame = source.copy(deep=False) if hasattr(source, "iloc") else None
-    rows = Rows.of(table, text_columns, id_column, source=frame)
+    rows = replace(Rows.of(table, text_columns, id_column, source=frame), style=style)
     children = ids.children_of(rows)
     if not id:
         id_column = ids.find_id(table, text_columns, children)

@@ -9,6 +9,7 @@ import numpy as np
 
 from simcluster.arrays import Array, Strings
 from simcluster.tables import names
+from simcluster.tables.style import PLAIN, Style
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -23,6 +24,7 @@ class Rows:
     id_column: str | None  # None: the ids are row numbers, from 1
     load_table: Callable[[], "pa.Table"]  # a query needs only ids and titles, and so never imports Arrow
     source: "DataFrame | None" = field(default=None, repr=False)  # the frame that holds just these rows
+    style: Style = PLAIN  # of the CSV file that holds just these rows
 
     @classmethod
     def of(

@@ -19,6 +19,7 @@ from simcluster import parallel, progress
 from simcluster.arrays import Strings
 from simcluster.errors import InputError
 from simcluster.tables import formulas
+from simcluster.tables.style import PLAIN, Style
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -122,17 +123,22 @@ def text_of(value: Any) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def write_table(columns: Columns, path: str | os.PathLike[str], *, for_excel: bool = False) -> None:
+def write_table(
+    columns: Columns, path: str | os.PathLike[str], *, for_excel: bool = False, style: Style = PLAIN
+) -> None:
     """Write the format that the suffix names. The file appears whole or not at all.
 
     `for_excel` starts CSV with a byte-order mark. Without one Excel garbles accents, and with one
     many programs misread the first column's name.
     """
-    check_destination(Path(path), list(WRITERS))
+    check_destination(Path(path), SUFFIXES)
+    suffix = Path(path).suffix.lower()
     with atomic(path) as temporary, temporary.open("wb") as file:
-        if for_excel and Path(path).suffix.lower() in (".csv", ".tsv"):
-            file.write(codecs.BOM_UTF8)
-        WRITERS[Path(path).suffix.lower()](columns, file)
+        if suffix in _TYPED_WRITERS:
+            _TYPED_WRITERS[suffix](columns, file)
+        else:
+            file.write(codecs.BOM_UTF8 * for_excel)
+            write_csv(columns, file, style._replace(delimiter="\t") if suffix == ".tsv" else style)
 
 
 def _blocks(columns: Columns) -> Iterator[tuple[int, int]]:
@@ -140,13 +146,14 @@ def _blocks(columns: Columns) -> Iterator[tuple[int, int]]:
     return progress.track(blocks, "Writing" if len(blocks) > 1 else "", len(blocks))
 
 
-def write_csv(columns: Columns, file: IO[bytes], delimiter: str = ",") -> None:
-    """UTF-8, quoted only where needed, and with no cell that a spreadsheet would run."""
+def write_csv(columns: Columns, file: IO[bytes], style: Style = PLAIN) -> None:
+    """UTF-8, quoted only where needed. By default there is no cell that a spreadsheet would run."""
+    delimiter = style.delimiter
     special = delimiter + '"\r\n'
     needs_quotes = re.compile(f"[{special}]").search
 
     def field(value: Any) -> str:
-        cell = formulas.protect(text_of(value))
+        cell = formulas.protect(text_of(value)) if style.guarded else text_of(value)
         return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
 
     file.write(f"{delimiter.join(map(field, columns))}\n".encode())
@@ -221,10 +228,9 @@ def _write_xlsx(columns: Columns, file: IO[bytes]) -> None:
     file.write(packed.getbuffer())
 
 
-WRITERS: dict[str, Callable[[Columns, IO[bytes]], None]] = {
-    ".csv": write_csv,
-    ".tsv": lambda columns, file: write_csv(columns, file, "\t"),
+_TYPED_WRITERS: dict[str, Callable[[Columns, IO[bytes]], None]] = {
     ".jsonl": _write_jsonl,
     ".parquet": _write_parquet,
     ".xlsx": _write_xlsx,
 }
+SUFFIXES = (".csv", ".tsv", *_TYPED_WRITERS)

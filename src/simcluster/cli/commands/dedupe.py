@@ -118,7 +118,10 @@ def dedupe(
     deliver(table, output, lambda: _summarise(duplicates))
     groups = counted((duplicates.is_representative & (duplicates.group_size > 1)).sum(), "group")
     distinct = "1 is" if duplicates.distinct == 1 else f"{duplicates.distinct:,} are"
-    log.info("Found %s of duplicates in %s; %s distinct.", groups, counted(len(duplicates), "row"), distinct)
+    among = counted(len(duplicates), "row")
+    if duplicates.products < len(duplicates):
+        among = f"{counted(duplicates.products, 'product')} ({among})"
+    log.info("Found %s of duplicates in %s; %s distinct.", groups, among, distinct)
 
 
 def _summarise(duplicates: "Duplicates") -> None:
