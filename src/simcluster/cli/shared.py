@@ -51,13 +51,16 @@ MethodOption = Annotated[
 ]
 Threshold = Annotated[
     float | None,
-    option(value="X", help=f"The least score of one product. Default: {_THRESHOLDS}."),
+    option(value="X", help=f"The lowest score at which two rows are one product. Default: {_THRESHOLDS}."),
 ]
 Offers = Annotated[
     bool, option("--offers", help="The titles come from many shops, each with its own wording.")
 ]
 Source = Annotated[
-    str | None, option(value="COLUMN", help="The shop. Implies --offers, with one offer a shop in a group.")
+    str | None,
+    option(
+        value="COLUMN", help="The shop's column. Implies --offers. A group holds one offer from each shop."
+    ),
 ]
 Strict = Annotated[
     bool, option("--strict", help="The tables are worded alike, so an extra word means another product.")

@@ -137,9 +137,7 @@ def compare_duplicates(
             errors += _worst_errors(catalogue, run, known)
         row["seconds"] = round(run.seconds, 2)
     if known is None:
-        notes.append(
-            "Without --truth or --labels there is no winner, only pairs that one method alone finds."
-        )
+        notes.append("To see which method does best, give --truth or --labels.")
     else:
         run, row = max(zip(runs, summary, strict=True), key=lambda each: each[1]["best_f1"])
         notes.append(f"Recommended: {run.way.options(row['best_threshold'])} (F1 {row['best_f1']:.2f}).")

@@ -85,7 +85,7 @@ def match(
     blocks = blocks_across(sides.left, sides.right, within)
     followed = follow_across(with_whole_ids(decisions, sides.left, sides.right), sides.left, sides.right)
     if decisions and not followed.verdicts:
-        log.warning("No verdict fits these tables. Were they made with the same left and right, and ids?")
+        log.warning("No verdict fits these tables. Check the order of the two tables, and their id columns.")
     decided, refused = _decided(sides, followed.verdicts)
     both = pool(left, sides, refit=refit)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)

@@ -64,7 +64,7 @@ def score(
     notes = [f"Pairs that are one product: {accepted.sum():,} of {len(known):,}.", *notes, *comparison.notes]
     extra = _other_columns(given)
     if not known.all():
-        notes.append(f"Pairs with an id that its table lacks, which have no score: {(~known).sum():,}.")
+        notes.append(f"Pairs that have an unknown id, and so no score: {(~known).sum():,}.")
         extra["reason"] = np.where(lefts < 0, "unknown left_id", "unknown right_id")
         missing = [name for name, rows in zip(_IDS, (lefts, rights), strict=True) if (rows < 0).any()]
         extra |= {name: np.array(given[name].to_pylist(), object) for name in missing}

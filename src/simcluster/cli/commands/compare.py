@@ -31,7 +31,7 @@ def compare(
     task: Annotated[options.Task, option(value="TASK", help="clusters or duplicates.")] = options.TASK,
     k: Annotated[
         int | None,
-        option("-k", value="N", help="How many clusters. Default: as the truth has, or a sweep's."),
+        option("-k", value="N", help="How many clusters. Default: as many as --truth has, or else auto."),
     ] = None,
     truth: Annotated[
         str | None, option(value="COLUMN", help="Each row's right category, or its right product.")

@@ -52,7 +52,8 @@ def dedupe(
         ),
     ] = None,
     prefer: Annotated[
-        str | None, option(value="COLUMN", help="Pick representatives by it, as in price:min or stock:max.")
+        str | None,
+        option(value="COLUMN", help="Choose the row to keep by this column, as in price:min or stock:max."),
     ] = None,
     keep_one: Annotated[bool, option("--keep-one", help="Write only each group's representative.")] = False,
     original_columns: Annotated[
