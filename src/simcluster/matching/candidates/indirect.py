@@ -26,7 +26,7 @@ def follow_partners(join: Join, found: Found) -> Found:
         keys = _two_steps_apart(known.take(crowded[known.left] | crowded[known.right]), crowded)
         keys = np.setdiff1d(keys, tried, assume_unique=True)
         blocks = score_in_blocks(join, keys, "Comparing partners' partners")
-        likely = [new.scores >= join.least_kept for new, _ in blocks]
+        likely = [new.scores >= join.settings.least_kept for new, _ in blocks]
         kept = [(new.take(each), rows[each]) for (new, rows), each in zip(blocks, likely, strict=True)]
         (known, known_carried), tried = merge_scored([(known, known_carried), *kept]), np.append(tried, keys)
     return Found(*merge_scored([(edges, carried), (known, known_carried)]), floors)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,18 @@ from simcluster.search.postings import Effort, Postings
 BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
 _LEAST_STRICT, _LEAST_OFFERS, _LEAST_IN_LARGE_POOL = 0.05, 0.01, 0.02  # pairs that score less are forgotten
 _LARGE_POOL = 200_000  # offers that search each other; past it, fewer weak pairs are kept
-_ALWAYS_KEPT = 3
-# So many nodes are all listed before any is scored, which spares the pairs that two blocks would share.
-_MOST_AT_ONCE = 100_000
+_ALWAYS_KEPT = 3  # candidates of an offer. A weak pair may still win, when its rivals are all taken.
+
+_SETTINGS = np.dtype(
+    [
+        ("offers", "?"),
+        ("variants", "?"),  # count as the same
+        ("searchers", "i8"),  # how many nodes search
+        ("least_kept", "f8"),  # score
+        ("always_kept", "i8"),  # of a node's first candidates, whatever their score
+    ],
+    align=True,
+)
 
 
 class Join(NamedTuple):
@@ -30,8 +39,11 @@ class Join(NamedTuple):
     nodes: Nodes
     postings: Postings  # of the nodes
     scorer: Scorer
-    form: Array  # three flags: titles are offers, variants count as the same, the offers are a large pool
-    least_kept: Array  # one score
+    packed_settings: Array  # one record
+
+    @property
+    def settings(self) -> Any:
+        return self.packed_settings.view(np.recarray)[0]
 
 
 class Found(NamedTuple):
@@ -54,7 +66,10 @@ def plan(
     if offers:  # a shop may say much or little, so a title ranks by how much of itself is shared
         weights = np.bincount(owners(reading.offsets), reading.tokens["weight"] ** 2, reading.size)
         index = index._replace(sizes=(weights[nodes.titles] + 0.05).astype(np.float32))
-    return Join(corpus, nodes, index, scorer, np.array([offers, variants, large]), np.array([least]))
+    always_kept = _ALWAYS_KEPT * (offers and (not large or nodes.sources.max() >= 0))
+    settings = np.zeros(1, _SETTINGS)
+    settings[0] = offers, variants, np.count_nonzero(nodes.searched >= 0), least, always_kept
+    return Join(corpus, nodes, index, scorer, settings)
 
 
 def effort_for(searchers: int, offers: bool) -> Effort:
@@ -76,42 +91,62 @@ def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:
 
 def list_candidates(join: Join, searchers: Array, searched: Array) -> tuple[Array, Array]:
     """The candidates of some nodes in the blocks `searched`, best first, and which of them count."""
-    nodes, titles = join.nodes, join.nodes.titles[searchers]
-    effort = effort_for(int(np.count_nonzero(nodes.searched >= 0)), bool(join.form[0]))
+    nodes, titles, settings = join.nodes, join.nodes.titles[searchers], join.settings
+    effort = effort_for(settings.searchers, settings.offers)
     found = postings.search(join.postings, join.corpus.reading, titles, searched, searchers, effort)
     counted = (found >= 0) & (found != searchers[:, None])
-    if not join.form[0]:
+    if not settings.offers:
         counted &= _may_be_same(join.corpus.reading.summaries, titles[:, None], nodes.titles[found])
     return found, counted
 
 
 def search_block(join: Join, start: int, stop: int) -> Found:
-    """Find and score the pairs of nodes `start` to `stop`. Threads and Dask workers both run this."""
-    searchers = np.arange(start, stop, dtype=np.int32)
-    found, counted = list_candidates(join, searchers, join.nodes.searched[start:stop])
-    return _score_lists(join, searchers, found, counted, partial(score_pairs, join))
+    """Find and score the pairs of nodes `start` to `stop`, as a Dask worker does."""
+    (found,) = _score_lists(join, start, *_list_block(join, start, stop), BLOCK)
+    return found
 
 
-def _score_lists(
-    join: Join, searchers: Array, found: Array, counted: Array, score: Callable[[Array], tuple[Edges, Array]]
-) -> Found:
-    """Score what `list_candidates` gave. Two nodes often list each other, and are scored only once."""
-    listed_keys = pair_keys(searchers.repeat(counted.sum(axis=1)), found[counted])
-    keys, pairs = np.unique(listed_keys, return_inverse=True)
-    edges, carried = score(keys)
-    listed = (found == searchers[:, None]).astype(np.float32)
-    listed[counted] = edges.scores[pairs]
-    kept = edges.scores >= join.least_kept
-    offers, _, large = join.form.tolist()
-    # A weak pair of offers may still win, when its rivals are all taken.
-    if offers and (not large or join.nodes.sources.max() >= 0):
-        kept[pairs[counted.nonzero()[1] < _ALWAYS_KEPT]] = True
-    return Found(edges.take(kept), carried[kept], floors_of(found, listed))
+def run_on_threads(join: Join) -> list[Found]:
+    """All nodes are listed before any is scored, which spares the pairs that two blocks would share."""
+    lists = map_blocks(partial(_list_block, join), len(join.nodes.titles), BLOCK, "Finding candidates")
+    found, counted = map(np.concatenate, zip(*lists, strict=True))
+    return _score_lists(join, 0, found, counted, PAIRS_IN_BLOCK * len(found) // (counted.sum() + 1) + 1)
+
+
+def _list_block(join: Join, start: int, stop: int) -> tuple[Array, Array]:
+    return list_candidates(join, np.arange(start, stop, dtype=np.int32), join.nodes.searched[start:stop])
+
+
+def _score_lists(join: Join, first: int, found: Array, counted: Array, block: int) -> list[Found]:
+    """Score the candidates of the nodes from `first` on. Of two that list each other, the earlier does it."""
+    scores = (found == np.arange(first, first + len(found))[:, None]).astype(np.float32)
+    settings, unlisted = join.settings, found.shape[1]
+
+    def score_block(start: int, stop: int) -> tuple[Edges, Array, slice]:
+        rows, places = counted[start:stop].nonzero()
+        rows += start
+        others = found[rows, places] - first
+        lists_back = found.take(others, axis=0, mode="clip") == (first + rows).astype(np.int32)[:, None]
+        mutual = lists_back.any(axis=1) & (others >= 0) & (others < len(found))
+        places_back = np.where(mutual, lists_back.argmax(axis=1), unlisted)
+        own = ~mutual | (rows < others)
+        rows, places, others, places_back = rows[own], places[own], others[own], places_back[own]
+        edges, carried = score_pairs(join, pair_keys(first + rows, first + others))
+        scores[rows, places], mutual = edges.scores, mutual[own]
+        scores[others[mutual], places_back[mutual]] = edges.scores[mutual]
+        kept = (edges.scores >= settings.least_kept) | (
+            np.minimum(places, places_back) < settings.always_kept
+        )
+        return edges.take(kept), carried[kept], slice(start, stop)
+
+    blocks = map_blocks(score_block, len(found), block, "Comparing titles")
+    return [Found(edges, carried, floors_of(found[rows], scores[rows])) for edges, carried, rows in blocks]
 
 
 def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:
     """The pairs' edges, and their `Found.carried`."""
-    (offers, variants, _), (left, right), titles = join.form.tolist(), ends_of(keys), join.nodes.titles
+    offers, variants = bool(join.settings.offers), bool(join.settings.variants)
+    (left, right), titles = ends_of(keys), join.nodes.titles
     features = measure(join.corpus, join.corpus, titles[left], titles[right], offers=offers)
     judged = join.scorer.judge(features, offers=offers, variants=variants)
     carried = (
@@ -124,20 +159,3 @@ def score_in_blocks(join: Join, keys: Array, label: str = "") -> list[tuple[Edge
     return map_blocks(
         lambda start, stop: score_pairs(join, keys[start:stop]), len(keys), PAIRS_IN_BLOCK, label
     )
-
-
-def run_on_threads(join: Join) -> list[Found]:
-    count, searched = len(join.nodes.titles), join.nodes.searched
-    if count > _MOST_AT_ONCE:
-        return map_blocks(partial(search_block, join), count, BLOCK, "Comparing titles")
-
-    def list_block(start: int, stop: int) -> tuple[Array, Array]:
-        return list_candidates(join, searchers[start:stop], searched[start:stop])
-
-    def score(keys: Array) -> tuple[Edges, Array]:
-        edges, carried = zip(*score_in_blocks(join, keys, "Comparing titles"), strict=True)
-        return Edges(*map(np.concatenate, zip(*edges, strict=True))), np.concatenate(carried)
-
-    searchers = np.arange(count, dtype=np.int32)
-    found, counted = map(np.concatenate, zip(*map_blocks(list_block, count, BLOCK), strict=True))
-    return [_score_lists(join, searchers, found, counted, score)]
