@@ -54,3 +54,14 @@ def page(browser):
         tab.on("dialog", lambda dialog: (tab.errors.append(f"dialog: {dialog.message}"), dialog.dismiss()))
         tab.on("request", lambda request: tab.requested.append(request.url))
         yield tab
+
+
+@pytest.fixture(scope="session")
+def barcode():
+    """A sound EAN for each number."""
+
+    def ean(number):
+        digits = f"40{31_415_926 + 7919 * number:010d}"
+        return digits + str(-sum(int(digit) * (1, 3)[at % 2] for at, digit in enumerate(digits)) % 10)
+
+    return ean

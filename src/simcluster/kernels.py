@@ -156,7 +156,7 @@ def prefetch(array: Any, position: int) -> None:
 @cache
 def _announce(cached: bool) -> None:
     when = (
-        "This happens once"
+        "This happens once for each kind of job"
         if cached
         else "Unless NUMBA_CACHE_DIR names a writable folder, this happens each run"
     )

@@ -6,17 +6,6 @@ import pytest
 from simcluster import Index
 
 
-def ean(number):
-    digits = f"40{number:010d}"
-    return digits + str(-sum(int(digit) * (1, 3)[at % 2] for at, digit in enumerate(digits)) % 10)
-
-
-@pytest.fixture(scope="session")
-def barcode():
-    """A sound EAN for each number."""
-    return lambda number: ean(31_415_926 + 7919 * number)
-
-
 @pytest.fixture(scope="session")
 def table(tmp_path_factory):
     """Writes a header and rows to a new CSV file. The rows get the ids 1, 2, 3 and so on."""

@@ -3,6 +3,7 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -45,6 +46,20 @@ def test_dedupe_gives_the_local_result_and_leaves_no_files(cluster, index, tmp_p
     spread = index.dedupe(offers=offers, scheduler=cluster.scheduler_address, workdir=tmp_path / "work")
     pd.testing.assert_frame_equal(spread.to_frame(), index.dedupe(offers=offers).to_frame(), check_exact=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_columns_and_learning_give_the_local_result(cluster, tmp_path, barcode):
+    names = ["".join(letters) for letters in product("bdgk", "aiu", ["lmor", "rtes"], ["a", "ix", "on"])]
+    rows = [
+        (f"{name} {name[::-1]} {word}", barcode(2 * line + (word == "zenta")) * (line % 2), f"{5 + line}.99")
+        for line, name in enumerate(names)
+        for word in ("", "vorlo", "zenta")
+    ]
+    index = Index.build(pd.DataFrame(rows, columns=["title", "ean", "price"]))
+    options = {"offers": True, "decisions": [("1", "2", True), ("7", "9", False)]}
+    spread = index.dedupe(**options, scheduler=cluster.scheduler_address, workdir=tmp_path / "work")
+    assert any(note.startswith("Learnt from 2 verdicts and") for note in spread.notes)
+    pd.testing.assert_frame_equal(spread.to_frame(), index.dedupe(**options).to_frame(), check_exact=True)
 
 
 def test_match_gives_the_local_result(cluster, index, examples, tmp_path):

@@ -40,11 +40,6 @@ def share_right(result, first_line):
     return np.mean((plain == harmless) & (plain != telling))
 
 
-def ean(number):
-    digits = f"40{number * 7919:010d}"
-    return digits + str(-sum(int(digit) * (1, 3)[at % 2] for at, digit in enumerate(digits)) % 10)
-
-
 @pytest.fixture(scope="module")
 def index():
     return Index.build(shop(100))
@@ -91,8 +86,8 @@ def test_kept_verdicts_teach_the_same_after_a_rebuild(index, tmp_path):
 
 
 @pytest.mark.parametrize("lines", [100, 1200])
-def test_barcodes_teach_unasked(lines):
-    codes = [ean(2 * (row // 3) + (row % 3 == 2) + 1000) for row in range(3 * lines // 2)]
+def test_barcodes_teach_unasked(lines, barcode):
+    codes = [barcode(2 * (row // 3) + (row % 3 == 2)) for row in range(3 * lines // 2)]
     result = Index.build(shop(lines).assign(ean=codes + [""] * len(codes))).dedupe(offers=True)
     assert share_right(result, lines // 2) > 0.9
     assert any("pairs with barcodes. On held-out pairs" in note for note in result.notes)

@@ -64,7 +64,7 @@ def shipped() -> Scorer:
 def _strict(weights: Array, row: Array, variants: bool) -> float:
     odds = np.float64(weights[-1])
     for column in range(STRICT_WIDTH):
-        # Sizes and colours also lower the cosines, which for variants so count as full.
+        # Variants may differ in size and colour. Those lower the cosines too, so the cosines count as 1.
         if variants and column <= Overall.GLOVE:
             odds += weights[column]
         elif not (variants and (column == Overall.EXTRA_ATTRIBUTES or column == Overall.OTHER_SIZE)):
