@@ -25,6 +25,7 @@ from simcluster.text.vocabulary import (
     WORD,
 )
 
+COMMON_CODE = 60  # titles; a code in so many is a standard or a tariff number, and names no one product
 _MOST_REPEATS = 4
 
 
@@ -83,7 +84,7 @@ def _count_side(one: Title, other: Title, row: Array) -> tuple[float, float, int
             if partners[at] < previous:
                 row[Overall.REORDERED] = 1
             previous = partners[at]
-            if token.gap == NOTHING and marks[at - 1] >= EQUAL and 0 < token.pair_titles < 60:
+            if token.gap == NOTHING and marks[at - 1] >= EQUAL and 0 < token.pair_titles < COMMON_CODE:
                 coded = (
                     max(token.role, tokens[at - 1].role) == NUMBER
                     and token.length + tokens[at - 1].length >= 4

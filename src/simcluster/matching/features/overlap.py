@@ -8,6 +8,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import as_int, kernel, step
 from simcluster.matching.align.alignment import Alignment, Title, sides, stem_bit
 from simcluster.matching.align.likeness import CUT_SHORT, EQUAL, IGNORED, LACKED, common_start
+from simcluster.matching.features.differences import COMMON_CODE
 from simcluster.matching.features.table import HEAVIER, LIGHTER, Shared, Side
 from simcluster.matching.rules.replacement import count_replaced
 from simcluster.text.reading import Reading
@@ -96,6 +97,17 @@ def _longest_piece(code: Array, letters: Array, grams: _Grams, origin: int) -> t
 
 
 @step
+def _may_name_a_model(code: Any) -> bool:
+    """A count before a word does not ("100tablets", "48-port"), nor does what very many titles hold."""
+    if len(code) > 1 and code[0].role == NUMBER and code[1].length > 3 and code[1].flags & ENGLISH:
+        return False
+    holders = as_int(code[0].titles)
+    for token in code[1:]:
+        holders = min(holders, as_int(token.pair_titles if token.pair_titles else token.titles))
+    return holders < COMMON_CODE
+
+
+@step
 def _measure_codes(one: Title, other_letters: Array, row: Array, grams: _Grams, origin: int) -> None:
     """Look for each code of `one` in the other title. The main code is the one with the rarest parts."""
     tokens, letters = one.tokens, one.letters
@@ -105,10 +117,11 @@ def _measure_codes(one: Title, other_letters: Array, row: Array, grams: _Grams, 
         while stop < len(tokens) and tokens[stop].flags & CONTINUES_CODE:
             token = tokens[stop]
             stop, weight, numbered = stop + 1, weight + token.weight, numbered or token.role == NUMBER
+        is_model = numbered and _may_name_a_model(tokens[first:stop])
         begin = as_int(tokens[first].start) - tokens[0].start
         code = letters[begin : as_int(tokens[stop - 1].start) + tokens[stop - 1].length - tokens[0].start]
         first = stop
-        if not numbered or len(code) < _SHORTEST_CODE:
+        if not is_model or len(code) < _SHORTEST_CODE:
             continue
         start, length = _longest_piece(code, other_letters, grams, origin)
         row[Side.CODES] += 1
@@ -211,7 +224,8 @@ def _measure_shared(one: Title, other: Title, row: Array) -> None:
             row[Shared.QUANTITIES] += token.role == QUANTITY
             if token.role == NUMBER:
                 row[Shared.NUMBERS] += 1
-                row[Shared.LONGEST_NUMBER] = max(row[Shared.LONGEST_NUMBER], token.length)
+                digits = token.length if token.titles < COMMON_CODE else min(token.length, _SHORTEST_CODE)
+                row[Shared.LONGEST_NUMBER] = max(row[Shared.LONGEST_NUMBER], digits)
     row[Shared.RAREST_WORD], row[Shared.RAREST_PHRASE] = word, phrase
     row[Shared.RAREST_NUMBERED_PHRASE] = numbered_phrase
     row[Shared.OPENING] = common_start(letters, other_letters) / max(1, min(len(letters), len(other_letters)))
