@@ -1,8 +1,8 @@
 """The kind of thing that a noun names, from WordNet and from `data/nouns.toml`."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
+
+from simcluster.text.lists import DATA, lists_in
 
 # A token's kind. Those from FOODSTUFF on name a thing by themselves.
 NO_KIND = 0
@@ -24,20 +24,18 @@ _KINDS = {
     "machine": MACHINE,
     "accessory": ACCESSORY,
 }
-_DATA = Path(__file__).parent / "data"
 _SHORTEST_FIRST_PART = 3  # letters, of a joined noun
 
 
-@cache
 def _written() -> dict[str, str]:
-    return tomllib.loads((_DATA / "nouns.toml").read_text("utf-8"))
+    return lists_in("nouns")
 
 
 @cache
 def _kinds() -> dict[str, int]:
     """The written lists come last, as they correct WordNet."""
     kinds: dict[str, int] = {}
-    for line in (_DATA / "nouns.txt").read_text("utf-8").splitlines()[1:]:
+    for line in (DATA / "nouns.txt").read_text("utf-8").splitlines()[1:]:
         if line.endswith(":"):
             kind = _KINDS[line[:-1]]
         else:

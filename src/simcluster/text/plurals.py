@@ -1,47 +1,9 @@
 """English plurals."""
 
-# These also end longer words: "bookshelves", "penknives".
-_IN_F = (
-    "calf",
-    "half",
-    "hoof",
-    "leaf",
-    "loaf",
-    "scarf",
-    "sheaf",
-    "shelf",
-    "thief",
-    "wolf",
-    "dwarf",
-    "knife",
-    "wife",
-)
-_IN_VES = {word[: word.rindex("f")] + "ves": word for word in _IN_F}
-_IRREGULAR = {
-    "elves": "elf",
-    "teeth": "tooth",
-    "geese": "goose",
-    "mice": "mouse",
-    "lice": "louse",
-    "oxen": "ox",
-    "cacti": "cactus",
-    "fungi": "fungus",
-    "octopi": "octopus",
-    "antennae": "antenna",
-    "larvae": "larva",
-    "formulae": "formula",
-    "gateaux": "gateau",
-    "indices": "index",
-    "matrices": "matrix",
-    "quizzes": "quiz",
-    "lenses": "lens",
-    "buses": "bus",
-    "gases": "gas",
-    "atlases": "atlas",
-    "canvases": "canvas",
-    "cactuses": "cactus",
-    "thermoses": "thermos",
-}
+from simcluster.text.lists import lists_in
+
+_IN_VES = {word[: word.rindex("f")] + "ves": word for word in lists_in("forms")["in_f"].split()}
+_IRREGULAR: dict[str, str] = lists_in("forms")["irregular"]
 
 
 def singular(word: str) -> str:

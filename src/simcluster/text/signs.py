@@ -7,22 +7,19 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from simcluster.text.lists import lists_in
+
+
+def _any_of(words: str) -> str:
+    return f"(?:{'|'.join(map(re.escape, words.split()))})"
+
+
+_WORDS = lists_in("signs")
+_COMPONENTS = {unit: _any_of(names) for unit, names in _WORDS["components"].items()}
+_TIMES = {count: _any_of(words) for count, words in _WORDS["times"].items()}
+_PACK, _SET = _any_of(_WORDS["packs"]), _any_of(_WORDS["sets"])
 _NUMBER = r"(?<![\w.,-])\d+(?:[.,]\d+)?"
-_COMPONENTS = {
-    "ohm": "resistor|potentiometer|thermistor|widerstand|résistance|resistencia|rezystor",
-    "F": "capacitor|kondensator|condensateur|condensador|condensatore",
-    "H": "inductor|choke|drossel",
-    "V": "diode|zener|regulator|ldo",
-}
 _PREFIXES = {"p": "p", "n": "n", "u": "u", "µ": "u", "μ": "u", "m": "m", "k": "k", "K": "k", "M": "mega"}
-_TIMES = {
-    2: "twin|double|duo|doppel|zweier|dwu|bi|dubbel",
-    3: "triple|trio|tri|dreier|tr[oó]j",
-    4: "vierer|cztero",
-    6: "sechser|sze[sś]cio",
-    8: "o[sś]mio",
-}
-_PACK = "(?:packs?|paks?|packung)"
 _STARS = "[★⭐*]"
 
 # Finds the runs of non-space characters that may call for a spelling. Few titles hold one.
@@ -65,7 +62,7 @@ def _spellings() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], 
         (r"(?<=\d)\*(?=\d)|(?<=\d) \* (?=\d)|(?<=\d[a-zA-Z])\*(?=\d)|(?<=\d[a-zA-Z]{2})\*(?=\d)", "x"),
         (r"(?<![\w.,])([1-7])[★⭐*](?![\w*])", r"\1 star "),
         (rf"(?<![\w*])(?:{_STARS}\ufe0f?){{1,7}}(?![\w*])", _rating),
-        (rf"(?i)(?<=\d)er[ -]?(?:{_PACK}|set|karton|box|tray|kiste)\b", " pack"),  # "6er-Pack"
+        (rf"(?i)(?<=\d)er[ -]?(?:{_PACK}|{_SET})\b", " pack"),  # "6er-Pack"
         *((rf"(?i)\b(?:{words})[ -]?{_PACK}\b", f"{count} pack") for count, words in _TIMES.items()),
     ]
     return [(re.compile(pattern), spelling) for pattern, spelling in spellings]

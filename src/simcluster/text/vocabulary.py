@@ -1,12 +1,11 @@
 """What one word means to the pair scorer, from `data/vocabulary.toml`."""
 
 import re
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from simcluster.text.folding import fold
+from simcluster.text.lists import lists_in
 from simcluster.text.nouns import NO_KIND, is_term, kind_of
 from simcluster.text.plurals import singular as singular
 from simcluster.text.tokens import PICTOGRAPHS
@@ -65,9 +64,8 @@ class Unit(NamedTuple):
     imperial: bool
 
 
-@cache
 def _file() -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / "data" / "vocabulary.toml").read_text("utf-8"))
+    return lists_in("vocabulary")
 
 
 def _listed(words: str) -> frozenset[str]:
@@ -218,6 +216,12 @@ def _plain_meaning(word: str) -> Meaning:
 @cache
 def small_words(name: str) -> list[str]:
     return sorted(_listed(_file()["small_words"][name]))
+
+
+@cache
+def stop_list() -> frozenset[str]:
+    """The words that are never a difference."""
+    return _listed(_file()["stop"])
 
 
 def reversible_phrases() -> list[list[str]]:

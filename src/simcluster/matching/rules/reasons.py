@@ -21,6 +21,7 @@ from simcluster.text.vocabulary import (
     SILENT,
     singular,
     small_words,
+    stop_list,
 )
 
 _MOST_NAMED = 4
@@ -60,7 +61,7 @@ class _Title(list[_Token]):
         counted = token.role == QUANTITY and len(before) == 2 and before[1] in small_words("of")  # "set of 4"
         parts = [*before * counted, token.text]
         for other in following if token.role == QUANTITY else ():
-            if other.role != SILENT or other.text in ("and", "of", "the"):
+            if other.role != SILENT or other.text in stop_list():
                 break
             parts.append(other.text)
         return " ".join(parts)
