@@ -25,6 +25,15 @@ SPELLINGS = {
     "Zener Diode 3V3": "zener diode 3.3 v",
     "Cable 4K2": "cable 4 k 2",
     "Pedal MkII": "pedal mk ii",
+    "Tape 48MMX50M": "tape 48 mm x 50 m",
+    "Tape 48mmx 50m": "tape 48 mm x 50 m",
+    "Board 12ABX34": "board 12 abx 34",
+    "Screws 4x40 PK100": "screws 4 x 40 pack of 100",
+    "Wood Screws PK 200": "wood screws pack of 200",
+    "Vinyl Gloves (BX200)": "vinyl gloves box of 200",
+    "Norvix BX200 Drive": "norvix bx 200 drive",
+    "Pedal PK100A": "pedal pk 100 a",
+    "Expansion Pack 2": "expansion pack 2",
     "Plug ♂": "plug male",
 }
 

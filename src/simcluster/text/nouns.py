@@ -3,6 +3,7 @@
 from functools import cache
 
 from simcluster.text.lists import DATA, lists_in
+from simcluster.text.plurals import singular
 
 # A token's kind. Those from FOODSTUFF on name a thing by themselves.
 NO_KIND = 0
@@ -58,6 +59,18 @@ def kind_of(word: str, stem: str) -> int:
         if form in kinds:
             return kinds[form]
     return ACCESSORY if word[_SHORTEST_FIRST_PART:].endswith(_accessory_endings()) else NO_KIND
+
+
+@cache
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(map(singular, _written()[name].split()))
+
+
+def names_thing(stem: str, kind: int) -> bool:
+    """Whether a noun, put last, would be taken for the product itself."""
+    if kind < FOODSTUFF:
+        return stem in _listed("also_things")
+    return stem not in _listed("makers") and stem not in _listed("flavours")
 
 
 def is_term(word: str) -> bool:

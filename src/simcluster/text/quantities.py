@@ -98,13 +98,22 @@ def _is_counted(container: Any) -> bool:
 
 @step
 def _join_compounds(title: Any) -> None:
-    """Make one quantity of feet and inches, or of pounds and ounces: "7 ft 6 in", "1 lb 8 oz"."""
+    """Make one quantity of a large unit and a small one: "7 ft 6 in", "1 lb 8 oz", "1 m 50 cm"."""
     for at in range(len(title) - 3):
         large, small = title[at], title[at + 2]
         if large.role != QUANTITY or small.role != QUANTITY or large.dimension != small.dimension:
             continue
         parts = np.rint(title[at + 1].value / max(title[at + 3].value, 1e-9))  # small units in a large one
         usual = (parts == 12 and large.dimension == LENGTH) or (parts == 16 and large.dimension == MASS)
+        metric = parts == (100 if large.dimension == LENGTH else 1000) and large.dimension <= LENGTH
+        # Foil of "10 m 30 cm" has a length and a width, and scales of "2 kg 1 g" a range and a step.
+        unit = title[at + 1].value
+        usual |= (
+            metric
+            and large.value % max(unit, 1e-9) == 0
+            and large.value < 5 * unit
+            and 20 * small.value >= unit
+        )
         if usual and small.value < title[at + 1].value * 0.99 and small.gap != BREAK and small.gap != SLASH:
             value = np.float64(large.value) + small.value
             _make_quantity(title, at, at, at + 4, value, as_int(large.dimension))

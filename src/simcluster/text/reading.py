@@ -25,6 +25,7 @@ from simcluster.text.vocabulary import (
     PERCENTAGE,
     QUANTITY,
     SILENT,
+    STORAGE,
     WORD,
     Meaning,
     hash_word,
@@ -168,6 +169,8 @@ def _summarise(title: Any, accents: Array, summary: Any) -> None:
         if token.role == LINK or token.stem == AND:
             summary.form, summary.line = mix(summary.form, token.stem), mix(summary.line, token.stem)
         if token.role >= SILENT:
+            if token.flags & ACCENTED and token.dimension == STORAGE:  # bits, not bytes
+                summary.form = mix(summary.form, spelt)
             continue
         summary.form = mix(summary.form, spelt)
         summary.bag += mix(START, token.stem) if token.role != FILLER else np.uint64(0)

@@ -18,6 +18,10 @@ _WORDS = lists_in("signs")
 _COMPONENTS = {unit: _any_of(names) for unit, names in _WORDS["components"].items()}
 _TIMES = {count: _any_of(words) for count, words in _WORDS["times"].items()}
 _PACK, _SET = _any_of(_WORDS["packs"]), _any_of(_WORDS["sets"])
+_SHORT_PACK, _SHORT_BOX = _any_of(_WORDS["short_packs"]), _any_of(_WORDS["short_boxes"])
+_COUNT = r"([1-9]\d{0,3})"
+# A number, or a thread such as "M8", with what may be its unit.
+_MEASURE = r"""\d+(?:[.,/]\d+)?(?:[a-wyz]{1,6}²?|["”″'’′]{1,2})?"""
 _NUMBER = r"(?<![\w.,-])\d+(?:[.,]\d+)?"
 _PREFIXES = {"p": "p", "n": "n", "u": "u", "µ": "u", "μ": "u", "m": "m", "k": "k", "K": "k", "M": "mega"}
 _STARS = "[★⭐*]"
@@ -26,6 +30,9 @@ _STARS = "[★⭐*]"
 HINT = re.compile(
     rf"""[≤≥⩽⩾−★⭐*♭♂♀] | ^[,x-]\d | (?i:mk[iv]) |
     M(?:W|J|Ω|Ω|(?i:ohm)) | \d(?:['’′]-?\d|\.\d/\d|\.\d+\.\d|(?i:er\b|erpack|ft\d|lbs?\d))
+    | \d(?i:[a-z²"”″'’′]{{0,6}}[x×](?:\d|$)|m\d\dcm) | ^[X×]\d
+    | (?i:(?<![a-z])(?:{_SHORT_PACK}|{_SHORT_BOX})[/.]?\d
+    | ^\W*(?!pack|box)(?:{_SHORT_PACK}|{_SHORT_BOX})\.?$)
     | (?i:^\W*(?:{"|".join(_TIMES.values())})(?:-?{_PACK}|\W*$)
     | ^\W*(?:{"|".join(_COMPONENTS.values())}))""",
     re.VERBOSE,
@@ -37,6 +44,26 @@ def _rating(stars: re.Match[str]) -> str:
     rest = stars.string[: stars.start()] + stars.string[stars.end() :]
     count = len(stars[0].replace("\ufe0f", ""))
     return stars[0] if not stars.start() or re.search(_STARS, rest) else f" {count} star "
+
+
+@cache
+def _units() -> frozenset[str]:
+    """The units that may stand beside a times sign."""
+    sections = (lists_in("vocabulary")[section] for section in ("units", "more_units"))
+    return frozenset(
+        unit
+        for section in sections
+        for sizes in section.values()
+        for units in sizes
+        for unit in units.split()
+    )
+
+
+def _spaced(measures: re.Match[str]) -> str:
+    """Unspaced, "48mmx50m" would read as a model code. With letters that are no unit, it is one."""
+    parts = re.split(" ?[xX×] ?", measures[0])
+    known = _units().issuperset(re.findall("[a-z]+", " ".join(parts).lower()))
+    return " x ".join(parts) if known else measures[0]
 
 
 @cache
@@ -60,6 +87,12 @@ def _spellings() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], 
         (r"""(?<=\d)['’′]-?(1[01]|\d)(?:["”″]|''|(?![\w/.,'’]))""", r" ft \1 in "),  # 9'2"
         (r"(?i)(?<=\d)(ft|lbs?)(?=\d+ ?(?:in|oz))", r"\1 "),
         (r"(?<=\d)\*(?=\d)|(?<=\d) \* (?=\d)|(?<=\d[a-zA-Z])\*(?=\d)|(?<=\d[a-zA-Z]{2})\*(?=\d)", "x"),
+        (rf"(?i)(?<![\w-])m?{_MEASURE}(?: ?[x×] ?{_MEASURE})+(?![\w-])", _spaced),
+        (r"(?i)(?<![\w.,-])(\dm)(?=\d\dcm\b)", r"\1 "),  # 1m50cm
+        # The comma keeps a number before the pack from counting it.
+        (rf"(?i)(?<![\w/-]){_SHORT_PACK}[/.]?{_COUNT}(?![\w/-]|[.,]\d)", r", pack of \1"),
+        (rf"(?i)(\S\s+\S+\s+\W?){_SHORT_BOX}[/.]?{_COUNT}\W*$", r"\1, box of \2"),
+        (rf"(?i)(?<![\w/-])(?!pack|box)(?:{_SHORT_PACK}|{_SHORT_BOX})\.? {_COUNT}\W*$", r", pack of \1"),
         (r"(?<![\w.,])([1-7])[★⭐*](?![\w*])", r"\1 star "),
         (rf"(?<![\w*])(?:{_STARS}\ufe0f?){{1,7}}(?![\w*])", _rating),
         (rf"(?i)(?<=\d)er[ -]?(?:{_PACK}|{_SET})\b", " pack"),  # "6er-Pack"

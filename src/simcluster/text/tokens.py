@@ -40,6 +40,7 @@ _JOINED = bytes([NOTHING])
 _APOSTROPHE = re.compile(r"""(?<=[^\W\d])['`](?=[^\W\d])|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea])""")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.000)+")
+_BITS = re.compile(r"(?<![A-Za-z])[KMGT]b(?![A-Za-z])")
 _SYMBOLS = {"&": "and", "''": '"'}
 
 
@@ -87,6 +88,11 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool, bool]:
     it may hold a sign.
     """
     signed = bool(HINT.search(chunk))
+    if "b" in chunk and (bits := _BITS.search(chunk)):
+        # The small "b" of "Mb" is kept as an accent is.
+        lowered, before, marks, ends, _ = _split.__wrapped__(chunk.lower())
+        marks = bytes(mark or word == bits[0].lower() for word, mark in zip(lowered, marks, strict=True))
+        return lowered, before, marks, ends, signed
     if chunk.isascii() and (chunk.isalpha() or chunk.isdecimal()):
         return (chunk.lower(),), b"\0", b"\0", False, signed
     if chunk.isascii() and chunk.isalnum():  # a model code

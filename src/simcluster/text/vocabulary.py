@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from simcluster.text.folding import fold
 from simcluster.text.lists import lists_in
-from simcluster.text.nouns import NO_KIND, is_term, kind_of
+from simcluster.text.nouns import FOODSTUFF, NO_KIND, is_term, kind_of, names_thing
 from simcluster.text.plurals import singular as singular
+from simcluster.text.spellings import american
 from simcluster.text.tokens import PICTOGRAPHS
 
 # A token's role. Those from SILENT on are left out when titles are compared.
@@ -36,6 +37,7 @@ ACCENTED = 1 << 8
 HEAD = 1 << 9  # the noun that names the product; a title has one at most
 PLURAL = 1 << 10
 NUMERAL = 1 << 11  # it may be a Roman numeral
+THING = 1 << 12  # at the end of a name it says what the product is, and not its flavour or its maker
 
 # The dimensions that the code knows by name. The file's others follow them.
 MASS, VOLUME, LENGTH, COUNT, STORAGE, PERCENTAGE = range(1, 7)
@@ -120,16 +122,18 @@ def colours() -> dict[str, int]:
     }
 
 
+def _stem(word: str) -> str:
+    return american(singular(word))
+
+
 @cache
 def _synonyms() -> dict[str, str]:
-    return {
-        singular(other): singular(usual) for usual, others in _file()["synonyms"].items() for other in others
-    }
+    return {_stem(other): _stem(usual) for usual, others in _file()["synonyms"].items() for other in others}
 
 
 @cache
 def _kinds() -> dict[str, str]:
-    return {singular(word): kind for kind, words in _file()["kinds"].items() for word in words.split()}
+    return {_stem(word): kind for kind, words in _file()["kinds"].items() for word in words.split()}
 
 
 @cache
@@ -150,18 +154,18 @@ def _roles() -> dict[str, int]:
         DENIES_NEXT: negations["before"],
         DENIES_LAST: negations["after"],
     }
-    return {singular(word): role for role, words in lists.items() for word in _listed(words)}
+    return {_stem(word): role for role, words in lists.items() for word in _listed(words)}
 
 
 @cache
 def _foods() -> frozenset[str]:
-    return frozenset(map(singular, _listed(_file()["foods"])))
+    return frozenset(map(_stem, _listed(_file()["foods"])))
 
 
 @cache
 def _alternatives() -> dict[str, int]:
     lists = enumerate(_file()["alternatives"], 1)
-    return {singular(word): number for number, words in lists for word in _listed(words)}
+    return {_stem(word): number for number, words in lists for word in _listed(words)}
 
 
 @cache
@@ -203,14 +207,17 @@ def meaning(word: str) -> Meaning:
 
 
 def _plain_meaning(word: str) -> Meaning:
-    stem = singular(word)
-    plural = word[-1] == "s" and stem != word
+    one = singular(word)
+    stem, plural = american(one), word[-1] == "s" and one != word
     flags = OPENS_PHRASE * (stem in _phrase_openers()) | PLURAL * plural | ENGLISH * is_term(word)
     stem = _synonyms().get(stem, stem)
     dimension, size, imperial = _all_units().get(word, (0, 0.0, False))
     flags |= FOOD * (stem in _foods()) | IMPERIAL * imperial
     role, alternatives = _roles().get(stem, WORD), _alternatives().get(stem, 0)
-    return Meaning(hash_word(stem), size, role, dimension, flags, alternatives, kind_of(word, stem))
+    kind = kind_of(word, stem)
+    flavour = kind == FOODSTUFF and alternatives > 0
+    flags |= THING * (names_thing(stem, kind) and not flavour)
+    return Meaning(hash_word(stem), size, role, dimension, flags, alternatives, kind)
 
 
 @cache
