@@ -6,6 +6,7 @@ from simcluster.matching.align.alignment import align
 from simcluster.matching.features.differences import count_differences, find_rules
 from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.reasons import explain
+from simcluster.matching.rules.sizes import bits_for_bytes
 from simcluster.matching.rules.table import RULES, is_soft
 from simcluster.search import postings
 from simcluster.text.reading import read
@@ -40,6 +41,7 @@ EXAMPLES = {
     "replaces_only_word": ("Norvix Bath Towel", "Norvix Hand Towel", "wording differs: bath, hand"),
     "names_alternative": ("Tomato Soup", "Soup Tin Mushroom", "wording differs: tomato, tin mushroom"),
     "other_colour": ("Steel Kettle Red", "Steel Kettle Blue", "colour differs: red, blue"),
+    "replaces_colour": ("Wall Paint White 5L", "Wall Paint Ochre 5L", "wording differs: white, ochre"),
 }
 
 
@@ -59,7 +61,7 @@ def judge(one, other):
     return RULES[number - 1].finds.__name__ if number else None, reason
 
 
-@pytest.mark.parametrize("name", [rule.finds.__name__ for rule in RULES])
+@pytest.mark.parametrize("name", [rule.finds.__name__ for rule in RULES if rule.finds is not bits_for_bytes])
 def test_each_rule_fires_both_ways_and_gives_its_reason(name):
     one, other, reason = EXAMPLES[name]
     assert judge(one, other) == (name, reason)
@@ -77,3 +79,59 @@ def test_a_rule_that_is_only_likely_gives_the_reason_and_parts_one_catalogue():
     titles = ["Norvix Desk Chair", "Norvix Desk & Chair"]
     assert judge(*titles) == (None, "a linking word changes the meaning")
     assert Index.build(titles).dedupe().group.tolist() == [0, 1]
+
+
+def merged(one, other):
+    """Whether two titles merge in one catalogue, and as offers."""
+    index = Index.build([one, other])
+    return [index.dedupe(offers=offers).group.tolist() == [0, 0] for offers in (False, True)]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ("Duct Tape 48mmx50m", "Masking Tape 48mm x 50m"),
+        ("Bath Towel 70x140cm", "Beach Towel 70x140cm"),
+        ("WALL PLUG YEL PK100", "Wall Plugs Brown, Pack of 100"),
+        ("EMULSION MATT WHT 2.5LTR", "Matt Emulsion Terracotta 2.5L"),
+        ("Norvix SSD 240GB BX500", "Norvix SSD 240GB MX500"),
+        ("Blu-ray Player Black", "Blu-ray Player White"),
+        ("Potato Salad", "Salad Potato"),
+        ("Box Cutter", "Cutter Box"),
+        ("Floor Light", "Light Floor"),
+        ("Norvix Pizza Oven", "Norvix Oven Pizza"),
+        ("Flower Pot 20cm", "Pot Flower 20cm"),
+    ],
+)
+def test_look_alikes_stay_apart(titles):
+    assert merged(*titles) == [False, False]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ("Tarpaulin 2mx3m", "Tarpaulin 2m x 3m"),
+        ("NITRILE GLOVE BLU BX200", "Nitrile Gloves Blue, Box of 200"),
+        ("Potato Salad", "Salad, Potato"),
+        ("Bean Soup", "Soup - Bean"),
+        ("Norvix Box Cutter", "Box Cutter Norvix"),
+        ("Dove Soap", "Soap Dove"),
+        ("Vanilla Yogurt", "Yogurt Vanilla"),
+        ("Light Mayonnaise", "Mayonnaise Light"),
+        ("Ölfilter Köhler", "Oelfilter Koehler"),
+        ("USB Stick 16gb", "USB Stick 16GB"),
+    ],
+)
+def test_other_wordings_merge(titles):
+    assert merged(*titles) == [True, True]
+
+
+@pytest.mark.parametrize("title", ["Flash Chip 64Mb", "DRAM Die 8 Gb", "Card Reader 100Mb/s"])
+def test_bits_and_bytes_part_one_catalogue_but_not_offers(title):
+    in_bytes = title.replace("b", "B")
+    assert judge(title, in_bytes) == (None, "one may count bits, and the other bytes")
+    assert merged(title, in_bytes) == [False, True]
+
+
+def test_a_size_is_quoted_without_the_pack_that_follows_it():
+    assert judge("Cola 330ml, Box of 6", "Cola 500ml, Box of 6")[1] == "size differs: 330 ml, 500 ml"

@@ -3,12 +3,14 @@
 from simcluster.arrays import Array
 from simcluster.kernels import step
 from simcluster.matching.align.alignment import Title, rival_of
-from simcluster.matching.align.likeness import LACKED
+from simcluster.matching.align.likeness import CUT_SHORT, LACKED
 from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
+from simcluster.text.hashing import among, stems_of
 from simcluster.text.tokens import BREAK, NOTHING
-from simcluster.text.vocabulary import EDITION, NUMBER, NUMERAL, WORD
+from simcluster.text.vocabulary import COUNT, EDITION, NUMBER, NUMERAL, WORD
 
+_PACKS = stems_of("packs")
 _SHOP_NUMBER_DIGITS = 8  # so long a number beside a shared code may be the shop's own
 
 
@@ -67,6 +69,9 @@ def other_code_prefix(one: Title, other: Title, row: Array) -> int:
     tokens, others, partners = one.tokens, other.tokens, one.partners
     for at in range(1, len(tokens)):
         token, there = tokens[at], partners[at]
+        alike = there >= 1 and one.marks[at] == CUT_SHORT
+        if alike and (_counts_code(one, at, other, there) or _counts_code(other, there, one, at)):
+            return CERTAIN
         if there < 1 or token.gap != NOTHING or others[there].gap != NOTHING:
             continue
         before, rival = tokens[at - 1], others[there - 1]
@@ -77,3 +82,11 @@ def other_code_prefix(one: Title, other: Title, row: Array) -> int:
         if numbered or (token.role == NUMBER and token.length >= 3):
             return CERTAIN
     return NO
+
+
+@step
+def _counts_code(one: Title, at: int, other: Title, there: int) -> bool:
+    """Whether a count meets the number of a code. "BX500" is read as a box of 500, but it is no "MX500"."""
+    prefix = other.tokens[there - 1]
+    coded = other.tokens[there].gap == NOTHING and prefix.length == 2 and other.marks[there - 1] == LACKED
+    return coded and one.tokens[at].dimension == COUNT and not among(_PACKS, prefix.stem)

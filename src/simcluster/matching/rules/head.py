@@ -11,7 +11,17 @@ from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.text.hashing import AND, among, stem_of, stems_of
 from simcluster.text.nouns import ARTICLE, FOODSTUFF, MACHINE
 from simcluster.text.tokens import BREAK, HYPHEN, SPACE
-from simcluster.text.vocabulary import COLOUR, DESCRIBES, ENGLISH, FOOD, PLURAL, WORD, reversible_phrases
+from simcluster.text.vocabulary import (
+    COLOUR,
+    DESCRIBES,
+    EDITION,
+    ENGLISH,
+    FOOD,
+    PLURAL,
+    THING,
+    WORD,
+    reversible_phrases,
+)
 
 _OWN_TERMS, _OF = stems_of("terms_before_of"), stems_of("of")
 _REVERSIBLE = np.array([stem_of(one) ^ stem_of(other) for one, other in reversible_phrases()])
@@ -27,6 +37,24 @@ def reverses_known_phrase(one: Title, others: Any) -> bool:
             for pair in _REVERSIBLE:
                 if pair == tokens[at].stem ^ tokens[at - 1].stem:
                     return True
+    return False
+
+
+@step
+def reverses_things(one: Title, others: Any) -> bool:
+    """Whether two nouns end both names, in the other order: "Potato Salad" and "Salad Potato". After a comma
+    or a dash, a noun only qualifies the one before it.
+    """
+    tokens, partners = one.tokens, one.partners
+    for at in range(1, len(tokens)):
+        first, last, there = tokens[at - 1], tokens[at], partners[at - 1]
+        if not first.flags & last.flags & THING or there < 1 or partners[at] != there - 1:
+            continue
+        role = max(first.role, last.role)
+        # Beside a food, "Light" is no lamp.
+        nouns = role == WORD or (role == EDITION and first.kind != FOODSTUFF and last.kind != FOODSTUFF)
+        if nouns and last.gap == others[there].gap == SPACE and not first.kind == last.kind == MACHINE:
+            return _ends_name(tokens, at) and _ends_name(others, there)
     return False
 
 

@@ -13,6 +13,7 @@ from simcluster.matching.rules.head import (
     names_two_things,
     reverses_direction,
     reverses_known_phrase,
+    reverses_things,
     trades_heads,
 )
 from simcluster.text.hashing import AND, WITH
@@ -54,6 +55,8 @@ def reverses_words(one: Title, other: Title, row: Array) -> int:
         return NO
     traded = trades_heads(one, other)
     if traded == CERTAIN or reverses_known_phrase(one, other.tokens):
+        return _certain_alone(row)
+    if not row[Overall.SHARED_CODE] and reverses_things(one, other.tokens):
         return _certain_alone(row)
     return LIKELY * (
         traded == LIKELY or changes_head(one, other.tokens) or reverses_direction(one, other.tokens)

@@ -10,6 +10,7 @@ from simcluster.matching.features.differences import find_rules
 from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.table import RULES
 from simcluster.text.reading import Reading
+from simcluster.text.tokens import BREAK
 from simcluster.text.vocabulary import (
     COLOUR,
     CONTINUES_CODE,
@@ -33,6 +34,7 @@ class _Token(NamedTuple):
     weight: float
     role: int
     flags: int
+    gap: int
     mark: int
     partner: int
 
@@ -61,7 +63,7 @@ class _Title(list[_Token]):
         counted = token.role == QUANTITY and len(before) == 2 and before[1] in small_words("of")  # "set of 4"
         parts = [*before * counted, token.text]
         for other in following if token.role == QUANTITY else ():
-            if other.role != SILENT or other.text in stop_list():
+            if other.role != SILENT or other.gap == BREAK or other.text in stop_list():
                 break
             parts.append(other.text)
         return " ".join(parts)
@@ -93,7 +95,7 @@ def explain(reading: Reading, lefts: Array, rights: Array, features: Array, as_o
         alignment.partners.tolist(),
     )
     fired = find_rules(reading, alignment).tolist()
-    tokens = reading.tokens[["start", "length", "weight", "role", "flags"]]
+    tokens = reading.tokens[["start", "length", "weight", "role", "flags", "gap"]]
 
     def title(number: int, side: int) -> _Title:
         start, stop, first = offsets[side], offsets[side + 1], reading.offsets[number]
@@ -104,8 +106,8 @@ def explain(reading: Reading, lefts: Array, rights: Array, features: Array, as_o
             strict=True,
         )
         return _Title(
-            _Token(reading.spell(begin, length), weight, role, flags, mark, partner)
-            for (begin, length, weight, role, flags), mark, partner in own
+            _Token(reading.spell(begin, length), weight, role, flags, gap, mark, partner)
+            for (begin, length, weight, role, flags, gap), mark, partner in own
         )
 
     reasons = []

@@ -16,8 +16,8 @@ from simcluster.matching.align.likeness import (
 )
 from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, NO
-from simcluster.text.nouns import MATERIAL
-from simcluster.text.vocabulary import EDITION, ENGLISH, GARMENT_SIZE, NUMBER
+from simcluster.text.nouns import MACHINE, MATERIAL
+from simcluster.text.vocabulary import COLOUR, EDITION, ENGLISH, GARMENT_SIZE, NUMBER, WORD
 
 ARTICLE_DIGITS = 5  # a shared number this long names the product
 _STEM_LETTERS = 4  # long words that part this late are relatives more often than typos
@@ -39,6 +39,32 @@ def replaces_only_word(one: Title, other: Title, row: Array) -> int:
             altered |= _are_two_words(token, letters, other.tokens[partners[at]], other.letters)
         shared += marks[at] >= EQUAL
     return CERTAIN * (shared <= _MOST_SHARED and (altered or count_replaced(one, other) > 0))
+
+
+@step
+def replaces_colour(one: Title, other: Title, row: Array) -> int:
+    """Where one short title ends in a colour, the other has a word of its own: "Emulsion White 5L" and
+    "Emulsion Terracotta 5L". Shades have more names than a list can hold.
+    """
+    if row[Overall.EXTRA_WORDS] != 1 or row[Overall.EXTRA_ATTRIBUTES] != 1 or row[Overall.SHARED_CODE]:
+        return NO
+    at, there = _last_word(one), _last_word(other)
+    if min(at, there) < 0 or one.marks[at] != LACKED or other.marks[there] != LACKED:
+        return NO
+    rival, shared = other.tokens[there], 0
+    for mark in one.marks:
+        shared += mark >= EQUAL
+    shade = rival.role == WORD and rival.flags & ENGLISH != 0 and rival.kind < MACHINE
+    return CERTAIN * (one.tokens[at].role == COLOUR and shade and shared <= _MOST_SHARED)
+
+
+@step
+def _last_word(title: Title) -> int:
+    """The place of the last word or colour, or -1."""
+    at = len(title.tokens) - 1
+    while at >= 0 and title.tokens[at].role > COLOUR:
+        at -= 1
+    return at
 
 
 @step

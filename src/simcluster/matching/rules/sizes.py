@@ -10,6 +10,7 @@ from simcluster.matching.features.table import Overall
 from simcluster.matching.rules.certainty import CERTAIN, LIKELY, NO
 from simcluster.text.hashing import among, stems_of
 from simcluster.text.vocabulary import (
+    ACCENTED,
     COUNT,
     FILLER,
     GARMENT_SIZE,
@@ -51,6 +52,18 @@ def other_amount(one: Title, other: Title, row: Array) -> int:
                 return CERTAIN
             found = LIKELY
     return found
+
+
+@step
+def bits_for_bytes(one: Title, other: Title, row: Array) -> int:
+    """One amount is in bits and the other in bytes: "512 Mb" and "512 MB". Many shops mean bytes by both."""
+    tokens, others = one.tokens, other.tokens
+    for at in range(1, len(tokens)):
+        if tokens[at].dimension == STORAGE and 0 < one.partners[at - 1] + 1 < len(others):
+            rival = others[one.partners[at - 1] + 1]
+            if rival.dimension == STORAGE and (tokens[at].flags ^ rival.flags) & ACCENTED:
+                return LIKELY
+    return NO
 
 
 @step

@@ -55,6 +55,8 @@ SOFT = (
     Rule(replacement.replaces_only_word, "wording differs: {words}"),
     Rule(replacement.names_alternative, "wording differs: {words}"),
     Rule(words.other_colour, "colour differs: {colours}"),
+    Rule(replacement.replaces_colour, "wording differs: {words}", both_ways=True),
+    Rule(sizes.bits_for_bytes, "one may count bits, and the other bytes", Overall.SWAPPED),
 )
 # Rules are numbered from 1 in this order. Where several fire, the first gives the reason.
 RULES = HARD + SOFT
