@@ -271,3 +271,25 @@ def test_many_parts_under_one_title_stay_apart_among_offers(table, groups):
         (f"{maker} Brake Pad Set", f"BP-{at}{part}0") for at, maker in enumerate(MAKERS) for part in range(8)
     ]
     assert groups(table("title,part number", *rows), offers=True) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "asked"),
+    [
+        ("S M", "S M L", 1),
+        ("S M", "M L", 1),
+        ("10cm 20cm", "10cm 20cm 30cm", 1),
+        ("Red Blue", "Red", 1),
+        ("S M", "L XL", 0),
+    ],
+)
+def test_products_that_share_only_some_variants_go_to_review(tmp_path, first, second, asked):
+    lines = ["Handle,Title,Option1 Name,Option1 Value"]
+    for handle, values in (("coat", first), ("coat-1", second)):
+        head, *others = values.split()
+        lines += [f"{handle},Dog Coat,Size,{head}", *(f"{handle},,,{value}" for value in others)]
+    path = tmp_path / "products.csv"
+    path.write_text("\n".join(lines), "utf-8")
+    duplicates = Index.build(path, fit=False).dedupe()
+    assert duplicates.to_frame()["group_id"].nunique() == 2
+    assert len(duplicates.doubtful().to_frame()) == asked

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from simcluster.arrays import Array, owners
-from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
+from simcluster.matching.evidence.columns.kind import CEILING, NEVER, Cue, Kind, Rank
 from simcluster.matching.evidence.columns.option_cells import read_options
 from simcluster.matching.evidence.columns.sample import FEW, Sample, reliability
 from simcluster.matching.evidence.columns.sheet import Pairs, Sheet
@@ -32,11 +32,13 @@ class _Is(IntEnum):
     OTHER_WORD = 4
     OTHER_COLOUR = 5
     OTHER_SIZE = 6
+    OTHER_RANGE = 7  # two products have some of their variants in common
 
 
 def _cues(sheet: Sheet) -> list[Cue]:
-    def apart(reason: str) -> Cue:
-        return Cue() if sheet.variants else Cue(reason, -4, ceiling=CEILING, verdict=-Rank.ATTRIBUTE)
+    def apart(reason: str, doubted: tuple[float, float] = NEVER) -> Cue:
+        cue = Cue(reason, -4, ceiling=CEILING, verdict=-Rank.ATTRIBUTE, doubted=doubted)
+        return Cue() if sheet.variants else cue
 
     return [
         Cue(),
@@ -46,6 +48,7 @@ def _cues(sheet: Sheet) -> list[Cue]:
         apart("options differ"),
         apart("colours differ"),
         apart("sizes differ"),
+        apart("only some variants are shared", doubted=(0.5, 1)),
     ]
 
 
@@ -69,12 +72,15 @@ class Options(Kind):
         self._title_aspects = aspects_of(sheet.reading.tokens)
         in_titles = union_of(owners(sheet.reading.offsets), self._title_aspects, sheet.reading.size)
         self._in_title = in_titles[sheet.title_of_row]
+        self._has_variants = np.bincount(sheet.heads, minlength=len(sheet)) > 1
 
     def compare(self, left: Array, right: Array) -> Array:
         here, there = self.keys[left], self.keys[right]
         rivals, agree = np.zeros(len(left), np.int64), (here == there) & (here >= 0)
         both = ((here != there) & (here >= 0) & (there >= 0)).nonzero()[0]
-        rivals[both], agree[both] = self._compare_cells(here[both], there[both])
+        ranges = np.zeros(len(left), bool)
+        rivals[both], agree[both], ranges[both] = self._compare_cells(here[both], there[both])
+        ranges &= (rivals != 0) & (self._has_variants[left] | self._has_variants[right])
         despite = (rivals != 0) & (rivals & ~(self._in_title[left] & self._in_title[right]) == 0)
 
         completing = np.zeros(len(left), bool)
@@ -85,9 +91,18 @@ class Options(Kind):
         agree &= self._stated[here] & self._stated[there] & ASPECTS != 0
         agree[asked] |= found
         return np.select(
-            [despite, rivals & ASPECTS & ~COLOUR != 0, rivals & COLOUR != 0, rivals != 0, completing, agree],
+            [
+                despite,
+                ranges,
+                rivals & ASPECTS & ~COLOUR != 0,
+                rivals & COLOUR != 0,
+                rivals != 0,
+                completing,
+                agree,
+            ],
             [
                 _Is.OTHER_DESPITE_TITLES,
+                _Is.OTHER_RANGE,
                 _Is.OTHER_SIZE,
                 _Is.OTHER_COLOUR,
                 _Is.OTHER_WORD,
@@ -96,8 +111,10 @@ class Options(Kind):
             ],
         )
 
-    def _compare_cells(self, here: Array, there: Array) -> tuple[Array, Array]:
-        """The aspects and fields in which two sets of options differ, and whether they share anything."""
+    def _compare_cells(self, here: Array, there: Array) -> tuple[Array, Array, Array]:
+        """The aspects and fields in which two sets of options differ; whether they share anything; and
+        whether they share something in each field in which they differ.
+        """
         pair, first = number_rows(here, there)
         here, there = here[first], there[first]
         one, other = line_up(self._reading, self._reading, here, there)
@@ -118,7 +135,9 @@ class Options(Kind):
             rivals |= one.union(lacked[0], self._fields) & self._stated[there]
             rivals |= other.union(lacked[1], self._fields) & self._stated[here]
         rivals = np.where(rivals & ASPECTS, rivals & ASPECTS, rivals)
-        return rivals[pair], (one.total(one.shared) > 0)[pair]
+        differing = one.union(lacked[0], self._fields) | other.union(lacked[1], self._fields)
+        overlap = differing & ~one.union(one.shared & ~lacked[0], self._fields) == 0
+        return rivals[pair], (one.total(one.shared) > 0)[pair], overlap[pair]
 
     def _lacked(self, side: Side, other_lines: Array) -> Array:
         """Which tokens the other side lacks, or has in another place: 30 by 32 is not 32 by 30."""
