@@ -4,8 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from simcluster import Index, StoreError
+from simcluster.cli.app import create_app
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -82,3 +84,12 @@ def test_a_refused_save_leaves_format_1_as_it_is(tmp_path):
     with pytest.raises(StoreError, match="later writes"):
         Index.build(["Grape Juice"]).save(path)
     assert (sorted(path.iterdir()), (path / "manifest.json").read_bytes()) == before
+
+
+def test_format_1_is_not_rebuilt_just_before_it_is_replaced(tmp_path, cases):
+    path = shutil.copytree(FIXTURES / "format-1.simidx", tmp_path / "index")
+    line = ["build-index", str(cases / "base.csv"), "-o", str(path), "--replace"]
+    built = CliRunner().invoke(create_app(), line)
+    assert built.exit_code == 0
+    assert "Rebuilding" not in built.stderr
+    assert len(Index.open(path)) == len(Index.build(cases / "base.csv"))

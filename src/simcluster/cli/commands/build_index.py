@@ -2,7 +2,7 @@ from dataclasses import replace as changed
 from pathlib import Path
 from typing import Annotated, Any
 
-from simcluster.cli.inputs import index_table, is_index, open_index, parse_roles
+from simcluster.cli.inputs import index_table, is_index, parse_roles
 from simcluster.cli.messages import counted, log
 from simcluster.cli.shared import (
     Building,
@@ -50,13 +50,15 @@ def _with_earlier_columns(
     folder: Path, table: Path, reading: Reading, building: Building
 ) -> tuple[Any, Reading, Building]:
     """The table and the options, with the columns that the index in `folder` uses and the table still has."""
+    from simcluster.index import Index
+    from simcluster.store.folder import Folder
     from simcluster.tables.names import key
     from simcluster.tables.read import read_table
 
     if not is_index(folder) or is_index(table):
         return table, reading, building
     try:
-        earlier = open_index(folder)
+        earlier = Index(Folder(folder, refresh=False))  # its arrays are about to be replaced
     except StoreError:  # there is none yet, or saving will say what is wrong with it
         return table, reading, building
     text, id, roles = earlier.text_columns, earlier.id_column, earlier.settings.roles
