@@ -97,3 +97,13 @@ def test_each_variant_row_of_a_shop_export_is_matched_on_its_own():
     assert [pair.right_id for pair in Index.build(export).match(prices)] == ["", "1", "", "", "2"]
     scored = Index.build(prices).score(export, [(1, "T-S"), (1, "T-M")])
     assert [pair.relation == "same" for pair in scored] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("column", "roles", "title"),
+    [("Size", {"option": None}, ""), ("Shelf", {"option": "SHELF"}, "Harbour Tee")],
+)
+def test_the_chosen_roles_say_which_untitled_rows_are_variants(column, roles, title):
+    export = {"Handle": ["tee", "tee"], "Title": ["Harbour Tee", ""], "SKU": ["a", "b"], column: ["S", "M"]}
+    matches = Index.build(export, roles=roles).match(["Harbour Tee M"])
+    assert [pair.left_title for pair in matches] == ["Harbour Tee", title]

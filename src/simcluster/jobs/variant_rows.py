@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from simcluster.matching.evidence.columns import roles_within
 from simcluster.options import RolePairs, Settings, overruled
 from simcluster.tables import arrow
 from simcluster.tables.families import families_of
@@ -20,8 +21,7 @@ def with_whole_variants(rows: Rows, settings: Settings, roles: RolePairs = ()) -
     if settings.titles_only or not arrow.is_blank(rows.titles.to_arrow()).any():
         return rows
     table, product = rows.table, families_of(rows).product
-    known = tuple(pair for pair in settings.roles if pair[1] in table.column_names)
-    found = find_roles(rows, overruled(known, roles), settings.reserved)
+    found = find_roles(rows, overruled(roles_within(settings.roles, rows), roles), settings.reserved)
     is_variant = np.zeros(len(rows), bool)
     for option in found.options:
         is_variant |= ~arrow.is_blank(table[option.column])
