@@ -155,3 +155,16 @@ def test_the_default_path_imports_no_slow_library(examples, tmp_path):
     subprocess.run(
         [sys.executable, "-c", script, examples / "groceries.csv", tmp_path / "out.csv"], check=True
     )
+
+
+@pytest.mark.parametrize("algorithm", ["kmeans", "hierarchical", "gmm"])
+def test_untitled_variant_rows_follow_their_product(algorithm):
+    titles = ["Linen Apron", "", "", "", "Oak Board", "Oak Board Large", "Small Oak Board", ""]
+    catalogue = catalogue_of({"Handle": list("aaaabcde"), "Title": titles})
+    clusters = cluster(catalogue, 2, algorithm=algorithm)
+    for placed in (clusters, assign(catalogue, clusters.model, catalogue.rows)):
+        frame = placed.to_frame()
+        assert frame["cluster"].tolist() == [0, 0, 0, 0, 1, 1, 1, -1]
+        assert len(frame[["cluster_label", "similarity"]][:4].drop_duplicates()) == 1
+        assert "Cluster -1 holds 1 row without text." in placed.notes
+    assert clusters.sizes.tolist() == [4, 3]

@@ -15,11 +15,12 @@ from simcluster.clustering.describe import Description, describe
 from simcluster.clustering.geometry import chord, similarities, squared_lengths
 from simcluster.clustering.partition import NOISE, NOTHING, Partition, Points, Rule
 from simcluster.errors import InputError
-from simcluster.jobs.result import Listing, Result, shorten
-from simcluster.options import Algorithm, Cleaning, Method
+from simcluster.jobs.excerpts import LENGTH, examples_among, excerpts_of
+from simcluster.jobs.result import Listing, Result
+from simcluster.options import Algorithm, Method
+from simcluster.tables.families import families_of
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import Columns, beside
-from simcluster.text.cleaning import clean
 from simcluster.vectors.encoder import Encoder
 from simcluster.vectors.geometry import unit
 
@@ -27,9 +28,6 @@ if TYPE_CHECKING:
     from simcluster.vectors.tfidf import Tfidf
 
 T = TypeVar("T")
-
-_EXAMPLES = 3
-_EXAMPLE_LENGTH = 80
 
 
 class ClusterModel(NamedTuple):
@@ -48,15 +46,16 @@ class Placed(Result):
     """Every input row and column, plus `cluster`, `cluster_label` and `similarity`."""
 
     catalogue: Catalogue
+    title_of_row: Array  # the distinct title by which each row is placed
     placed: Array  # the distinct titles that have a vector
     points: Points  # those vectors
     partition: Partition
     spare: int  # the cluster of the titles that have text but no vector
 
     def __post_init__(self) -> None:
-        counts = self.catalogue.distinct.counts
-        blank, noise = counts[~_has_text(self.catalogue)], self.points.weights[self.partition.labels == NOISE]
-        unknown = counts.sum() - self.points.weights.sum() - blank.sum()
+        counts = _row_counts(self.catalogue, self.title_of_row)
+        blank, weights = counts[~_has_text(self.catalogue)], counts[self.placed]
+        noise, unknown = weights[self.partition.labels == NOISE], counts.sum() - weights.sum() - blank.sum()
         unplaced = [
             (NOISE, blank.sum(), "without text"),
             (self.spare, unknown, "without a known word, at similarity 0"),
@@ -81,15 +80,15 @@ class Placed(Result):
 
     def _per_row(self, values: Array) -> Array:
         if values.dtype.kind == "f":
-            return self.per_title(values.astype(float).round(4), 0)[self.catalogue.distinct.of_row]
-        return self.per_title(values, NOISE)[self.catalogue.distinct.of_row]
+            return self.per_title(values.astype(float).round(4), 0)[self.title_of_row]
+        return self.per_title(values, NOISE)[self.title_of_row]
 
     @cached_property
     def labels(self) -> Array:
         """Each row's cluster; -1 for none."""
         labels = np.where(_has_text(self.catalogue), self.spare, NOISE)
         labels[self.placed] = self.partition.labels
-        return labels[self.catalogue.distinct.of_row]
+        return labels[self.title_of_row]
 
     @cached_property
     def closeness(self) -> Array:
@@ -158,21 +157,16 @@ class Clusters(Placed):
         order = np.lexsort((-self.closeness, labels))
         return np.split(order, np.searchsorted(labels[order], np.arange(self.partition.k)))[1:]
 
-    def excerpts(self, points: Array, length: int = _EXAMPLE_LENGTH) -> list[str]:
-        """These points' titles, or the part that the index extracts, each on one short line."""
-        titles = self.catalogue.rows.titles.take(self.first_rows[points])
-        extracted = clean(titles, Cleaning(extract=self.catalogue.settings.cleaning.extract))
-        return [shorten(title, length) for title in extracted]
+    def excerpts(self, points: Array, length: int = LENGTH) -> list[str]:
+        return excerpts_of(self.catalogue, self.first_rows[points], length)
 
     @cached_property
     def first_rows(self) -> Array:
         """The first row that holds each point."""
         return self.catalogue.distinct.first_rows[self.placed]
 
-    def examples(self, cluster: int, count: int = _EXAMPLES) -> Array:
-        """Points from across the cluster's more typical half, as the very nearest are near-duplicates."""
-        members = self.members[cluster]
-        return members[:: max(len(members) // (2 * count), 1)][:count]
+    def examples(self, cluster: int) -> Array:
+        return examples_among(self.members[cluster])
 
     @cached_property
     def summary(self) -> Result:
@@ -214,17 +208,35 @@ def _has_text(catalogue: Catalogue) -> Array:
     return np.diff(catalogue.tokens.offsets) > 0
 
 
-def _spare_cluster(catalogue: Catalogue, points: Points, found: Partition) -> int:
-    """Give the rows without a vector to the loosest cluster, which is a miscellany already, and return it."""
-    unknown = catalogue.distinct.counts[_has_text(catalogue)].sum() - points.weights.sum()
+def _titles_of_rows(catalogue: Catalogue) -> Array:
+    """The distinct title that places each row. An untitled variant or image row has its product's."""
+    titles = catalogue.distinct.of_row
+    return titles if _has_text(catalogue).all() else titles[families_of(catalogue.rows).product]
+
+
+def _row_counts(catalogue: Catalogue, title_of_row: Array) -> Array:
+    return np.bincount(title_of_row, minlength=len(catalogue.distinct.counts))
+
+
+def _number_by_rows(found: Partition, points: Points, counts: Array, unknown: int) -> int:
+    """Number the clusters by the rows that they show, of which each point has `counts`.
+
+    The `unknown` rows, which have no vector, go to the cluster that is returned.
+    """
     if not unknown:
+        renumber(found, counts)
         return NOISE
+    member, counts = _loosest_member(points, found), counts.copy()
+    counts[member] += unknown
+    renumber(found, counts)
+    return int(found.labels[member])
+
+
+def _loosest_member(points: Points, found: Partition) -> int:
+    """A point of the loosest cluster, which is a miscellany already."""
     closeness = similarities(points.vectors, found.labels, found.rule.centres)
     loosest = (np.bincount(found.labels, closeness) / np.bincount(found.labels)).argmin()
-    member, weights = (found.labels == loosest).argmax(), points.weights.copy()
-    weights[member] += unknown
-    renumber(found, weights)
-    return int(found.labels[member])
+    return int((found.labels == loosest).argmax())
 
 
 def _points(catalogue: Catalogue, vectors: Any) -> tuple[Array, Points]:
@@ -267,8 +279,11 @@ def cluster(
     found = partition(points, k, algorithm, None if threshold is None else chord(threshold))
     if len(directions):
         found.notes.append(f"{algorithm} ran on the {directions.shape[1]} main directions of TF-IDF (LSA).")
-    spare = NOISE if algorithm in NEED_NO_K else _spare_cluster(catalogue, points, found)
-    return Clusters(catalogue, placed, points, found, spare, algorithm, tfidf, directions)
+    title_of_row = _titles_of_rows(catalogue)
+    counts = _row_counts(catalogue, title_of_row)
+    unknown = 0 if algorithm in NEED_NO_K else counts[_has_text(catalogue)].sum() - counts[placed].sum()
+    spare = _number_by_rows(found, points, counts[placed], unknown)
+    return Clusters(catalogue, title_of_row, placed, points, found, spare, algorithm, tfidf, directions)
 
 
 def assign(catalogue: Catalogue, model: ClusterModel, rows: Rows) -> Assigned:
@@ -283,4 +298,5 @@ def assign(catalogue: Catalogue, model: ClusterModel, rows: Rows) -> Assigned:
         vectors = model.encoder.encode(new.tokens)
     placed, points = _points(new, vectors)
     labels, extras = model.rule.place(points.vectors)
-    return Assigned(new, placed, points, Partition(labels, model.rule, extras), NOISE, model)
+    found = Partition(labels, model.rule, extras)
+    return Assigned(new, _titles_of_rows(new), placed, points, found, NOISE, model)

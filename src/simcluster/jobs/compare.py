@@ -91,7 +91,7 @@ class ClusterComparison(Result):
         titles, ours, theirs = np.intersect1d(glove.placed, tfidf.placed, True, return_indices=True)
         left, right = glove.partition.labels[ours], tfidf.partition.labels[theirs]
         _, cell = np.unique(left * tfidf.partition.k + right, return_inverse=True)
-        shared = np.bincount(cell, glove.catalogue.distinct.counts[titles])[cell]
+        shared = np.bincount(cell, np.bincount(glove.title_of_row)[titles])[cell]
         overlap = shared / (glove.sizes[left] + tfidf.sizes[right] - shared)
         order = np.argsort(
             (overlap - 1) ** 5 * glove.closeness[ours] * tfidf.closeness[theirs], kind="stable"

@@ -7,18 +7,14 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from simcluster.arrays import Array
-from simcluster.jobs.result import shorten
-from simcluster.options import Cleaning
+from simcluster.jobs.excerpts import examples_among, excerpts_of
 from simcluster.service import limits, schemas
 from simcluster.service.routes.shared import Abandonable, Reader, Writer, members_of
 from simcluster.service.served import Served
 from simcluster.service.workbench.clusterings import Clustering
 from simcluster.service.workbench.shortlist import rows_with_ids
-from simcluster.text.cleaning import clean
 
 router = APIRouter(tags=["Clusters"], route_class=Abandonable)
-
-_EXAMPLES, _EXAMPLE_LENGTH = 3, 80
 
 Count = Annotated[int, Field(ge=1, le=limits.MAX_CLUSTERS)]
 
@@ -56,11 +52,9 @@ def _found(served: Served, clustering: Clustering, q: str) -> Array:
 
 
 def _examples(clustering: Clustering, rows: Array) -> list[str]:
-    """From across the more typical half, because the very nearest are near-duplicates."""
     catalogue = clustering.items.whole
-    titles = catalogue.rows.titles.take(rows[:: max(len(rows) // (2 * _EXAMPLES), 1)][:_EXAMPLES])
-    extracted = clean(titles, Cleaning(extract=catalogue.settings.cleaning.extract))
-    return [shorten(title, _EXAMPLE_LENGTH) for title in dict.fromkeys(extracted)]
+    titled = rows[catalogue.columns.heads[rows] == rows]
+    return list(dict.fromkeys(excerpts_of(catalogue, examples_among(titled))))
 
 
 @router.get("/clusters")

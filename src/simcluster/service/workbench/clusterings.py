@@ -82,7 +82,7 @@ class Clusterings:
 
         items, saved_name = self._folder.items, self._folder.clustering_name
         placed = assign(items.base, model, items.whole.rows)
-        scores = placed.per_title(placed.closeness, 0)[placed.catalogue.distinct.of_row]
+        scores = placed.per_title(placed.closeness, 0)[placed.title_of_row]
         clustering = Clustering(items, model, saved_name, placed.names, placed.labels, scores)
         others = [(name, each) for name, each in self._kept.items() if name != k]
         self._kept = dict([*others, (k, clustering)][-_KEPT:])
