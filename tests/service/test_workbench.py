@@ -159,6 +159,35 @@ def test_an_untitled_variant_stays_or_goes_with_its_product(cases, tmp_path):
         assert (refused.status_code, "is a variant of 'AP-S'" in refused.text) == (422, True)
 
 
+@pytest.mark.parametrize("titled", [False, True])
+def test_the_count_of_kept_rows_has_the_products_that_stay_for_their_variants(tmp_path, refits, titled):
+    rows = [
+        {
+            "Handle": handle,
+            "Title": f"Dog Coat - {size}" if titled else "Dog Coat" * (size == "S"),
+            "Option1 Value": size,
+            "Variant SKU": handle + size,
+        }
+        for handle, sizes in {"a": "SM", "b": "SL"}.items()
+        for size in sizes
+    ]
+    Index.build(rows).save(tmp_path / "coats.simidx")
+    with serve(tmp_path / "coats.simidx") as client:
+        decide(client, "aS", "bS", True)
+        assert client.get("/progress").json()["kept_rows"] == len(table(client.get("/cleaned.csv"))) == 4
+        client.post("/items", json={"items": [{"id": "mug", "title": "Stoneware Mug"}]}).raise_for_status()
+        assert client.get("/progress").json()["kept_rows"] == len(table(client.get("/cleaned.csv"))) == 5
+
+
+def test_untitled_variants_are_in_their_products_cluster_but_are_no_examples(examples, tmp_path):
+    Index.build(examples / "shop_export.csv").save(tmp_path / "export.simidx")
+    with serve(tmp_path / "export.simidx") as client:
+        page = client.get("/clusters?k=2").json()
+        assert (page["unclustered"], [each["size"] for each in page["results"]]) == (0, [7, 3])
+        assert all(all(each["examples"]) for each in page["results"])
+        assert all(each["score"] > 0 for each in client.get("/clusters/0?k=2").json()["results"])
+
+
 def test_progress_counts_what_verdicts_changed_and_gives_the_librarys_estimates(bench, stocked):
     remaining = Index.open(stocked).dedupe().remaining
     decide(bench, "creme1", "creme2", False)

@@ -8,6 +8,7 @@ from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
 from simcluster.jobs.duplicates import Duplicates
 from simcluster.jobs.judging import choose_judge, choose_threshold
+from simcluster.jobs.keeping import Keeper
 from simcluster.jobs.nodes import blocks_of, codes_of, compare_pooled
 from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.representatives import preferences
@@ -58,6 +59,8 @@ def dedupe(
     if method == "hybrid":
         notes += attribute_notes(catalogue, grouping.earliest_rows(), [source, *within])
     options_count = method == "hybrid" and level == "same" and not catalogue.settings.titles_only
-    duplicates = Duplicates(catalogue, grouping, threshold, preferred, notes, options_count)
+    by_source = sources is not None and bool((sources >= 0).any())
+    keeper = Keeper(catalogue, by_source, options_count)
+    duplicates = Duplicates(catalogue, keeper, grouping, threshold, preferred, notes)
     notes += duplicates.notes_on_variants()
     return duplicates

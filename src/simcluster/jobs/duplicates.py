@@ -9,7 +9,7 @@ import numpy as np
 
 from simcluster.arrays import Array, offsets_of
 from simcluster.catalogue import Catalogue
-from simcluster.jobs.like_variants import MISSING, like_variants, variant_counts
+from simcluster.jobs.keeping import Keeper
 from simcluster.jobs.pairs import Pairs, Sides, cells_of, describe_remaining
 from simcluster.jobs.representatives import choose_representatives
 from simcluster.jobs.result import Listing, Origin, Origins, Result
@@ -18,7 +18,7 @@ from simcluster.matching.grouping.groups import Grouping
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.matching.grouping.questions import Remaining, questions, remaining
 from simcluster.tables.arrow import to_arrow
-from simcluster.tables.families import Families, families_of
+from simcluster.tables.families import Families
 from simcluster.tables.rows import Rows
 from simcluster.tables.status import signs_of_being_hidden
 from simcluster.tables.write import Columns, beside
@@ -31,11 +31,11 @@ class Duplicates(Result):
     """Every row with its group. The arrays have one value for each row."""
 
     _catalogue: Catalogue
+    keeper: Keeper
     _grouping: Grouping
     threshold: float
     _preferred: Array | None
     notes: list[str]
-    _options_count: bool = True  # whether a variant with other options is another thing to sell
     _chosen: Array | None = None  # rows that a person chose as representatives
 
     @property
@@ -46,7 +46,7 @@ class Duplicates(Result):
     def group(self) -> Array:
         """The group's earliest row. Its id is the `group_id`, which so stays when rows are added."""
         groups, own = self._grouping.earliest_rows(), np.arange(len(self.rows))
-        if (is_child := self._families.product != own).any():
+        if (is_child := ~self._families.is_head).any():
             # An untitled row goes wherever its product goes, so it must never stand in for another row.
             _, first, members = np.unique(np.where(is_child, -1 - own, groups), True, True)
             groups = first[members]
@@ -107,12 +107,12 @@ class Duplicates(Result):
     @property
     def products(self) -> int:
         """How many rows there are, apart from untitled variant and image rows."""
-        return int((self._families.product == np.arange(len(self))).sum())
+        return int(self._families.is_head.sum())
 
     @property
     def distinct(self) -> int:
         """How many products `keep_one` leaves. Untitled variant and image rows count with their product."""
-        return int((self._kept & (self._families.product == np.arange(len(self)))).sum())
+        return int((self._kept & self._families.is_head).sum())
 
     def keep_one(self, *, original_columns: bool = False) -> Result:
         """The representatives, each with all its rows.
@@ -169,8 +169,7 @@ class Duplicates(Result):
 
     def notes_on_variants(self) -> list[str]:
         """Names the duplicates that `keep_one` leaves, which would otherwise look like a mistake."""
-        product, parent = self._families
-        is_head = product == np.arange(len(self))
+        is_head, parent = self._families.is_head, self._families.parent
         if is_head.all() and parent.max(initial=-1) < 0:
             return []
         staying = (self._kept & ~self.is_representative & is_head).nonzero()[0]
@@ -191,43 +190,25 @@ class Duplicates(Result):
 
         write_duplicates_report(self, Path(path))
 
-    @cached_property
+    @property
     def _families(self) -> Families:
-        return families_of(self.rows)
+        return self.keeper.families
 
     @cached_property
     def _kept(self) -> Array:
-        """A product that spans rows is kept or dropped whole."""
-        kept, parent = self.is_representative, self._families.parent
-        if self._grouping.comparison.nodes.sources.max(initial=-1) < 0:  # offers are chosen one by one
-            kept = kept | np.isin(parent, parent[kept & (parent >= 0)])
-            kept[self._with_variants_of_their_own()] = True
-        return self._families.whole(kept)
-
-    @cached_property
-    def _variant_counts(self) -> Array:
-        return variant_counts(self._catalogue, self._families.product)
-
-    def _with_variants_of_their_own(self) -> Array:
-        """The products with untitled variants, of which their representative lacks one."""
-        product = self._families.product
-        if not self._options_count:
-            return product[:0]
-        rows = (~self.is_representative & (self._variant_counts > 0))[product].nonzero()[0]
-        like = like_variants(self._catalogue, product, rows, self.representative[product[rows]])
-        return product[rows[like == MISSING]]
+        return self.keeper.kept(self.representative)
 
     def _preference(self) -> Array | None:
         """Lower is better. Where the user's choice ties, a product that is on sale wins, and then the one
         with the most variants. So all groups take their variant from one parent.
         """
         parent, hidden = self._families.parent, signs_of_being_hidden(self.rows.table)
-        if parent.max(initial=-1) < 0 and not hidden.any() and not self._variant_counts.any():
+        if parent.max(initial=-1) < 0 and not hidden.any() and not self.keeper.variant_counts.any():
             return self._preferred
         has_parent_row = (parent >= 0) & (parent < len(parent))
         hidden[has_parent_row] = hidden[parent[has_parent_row]]
         chosen = np.zeros(len(parent)) if self._preferred is None else self._preferred
-        variants = np.where(parent < 0, self._variant_counts, np.bincount(parent + 1)[parent + 1])
+        variants = np.where(parent < 0, self.keeper.variant_counts, np.bincount(parent + 1)[parent + 1])
         ranks = np.unique(chosen, return_inverse=True)[1]
         return number_rows(ranks, hidden, variants.max() - variants, parent)[0]
 

@@ -131,9 +131,9 @@ def match(
 
 
 def _untitled(rows: Rows, wordless: Array, side: str) -> list[str]:
-    """A note on the rows without text. The image rows of a product are no news."""
+    """A note on the rows without text. A product's own variant and image rows are not counted."""
     if wordless.any():
-        wordless = wordless & (families_of(rows).product == np.arange(len(rows)))
+        wordless = wordless & families_of(rows).is_head
     if not wordless.any():
         return []
     first = rows.ids.at(int(wordless.argmax()))[:60]

@@ -127,4 +127,4 @@ def _continue_a_product(catalogue: Catalogue, classes: Array) -> Array:
     """Which rows are the untitled variant, image or child rows of another."""
     if classes.min(initial=0) >= 0:
         return np.zeros(len(classes), bool)
-    return families_of(catalogue.rows).product != np.arange(len(classes))
+    return ~families_of(catalogue.rows).is_head

@@ -24,9 +24,13 @@ class Families(NamedTuple):
     """One int32 entry for each row."""
 
     product: Array  # the row that heads this row's product: itself, unless it is an untitled child row
-    parent: (
-        Array  # shared by a parent and its titled variants, else -1. It is the parent's row, if it has one
-    )
+    # Shared by a parent and its titled variants, else -1. It is the parent's row, if it has one.
+    parent: Array
+
+    @property
+    def is_head(self) -> Array:
+        """False for an untitled child row."""
+        return self.product == np.arange(len(self.product))
 
     def whole(self, kept: Array) -> Array:
         """A mask of kept rows, mended: a parent stays with its variants, and a child follows its product."""

@@ -179,7 +179,7 @@ def _duplicates(groups: Groups) -> Duplicates:
 def _file(result: Result, name: str, suffix: Suffix) -> Response:
     with TemporaryDirectory() as scratch:
         path = Path(scratch, f"{name}.{suffix}")
-        write_table(result.columns(), path, for_excel=True)
+        write_table(result.columns(), path, for_excel=True, style=result.style)
         headers = {"content-disposition": f'attachment; filename="{path.name}"'}
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES[suffix], headers=headers)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -65,11 +65,13 @@ class Groups:
         """The row that is kept of this row's group."""
         return best_of_each(self.group, np.where(self.chosen > 0, 1 + self.chosen, self.typical))
 
-    @property
+    @stage
     def kept_rows(self) -> int:
-        """The size of the cleaned catalogue. An untitled variant stays or goes with its product."""
-        heads = self.snapshot.catalogue.columns.heads
-        return int((self.kept[heads] == heads).sum())
+        """The size of the cleaned catalogue."""
+        keeper = self.fit.found.keeper
+        if not self.has_all_items:
+            keeper = replace(keeper, catalogue=self.snapshot.catalogue)
+        return int(keeper.kept(self.kept).sum())
 
     @stage
     def certainty(self) -> Array:
