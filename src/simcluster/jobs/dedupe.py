@@ -13,9 +13,10 @@ from simcluster.jobs.nodes import blocks_of, codes_of, compare_pooled
 from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.representatives import preferences
 from simcluster.matching.evidence.columns import attribute_notes
-from simcluster.matching.evidence.decisions import Decisions, Verdict
+from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.grouping.groups import group
 from simcluster.options import Level, Method
+from simcluster.tables.ties import Verdict
 
 
 def dedupe(

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 from simcluster.errors import InputError
 from simcluster.store.following import follow
 from simcluster.store.items import Items
-from simcluster.store.records import Added, Change, Decision, Edit, Item, Verdict
+from simcluster.store.records import Added, Change, Decision, Edit, Item
 from simcluster.store.snapshot import Snapshot
 from simcluster.tables import limits, names
 from simcluster.tables.pairs import Judged, Seen, only_pairs
+from simcluster.tables.ties import Verdict
 
 T = TypeVar("T")
 Plan = Callable[[Snapshot], tuple[Edit, T]]  # the edit, and what to tell the caller

@@ -16,9 +16,9 @@ from simcluster.arrays import Array, Strings
 from simcluster.catalogue import read_titles
 from simcluster.errors import InputError
 from simcluster.store.meaning import same_meaning
-from simcluster.store.records import Verdict
 from simcluster.tables.pairs import Judged, Seen, only_pairs
 from simcluster.tables.rows import Rows
+from simcluster.tables.ties import Verdict
 
 GONE, UNCLEAR = -1, -2
 _NAMED = 3  # rows that a message lists

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-Verdict = tuple[str, str, bool]  # two ids, and whether they are the same product
-
 
 class Item(NamedTuple):
     """One row. When it is added, columns that it leaves out keep their values."""

@@ -7,8 +7,8 @@ from typing import Any
 from simcluster.catalogue import Catalogue, stage
 from simcluster.store.items import Items
 from simcluster.store.meaning import same_meaning
-from simcluster.store.records import Decision, Edit, Verdict
-from simcluster.store.ties import Ties
+from simcluster.store.records import Decision, Edit
+from simcluster.tables.ties import Ties, Verdict
 
 
 @dataclass(frozen=True, eq=False)

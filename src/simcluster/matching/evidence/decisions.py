@@ -1,6 +1,6 @@
 """A person's verdicts on pairs of items, which outrank every score."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,15 +8,13 @@ import numpy as np
 
 from simcluster.arrays import Array, Strings
 from simcluster.errors import InputError, UnknownIdError
-from simcluster.matching.evidence.base import Findings
 from simcluster.matching.graph import Edges, first_of_each, pair_keys
-
-Verdict = tuple[str, str, bool]  # two ids, and whether they are the same
+from simcluster.tables.ties import Ties, Verdict
 
 
 @dataclass
 class Decisions:
-    """Verdicts between rows, as a kind of evidence."""
+    """Verdicts between rows."""
 
     left: Array
     right: Array
@@ -29,7 +27,7 @@ class Decisions:
 
     @classmethod
     def of(cls, ids: Strings, verdicts: Sequence[Verdict]) -> "Decisions":
-        bound = sorted(contested(list(verdicts)))  # in order of id, so that row order changes nothing
+        bound = sorted(contested(verdicts))  # in order of id, so that row order changes nothing
         left, right = rows_named(ids, verdicts)
         named = [*(each[0] for each in verdicts), *(each[1] for each in verdicts)]
         row_of = dict(zip(named, [*left, *right], strict=True))
@@ -40,17 +38,8 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.left)
 
-    @property
-    def products(self) -> Array:
-        return np.full(len(self.keys), -1)
-
-    identities = products
-
     def propose(self, rows: Array) -> tuple[Array, Array]:
         return self.left, self.right
-
-    def assess(self, left: Array, right: Array, scores: Array) -> Findings:
-        return Findings.none(len(left))._replace(verdicts=self.verdicts_on(left, right))
 
     def explain(self, left: Array, right: Array) -> list[str]:
         return ["decided by a person" * bool(verdict) for verdict in self.verdicts_on(left, right).tolist()]
@@ -84,36 +73,21 @@ def rows_named(ids: Strings, pairs: Sequence[Verdict]) -> tuple[Array, Array]:
     return rows[:, 0], rows[:, 1]
 
 
-def check(decisions: Iterable[Verdict]) -> None:
+def check(verdicts: Sequence[Verdict]) -> None:
     """Refuse verdicts that cannot all hold."""
-    contested(list(decisions))
+    contested(verdicts)
 
 
-def contested(decisions: list[Verdict]) -> set[str]:
+def contested(verdicts: Sequence[Verdict]) -> set[str]:
     """The ids that a "different" verdict binds, directly or through "same" verdicts."""
-    groups: dict[str, set[str]] = {}
-    for left, right, same in decisions:
-        if same:
-            small, large = sorted(
-                (groups.setdefault(left, {left}), groups.setdefault(right, {right})), key=len
-            )
-            if small is not large:
-                large |= small
-                groups.update(dict.fromkeys(small, large))
-    bound: set[str] = set()
-    contradictions = []
-    for left, right, same in decisions:
-        if not same:
-            if right in groups.get(left, {left}):
-                between = sorted(groups.get(left, set()) - {left, right})[:5]
-                contradictions.append(
-                    f"{left} and {right}" + (f" (by way of {', '.join(between)})" if between else "")
-                )
-            for item in {left, right} - bound:
-                bound |= groups.get(item, {item})
+    ties, contradictions = Ties(each for each in verdicts if each[2]), []
+    for left, right, same in verdicts:
+        if not same and not ties.add(left, right, same):
+            between = ", ".join(sorted(ties.of(left).members - {left, right})[:5])
+            contradictions.append(f"{left} and {right}" + (f" (by way of {between})" if between else ""))
     if contradictions:
         raise InputError(
             f"The decisions contradict each other. Judged both the same and different: "
             f"{'; '.join(contradictions[:10])}. Remove one verdict of each."
         )
-    return bound
+    return {id for id, tie in ties.named.items() if tie.barred}

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from simcluster.service import limits, schemas
 from simcluster.service.routes.shared import Abandonable, PathId, Reader
 from simcluster.service.searches import hits_by_query
-from simcluster.store.ties import Ties
+from simcluster.tables.ties import Ties
 
 if TYPE_CHECKING:
     from simcluster.jobs.hits import Hit

@@ -14,9 +14,9 @@ from simcluster.index import Index
 from simcluster.service.workbench.choices import Way
 from simcluster.store.items import Items
 from simcluster.store.memory import Memory
-from simcluster.store.records import Verdict
 from simcluster.tables.arrow import scalar, to_arrow, to_mask
 from simcluster.tables.rows import Rows
+from simcluster.tables.ties import Verdict
 
 if TYPE_CHECKING:
     from simcluster.jobs.duplicates import Duplicates

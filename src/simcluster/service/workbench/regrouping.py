@@ -10,8 +10,8 @@ from simcluster.service.workbench.choices import Way
 from simcluster.service.workbench.fits import Fit, rows_before
 from simcluster.service.workbench.groups import Groups, best_of_each
 from simcluster.store.snapshot import Snapshot
-from simcluster.store.ties import Tie, Ties
 from simcluster.tables.rows import Rows
+from simcluster.tables.ties import Tie, Ties
 
 _MOST_PLACED = 100  # changed rows; more than that get a whole dedupe
 _HITS = 10  # of a changed row, whose groups it may join

@@ -9,9 +9,9 @@ from simcluster.errors import InputError
 from simcluster.service.workbench.shortlist import rows_with_ids
 from simcluster.store import edits
 from simcluster.store.meaning import same_meaning
-from simcluster.store.records import Decision, Edit, Verdict
+from simcluster.store.records import Decision, Edit
 from simcluster.store.snapshot import Snapshot
-from simcluster.store.ties import Ties
+from simcluster.tables.ties import Ties, Verdict
 
 _EXPLAINED = 5  # contradictions whose whole chain of verdicts is listed
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+Verdict = tuple[str, str, bool]  # two ids, and whether they are the same product
 T = TypeVar("T", bound=Hashable)
 
 
