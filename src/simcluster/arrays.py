@@ -74,6 +74,16 @@ def owners(offsets: Array) -> Array:
     return np.arange(len(offsets) - 1, dtype=np.int32).repeat(offsets[1:] - offsets[:-1])
 
 
+def places_in_runs(values: Array) -> Array:
+    """For sorted values, how many equal ones stand before each."""
+    return np.arange(len(values)) - values.searchsorted(values)
+
+
+def chance(odds: Array) -> Array:
+    """The probability for each of some log odds."""
+    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+
+
 def stable_order(keys: Array) -> Array:
     """A stable argsort, as int32, of keys from 0 to 2**31. Packed integers sort several times faster."""
     return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))).astype(np.int32)

@@ -21,7 +21,7 @@ Role = Literal["barcode", "code", "brand", "option", "price", "description", "ca
 Roles = Mapping[str, str | Sequence[str] | None] | Iterable[tuple[str, str]]
 RolePairs = tuple[tuple[str, str], ...]
 
-NO_COLUMN = "none"  # as a role's column: the role is switched off
+NO_COLUMN = "none"  # in place of a column's name: a role is switched off, and ids are row numbers
 METHOD: Method = "hybrid"
 CLUSTER_METHOD: Method = "glove"
 ALGORITHM: Algorithm = "kmeans"

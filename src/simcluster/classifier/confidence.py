@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, chance
 
 # The weights of `Candidates.signs` where there are too few examples to fit them, and how firmly they hold.
 _PRIOR = np.array([-4.0, 0.5, 4.5, 1.5])
@@ -43,7 +43,7 @@ class Candidates(NamedTuple):
 def confidence(weights: Array, candidates: Candidates) -> Array:
     """A title of which nothing is known gets 0."""
     signs = candidates.signs()
-    return _chance(np.vecdot(signs, weights)) * signs[:, 2:].any(axis=1)
+    return chance(np.vecdot(signs, weights)) * signs[:, 2:].any(axis=1)
 
 
 def calibrate(held_out: Candidates, labels: Array, strangers: float) -> Array:
@@ -59,13 +59,9 @@ def calibrate(held_out: Candidates, labels: Array, strangers: float) -> Array:
         counts = np.append(counts, np.clip(strangers / max(1 - strangers, 1e-9), *_STRANGERS) * counts)
     weights = _PRIOR.copy()
     for _ in range(_NEWTON_STEPS):
-        chances = _chance(signs @ weights)
+        chances = chance(signs @ weights)
         slope = signs.T @ (counts * (chances - right)) + _FIRMNESS * (weights - _PRIOR)
         curvature = (signs.T * counts * chances * (1 - chances)) @ signs + np.diag(_FIRMNESS)
         move = np.linalg.solve(curvature, slope)
         weights -= move / max(np.abs(move).max(), 1)  # a full step can overshoot
     return weights
-
-
-def _chance(odds: Array) -> Array:
-    return 1 / (1 + np.exp(-odds.clip(-30, 30)))

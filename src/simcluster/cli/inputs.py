@@ -9,6 +9,7 @@ from simcluster.cli.messages import log
 from simcluster.cli.shared import Building, Reading, RightTable
 from simcluster.errors import InputError
 from simcluster.options import (
+    NO_COLUMN,
     Baseline,
     Cleaning,
     Droppable,
@@ -64,11 +65,6 @@ def open_right(path: Path, reading: Reading, own: RightTable) -> dict[str, Any]:
     )
     right = open_catalog(path, reading, Building()) if is_index(path) else path
     return {"right": right, "right_roles": parse_roles("--right-role", own.right_role), **vars(reading)}
-
-
-def check_questions(doubtful: Path | None) -> None:
-    if doubtful and doubtful.exists():
-        raise InputError(f"{doubtful} exists, and may hold your verdicts. Give --doubtful a new file.")
 
 
 def warn_of_unused(building: Building, method: Method) -> None:
@@ -144,8 +140,8 @@ def _check_columns(index: "Index", path: Path, reading: Reading) -> None:
 
     if reading.text and list(map(key, reading.text)) != list(map(key, index.text_columns)):
         raise _contradiction(path, "text", tuple(reading.text), index.text_columns)
-    if reading.id and key(reading.id) != key(index.id_column or "none"):
-        raise _contradiction(path, "id", reading.id, index.id_column or "none")
+    if reading.id and key(reading.id) != key(index.id_column or NO_COLUMN):
+        raise _contradiction(path, "id", reading.id, index.id_column or NO_COLUMN)
 
 
 def _contradiction(path: Path, name: str, asked: Any, built: Any) -> InputError:

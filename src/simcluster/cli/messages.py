@@ -21,10 +21,6 @@ def harmless(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def fail(message: str) -> NoReturn:
     typer.echo(f"{typer.style('Error:', 'red', bold=True)} {harmless(message)}", err=True)
     raise typer.Exit(1)

@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simcluster.cli.messages import counted, end_progress, log
+from simcluster.cli.messages import end_progress, log
 from simcluster.errors import InputError
+from simcluster.tables.wording import counted
 
 if TYPE_CHECKING:
     from simcluster.jobs.result import Result
@@ -48,6 +49,11 @@ def check_outputs(
         check_report_path(report)
 
 
+def check_questions(doubtful: Path | None) -> None:
+    if doubtful and doubtful.exists():
+        raise InputError(f"{doubtful} exists, and may hold your verdicts. Give --doubtful a new file.")
+
+
 def _redirected_output() -> os.stat_result | None:
     """The file that standard output goes to, if it is one."""
     with suppress(OSError, ValueError):
@@ -69,13 +75,18 @@ def write(result: "Result", path: Path) -> None:
         log.info("Wrote %s to %s.", counted(len(result), "row"), path)
 
 
+def write_with_notes(result: "Result", path: Path) -> None:
+    write(result, path)
+    _note(result.notes)
+
+
 def write_report(result: Any, path: Path | None) -> None:
     if path:
         result.report(path)
         log.info("Wrote the report to %s.", path)
 
 
-def note(notes: Iterable[str]) -> None:
+def _note(notes: Iterable[str]) -> None:
     for text in notes:
         log.info("%s", text)
 
@@ -86,4 +97,4 @@ def deliver(result: "Result", path: Path | None, summarise: Callable[[], None]) 
         summarise()
     else:
         write(result, path or _STANDARD_OUTPUT)
-    note(result.notes)
+    _note(result.notes)

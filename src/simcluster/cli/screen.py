@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from simcluster.cli.messages import end_progress, harmless
+from simcluster.tables.wording import shorten
 
 if TYPE_CHECKING:
     from simcluster.jobs.result import Result
@@ -59,7 +60,6 @@ def show_rows(
 
 
 def _text(value: Any) -> str:
-    from simcluster.jobs.result import shorten
     from simcluster.tables.write import text_of
 
     return f"{value:.3f}" if isinstance(value, float) else harmless(shorten(text_of(value), _CELL_LENGTH))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of, owners, stable_order
+from simcluster.arrays import Array, offsets_of, owners, places_in_runs, stable_order
 from simcluster.clustering.unspaced import has_unspaced, shared_words
 from simcluster.text.cleaning import stop_words
 from simcluster.text.tokens import BREAK, NOTHING, Tokens, words_of
@@ -85,7 +85,7 @@ def _top_terms(tokens: Tokens, labels: Array, k: int) -> tuple[Array, Array, Arr
     score *= np.where(_says_little(tokens), 1e-3, 1 - 0.6 * _opening_share(tokens) ** 2)[word]
     score *= np.where(list(map(has_unspaced, tokens.words)), 1e-6, 1)[word]  # single letters, not words
     order = np.argsort(group + 1 / (1 + score), kind="stable")
-    rank = np.arange(len(order)) - np.searchsorted(group, group)
+    rank = places_in_runs(group)
     kept = (rank < TERMS) & (group > 0)
     places, best = (group[kept] - 1, rank[kept]), order[kept]
     words, shares, scores = np.full((k, TERMS), -1), np.zeros((k, TERMS)), np.zeros((k, TERMS))

@@ -19,6 +19,7 @@ from simcluster.options import Settings
 from simcluster.tables import names
 from simcluster.tables.families import families_of
 from simcluster.tables.rows import Rows
+from simcluster.tables.wording import counted
 from simcluster.tables.write import Columns, beside
 from simcluster.text.cleaning import clean
 from simcluster.text.tokens import tokenize
@@ -132,7 +133,9 @@ def audit(catalogue: Catalogue, label: str) -> Classified:
     doubted = doubted[(-behind[doubted]).argsort(kind="stable")]
 
     listed = np.append(blanks, judged[doubted])
-    counts = f"Listed {_rows(len(blanks))} without a label, and {len(doubted):,} that may be misfiled."
+    counts = (
+        f"Listed {counted(len(blanks), 'row')} without a label, and {len(doubted):,} that may be misfiled."
+    )
     result = Classified(
         catalogue.rows.take(listed),
         predictions + classifier.spell_out(found.take(doubted)),
@@ -231,9 +234,5 @@ def _accuracy(right: Array, chances: Array, strangers: float) -> str:
 def _notes_on(predictions: list[Prediction]) -> list[str]:
     blank = sum(not each.label for each in predictions)
     sure = sum(each.confidence >= SURE for each in predictions)
-    notes = [f"Of {_rows(len(predictions))}, {sure:,} got a confidence of {SURE} or more."]
+    notes = [f"Of {counted(len(predictions), 'row')}, {sure:,} got a confidence of {SURE} or more."]
     return notes + [f"Rows that have no title, and so no label: {blank:,}."] * (blank > 0)
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"

@@ -20,6 +20,7 @@ from simcluster.jobs.result import Listing, Result
 from simcluster.options import Algorithm, Method
 from simcluster.tables.families import families_of
 from simcluster.tables.rows import Rows
+from simcluster.tables.wording import counted
 from simcluster.tables.write import Columns, beside
 from simcluster.vectors.encoder import Encoder
 from simcluster.vectors.geometry import unit
@@ -62,7 +63,7 @@ class Placed(Result):
             (NOISE, noise.sum(), "too far from every cluster"),
         ]
         self.notes = self.partition.notes + [
-            f"Cluster {number} holds {count:,} row{'s' * (int(count) > 1)} {why}."
+            f"Cluster {number} holds {counted(count, 'row')} {why}."
             for number, count, why in unplaced
             if count > 0
         ]

@@ -16,6 +16,7 @@ from simcluster.matching.evidence.columns import attribute_notes
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.grouping.groups import group
 from simcluster.options import Level, Method
+from simcluster.tables import names
 from simcluster.tables.ties import Verdict
 
 
@@ -40,7 +41,7 @@ def dedupe(
         raise InputError(
             "--level variant is for one catalogue. Merge the offers first, then run it on the result."
         )
-    within = [within] if isinstance(within, str) else within or ()
+    within = names.as_list(within)
     blocks = blocks_of([rows.column(column) for column in within], len(rows))
     sources = None if source is None else codes_of(rows.column(source))
     preferred = None if prefer is None else preferences(rows, prefer)

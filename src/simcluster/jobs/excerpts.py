@@ -2,8 +2,8 @@
 
 from simcluster.arrays import Array
 from simcluster.catalogue import Catalogue
-from simcluster.jobs.result import shorten
 from simcluster.options import Cleaning
+from simcluster.tables.wording import shorten
 from simcluster.text.cleaning import clean
 
 LENGTH = 80

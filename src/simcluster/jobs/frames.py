@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from simcluster.arrays import Array
 from simcluster.jobs.result import Origin, Origins
-from simcluster.tables.arrow import to_arrow
+from simcluster.tables.arrow import positions_in, to_arrow
 from simcluster.tables.rows import Rows
 from simcluster.tables.write import PREFIX, Columns, row_count, values_of
 
@@ -63,7 +63,7 @@ def _positions(columns: Columns, origin: Origin) -> Array | None:
     if not isinstance(origin.positions, str):
         return origin.positions
     ids = to_arrow(columns[origin.positions])
-    positions = pc.index_in(ids, origin.rows.ids.to_arrow()).fill_null(-1).to_numpy()
+    positions = positions_in(ids, origin.rows.ids)
     return None if (positions[pc.binary_length(ids).to_numpy() > 0] < 0).any() else positions
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from simcluster.jobs.result import Result
 from simcluster.options import Method
+from simcluster.tables import names
 from simcluster.tables.write import Columns
 
 _ALWAYS = ("query_id", "rank", "id", "title", "score", "relation")
@@ -54,8 +55,5 @@ class Hits(Result):
         columns: Columns = {name: [hit[at] for hit in self.hits] for name, at in places.items()}
         columns |= {"rank": np.array(columns["rank"], int), "score": np.array(columns["score"], float)}
         for name in self.carried:
-            header = name
-            while header.casefold() in map(str.casefold, columns):
-                header = f"item_{header}"
-            columns[header] = [(hit.columns or {})[name] for hit in self.hits]
+            columns[names.unused(name, "item_", columns)] = [(hit.columns or {})[name] for hit in self.hits]
         return columns

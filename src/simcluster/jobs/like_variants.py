@@ -1,6 +1,6 @@
 """Pairing the variant rows of two products by their options, such as size M."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from simcluster.catalogue import Catalogue, read_titles
 from simcluster.matching.evidence.columns import cells
 from simcluster.tables import arrow
 from simcluster.tables.roles import find_roles
+from simcluster.tables.rows import Rows
 
 NO_OPTIONS, MISSING = -1, -2
 
@@ -18,13 +19,20 @@ def option_columns(catalogue: Catalogue) -> list[str]:
     return find_roles(catalogue.rows, settings.roles, settings.reserved).columns.get("option", [])
 
 
+def has_option(rows: Rows, columns: Iterable[str]) -> Array:
+    """Which rows fill at least one of these columns of options."""
+    found = np.zeros(len(rows), bool)
+    for column in columns:
+        found |= ~arrow.is_blank(rows.table[column])
+    return found
+
+
 def variant_counts(catalogue: Catalogue, product: Array) -> Array:
     """For each row, how many untitled variant rows it heads. Image rows have no options."""
     children = (product != np.arange(len(product))).nonzero()[0]
-    is_variant = np.zeros(len(children), bool)
-    for column in option_columns(catalogue) if len(children) else ():
-        is_variant |= ~arrow.is_blank(arrow.take(catalogue.rows.table[column], children))
-    return np.bincount(product[children[is_variant]], minlength=len(product))
+    if len(children):
+        children = children[has_option(catalogue.rows, option_columns(catalogue))[children]]
+    return np.bincount(product[children], minlength=len(product))
 
 
 def like_variants(catalogue: Catalogue, product: Array, rows: Array, heads: Array) -> Array:

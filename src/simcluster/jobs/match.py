@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from simcluster import options
-from simcluster.arrays import Array
+from simcluster.arrays import Array, places_in_runs
 from simcluster.catalogue import Catalogue
 from simcluster.errors import InputError
 from simcluster.jobs.judging import choose_judge, choose_threshold
 from simcluster.jobs.nodes import compare_tables
 from simcluster.jobs.other_columns import evidence_in
 from simcluster.jobs.pairs import Pairs, Sides, describe_remaining
-from simcluster.jobs.shortlist import in_doubt, places_in_runs, shortlist, still_open
+from simcluster.jobs.shortlist import in_doubt, shortlist, still_open
 from simcluster.jobs.spreadsheet_ids import with_whole_ids
 from simcluster.jobs.two_tables import blocks_across, pool, sides_of
 from simcluster.matching.evidence.decisions import Decisions

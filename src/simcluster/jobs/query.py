@@ -9,8 +9,7 @@ import numpy as np
 
 from simcluster import options
 from simcluster.catalogue import Catalogue, Segment
-from simcluster.jobs.hits import Hit as Hit
-from simcluster.jobs.hits import Hits as Hits
+from simcluster.jobs.hits import Hit, Hits
 from simcluster.jobs.searching import Asked, Found, Searcher
 from simcluster.matching.grouping.linkage import TOLERANCE
 from simcluster.matching.ranking.scores import LEAST_GUESSED
@@ -194,11 +193,7 @@ def _carried(segments: Sequence[Segment], wanted: bool | str | Sequence[str]) ->
     if isinstance(wanted, bool):
         shown = {rows.id_column, *(rows.text_columns if len(rows.text_columns) == 1 else ())}
         return [name for name in known if name not in shown]
-    return list(
-        dict.fromkeys(
-            names.resolve(name, known) for name in ([wanted] if isinstance(wanted, str) else wanted)
-        )
-    )
+    return list(dict.fromkeys(names.resolve(name, known) for name in names.as_list(wanted)))
 
 
 def _cells(segments: Sequence[Segment], hits: list[Found], carried: Sequence[str]) -> list[dict[str, str]]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from simcluster.arrays import Array
 from simcluster.tables.rows import Rows
 from simcluster.tables.style import PLAIN, Style
+from simcluster.tables.wording import counted, shorten
 from simcluster.tables.write import Columns, row_count, rows_of, text_of, write_table
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Result(ABC):
         """A heading, and the header and first rows as short text."""
         columns = self.columns()
         count = row_count(columns)
-        heading = f"{type(self).__name__}: {count:,} row{'s' * (count != 1)}"
+        heading = f"{type(self).__name__}: {counted(count, 'row')}"
         heading += f", the first {_SHOWN_ROWS} shown" if count > _SHOWN_ROWS else ""
         rows = [tuple(columns), *rows_of(columns, 0, _SHOWN_ROWS)]
         return heading, [[shorten(text_of(value), _SHOWN_CHARACTERS) for value in row] for row in rows]
@@ -95,10 +96,3 @@ class Listing(Result):
 
     def columns(self) -> Columns:
         return self._columns
-
-
-def shorten(text: str, length: int) -> str:
-    """One line of at most `length` characters, with nothing that a terminal would act on."""
-    line = " ".join(text[: 4 * length].split())
-    line = "".join(character if character.isprintable() else "\ufffd" for character in line)
-    return line if len(line) <= length else line[: length - 1] + "…"

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from simcluster import options
 from simcluster.arrays import Array
@@ -95,8 +94,7 @@ def _record(pair: Any) -> Mapping[str, Any]:
 def _rows_named(rows: Rows, given: pa.Table, side: str) -> Array:
     """The row of each id on one side of the pairs, or -1."""
     ids = given[f"{side}_id"]
-    found = pc.index_in(ids, rows.ids.to_arrow()).to_pylist()
-    positions = np.array([-1 if row is None else row for row in found], np.int64)
+    positions = arrow.positions_in(ids, rows.ids).astype(np.int64)
     if (positions < 0).all() and not (blank := arrow.is_blank(ids)).all():
         ours = f"the column {rows.id_column!r}" if rows.id_column else "its row numbers"
         raise UnknownIdError(

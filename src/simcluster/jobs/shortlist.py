@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcluster.arrays import Array, gather, offsets_of, owners
+from simcluster.arrays import Array, gather, offsets_of, owners, places_in_runs
 from simcluster.matching.comparison import Comparison
 from simcluster.matching.graph import Edges
 from simcluster.matching.grouping.linkage import TOLERANCE
@@ -12,11 +12,6 @@ from simcluster.matching.grouping.questions import doubts_of, draw
 _CHOICES = 3  # candidates that a person is shown for one left row
 _LEAST_SCORE = 0.02  # of a candidate that is worth showing
 _TORN = 0.3  # the doubt of a row with two likely partners, or with one that went to another row
-
-
-def places_in_runs(values: Array) -> Array:
-    """For sorted values, how many equal ones stand before each."""
-    return np.arange(len(values)) - values.searchsorted(values)
 
 
 def shortlist(comparison: Comparison, edges: Edges, most: int) -> tuple[Array, Array, Array]:

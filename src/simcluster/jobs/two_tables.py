@@ -11,6 +11,7 @@ from simcluster.jobs.nodes import blocks_of
 from simcluster.jobs.pairs import Sides
 from simcluster.jobs.variant_rows import with_whole_variants
 from simcluster.options import RolePairs
+from simcluster.tables import names
 from simcluster.tables.rows import Rows
 
 
@@ -32,7 +33,7 @@ def blocks_across(left: Rows, right: Rows, within: str | Sequence[str] | None) -
     A column that the tables name differently is given as "LEFT=RIGHT".
     """
     columns = []
-    for name in [within] if isinstance(within, str) else within or ():
+    for name in names.as_list(within):
         is_pair = "=" in str(name) and name not in left.table.column_names
         ours, theirs = name.split("=", 1) if is_pair else (name, name)
         cells = left.column(ours)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from simcluster.jobs.like_variants import has_option
 from simcluster.matching.evidence.columns import roles_within
 from simcluster.options import RolePairs, Settings, overruled
 from simcluster.tables import arrow
@@ -22,11 +23,8 @@ def with_whole_variants(rows: Rows, settings: Settings, roles: RolePairs = ()) -
         return rows
     table, product = rows.table, families_of(rows).product
     found = find_roles(rows, overruled(roles_within(settings.roles, rows), roles), settings.reserved)
-    is_variant = np.zeros(len(rows), bool)
-    for option in found.options:
-        is_variant |= ~arrow.is_blank(table[option.column])
     own = np.arange(len(rows))
-    is_variant &= product != own
+    is_variant = has_option(rows, found.columns.get("option", ())) & (product != own)
     if not is_variant.any():
         return rows
 

@@ -6,15 +6,13 @@ from typing import Any
 from simcluster.report import plots
 from simcluster.report.document import check_report_path, write
 from simcluster.report.subjects import ClusterComparison, Clusters, DuplicateComparison, Duplicates, Table
-from simcluster.tables.write import row_count, rows_of
+from simcluster.tables.write import records_of
 
 _TABLE_ROWS = 200
 
 
 def _rows(result: Table, most: int | None = _TABLE_ROWS) -> list[dict[str, Any]]:
-    columns = result.columns()
-    rows = rows_of(columns, 0, most or row_count(columns))
-    return [dict(zip(columns, row, strict=True)) for row in rows]
+    return records_of(result.columns(), 0, most)
 
 
 def _pair_rows(result: Table) -> list[dict[str, Any]]:

@@ -47,7 +47,7 @@ def read_incoming(
     table = read_table(source, encoding=encoding, delimiter=delimiter, sheet=sheet, expected=items.columns)
     has_header = table.column_names != names.distinct([""] * len(items.columns))
     table = _rename(table, items) if has_header else table.rename_columns(items.columns)
-    asked = [text] if isinstance(text, str) else list(text or ())
+    asked = names.as_list(text)
     if asked == [NO_COLUMN] and NO_COLUMN not in table.column_names:
         text_columns = []
     else:

@@ -22,6 +22,7 @@ from simcluster.store.journal import State
 from simcluster.store.memory import Memory
 from simcluster.store.records import Decision, Edit
 from simcluster.store.snapshot import Snapshot
+from simcluster.tables.wording import counted
 
 log = logging.getLogger("simcluster")
 
@@ -101,7 +102,7 @@ def _check_or_mend_manifest(path: Path, replace: bool) -> None:
 def _protect_later_writes(state: State, path: Path, replace: bool) -> None:
     if state.later_writes and not replace:
         raise StoreError(
-            f"{path} holds {state.later_writes:,} later write{'s' * (state.later_writes > 1)} (rows added, "
+            f"{path} holds {counted(state.later_writes, 'later write')} (rows added, "
             "updated or removed since it was built). To discard them, pass --replace."
         )
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from simcluster.tables import arrow, headers, names
 from simcluster.tables.columns import Claim, claim_of
+from simcluster.tables.wording import counted
 
 log = logging.getLogger("simcluster")
 
@@ -99,7 +100,7 @@ def is_totals(row: Sequence[str]) -> bool:
 def assemble(rows: Grid, layout: Layout, columns: Sequence[Any], name: str) -> pa.Table:
     """Name the body's columns from the first `rows`, and leave out empty rows and empty unnamed columns."""
     if above := sum(any(cell.strip() for cell in row) for row in rows[: layout.top]):
-        log.info("Skipped %d row%s above the table in %s.", above, "s" * (above > 1), name)
+        log.info("Skipped %s above the table in %s.", counted(above, "row"), name)
     header = [*(rows[layout.top] if layout.has_header else ()), *[""] * len(columns)]
     columns = [arrow.to_arrow(column) for column in columns]
     blank = [arrow.is_blank(column) for column in columns]

@@ -1,7 +1,7 @@
 """The names of columns, and the ids of child rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from simcluster.errors import InputError
 
@@ -23,6 +23,11 @@ def resolve(name: str, columns: Sequence[str]) -> str:
     return alike[0]
 
 
+def as_list(given: str | Sequence[str] | None) -> list[str]:
+    """The columns of an argument that takes one name, several or none."""
+    return [given] if isinstance(given, str) else list(given or ())
+
+
 def listed(columns: Sequence[str]) -> str:
     return ", ".join(repr(column[:60]) for column in columns[:40]) + (", ..." if len(columns) > 40 else "")
 
@@ -36,6 +41,13 @@ def distinct(header: Sequence[str]) -> list[str]:
             name = f"{name}_{number}"
         names[name] = None
     return list(names)
+
+
+def unused(name: str, prefix: str, taken: Collection[str]) -> str:
+    """The name, with as many prefixes as it needs to differ from the `taken` ones in more than case."""
+    while name.casefold() in map(str.casefold, taken):
+        name = prefix + name
+    return name
 
 
 def child_id(head_id: str, number: int) -> str:

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from simcluster import progress
 from simcluster.errors import InputError
+from simcluster.options import NO_COLUMN
 from simcluster.tables import arrow, columns, ids, kinds, limits, names, typed
 from simcluster.tables.contents import declared_encoding, read_bytes, to_utf8
 from simcluster.tables.delimited import read_delimited
@@ -22,8 +23,6 @@ from simcluster.tables.style import split_style
 from simcluster.tables.write import protect_input
 
 log = logging.getLogger("simcluster")
-
-NO_COLUMN = "none"  # in place of a column's name: use none, so that ids are row numbers
 
 _ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _XLS_MARK = b"\xd0\xcf\x11\xe0"

@@ -18,7 +18,7 @@ import numpy as np
 from simcluster import parallel, progress
 from simcluster.arrays import Strings
 from simcluster.errors import InputError
-from simcluster.tables import formulas
+from simcluster.tables import formulas, names
 from simcluster.tables.style import PLAIN, Style
 
 if TYPE_CHECKING:
@@ -90,9 +90,7 @@ def beside(table: "pa.Table", ours: Columns) -> Columns:
     """The user's columns, then ours, which get a prefix where the user has the name already."""
     columns = dict(zip(table.column_names, table.columns, strict=True))
     for name, values in ours.items():
-        while name.casefold() in map(str.casefold, columns):
-            name = PREFIX + name
-        columns[name] = values
+        columns[names.unused(name, PREFIX, columns)] = values
     return columns
 
 
@@ -117,6 +115,12 @@ def values_of(column: Any, start: int, stop: int) -> list[Any]:
 
 def rows_of(columns: Columns, start: int, stop: int) -> Iterator[tuple[Any, ...]]:
     return zip(*(values_of(column, start, stop) for column in columns.values()), strict=True)
+
+
+def records_of(columns: Columns, start: int = 0, stop: int | None = None) -> list[dict[str, Any]]:
+    """Some rows, or all, each as its cells by name."""
+    rows = rows_of(columns, start, row_count(columns) if stop is None else stop)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def text_of(value: Any) -> str:
@@ -188,8 +192,7 @@ def _csv_fields(column: Any, field: Callable[[Any], str], special: str) -> "pa.A
 def _write_jsonl(columns: Columns, file: IO[bytes]) -> None:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for start, stop in _blocks(columns):
-        lines = (encode(dict(zip(columns, row, strict=True))) + "\n" for row in rows_of(columns, start, stop))
-        file.write("".join(lines).encode())
+        file.write("".join(encode(record) + "\n" for record in records_of(columns, start, stop)).encode())
 
 
 def _write_parquet(columns: Columns, file: IO[bytes]) -> None:

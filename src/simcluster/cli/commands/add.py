@@ -1,6 +1,7 @@
 from simcluster.cli.inputs import open_index
-from simcluster.cli.messages import counted, log
+from simcluster.cli.messages import log
 from simcluster.cli.shared import IndexFolder, Reading, Table
+from simcluster.tables.wording import counted
 
 
 def add(index: IndexFolder, table: Table, *, reading: Reading) -> None:

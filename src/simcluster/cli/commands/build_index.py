@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from simcluster.cli.inputs import index_table, is_index, parse_roles
-from simcluster.cli.messages import counted, log
+from simcluster.cli.messages import log
 from simcluster.cli.shared import (
     Building,
     Reading,
@@ -12,6 +12,7 @@ from simcluster.cli.shared import (
 )
 from simcluster.errors import InputError, StoreError
 from simcluster.options import NO_COLUMN, overruled, spell
+from simcluster.tables.wording import counted
 
 
 def build_index(

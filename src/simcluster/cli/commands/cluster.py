@@ -4,7 +4,7 @@ from typing import Annotated, get_args
 from simcluster import options
 from simcluster.cli import screen
 from simcluster.cli.inputs import is_index, open_catalog, warn_of_unused
-from simcluster.cli.messages import counted, log
+from simcluster.cli.messages import log
 from simcluster.cli.outputs import check_outputs, deliver, write, write_report
 from simcluster.cli.shared import (
     Building,
@@ -15,6 +15,7 @@ from simcluster.cli.shared import (
     option,
 )
 from simcluster.errors import InputError
+from simcluster.tables.wording import counted
 
 _SHOWN_CLUSTERS = 40
 

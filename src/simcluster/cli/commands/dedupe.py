@@ -3,9 +3,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import check_questions, is_index, open_catalog, warn_of_unused
-from simcluster.cli.messages import counted, log
-from simcluster.cli.outputs import check_outputs, deliver, note, write, write_report
+from simcluster.cli.inputs import is_index, open_catalog, warn_of_unused
+from simcluster.cli.messages import log
+from simcluster.cli.outputs import (
+    check_outputs,
+    check_questions,
+    deliver,
+    write,
+    write_report,
+    write_with_notes,
+)
 from simcluster.cli.shared import (
     Building,
     Catalog,
@@ -20,6 +27,7 @@ from simcluster.cli.shared import (
     Workdir,
     option,
 )
+from simcluster.tables.wording import counted
 
 if TYPE_CHECKING:
     from simcluster.jobs.duplicates import Duplicates
@@ -103,13 +111,9 @@ def dedupe(
         workdir=workdir,
     )
     if pairs:
-        found = duplicates.pairs()
-        write(found, pairs)
-        note(found.notes)
+        write_with_notes(duplicates.pairs(), pairs)
     if doubtful:
-        questions = duplicates.doubtful().questionnaire()
-        write(questions, doubtful)
-        note(questions.notes)
+        write_with_notes(duplicates.doubtful().questionnaire(), doubtful)
     if id_map:
         write(duplicates.id_map(), id_map)
     write_report(duplicates, report)

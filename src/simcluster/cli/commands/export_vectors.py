@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from simcluster.cli.inputs import open_catalog
-from simcluster.cli.messages import counted, log
+from simcluster.cli.messages import log
 from simcluster.cli.outputs import check_outputs
 from simcluster.cli.shared import (
     Building,
@@ -10,6 +10,7 @@ from simcluster.cli.shared import (
     Reading,
     option,
 )
+from simcluster.tables.wording import counted
 
 
 def export_vectors(

@@ -6,8 +6,8 @@ from typer import Argument
 
 from simcluster import options
 from simcluster.cli import screen
-from simcluster.cli.inputs import check_questions, open_catalog, open_right, warn_of_unused
-from simcluster.cli.outputs import check_outputs, deliver, note, write
+from simcluster.cli.inputs import open_catalog, open_right, warn_of_unused
+from simcluster.cli.outputs import check_outputs, check_questions, deliver, write_with_notes
 from simcluster.cli.shared import (
     Building,
     MethodOption,
@@ -83,9 +83,7 @@ def match(
         workdir=workdir,
     )
     if doubtful:
-        questions = matches.doubtful().questionnaire()
-        write(questions, doubtful)
-        note(questions.notes)
+        write_with_notes(matches.doubtful().questionnaire(), doubtful)
     deliver(matches, output, lambda: summarise(matches))
 
 

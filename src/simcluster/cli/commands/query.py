@@ -23,7 +23,7 @@ from simcluster.cli.shared import (
 from simcluster.errors import InputError
 
 if TYPE_CHECKING:
-    from simcluster.jobs.query import Hit, Hits
+    from simcluster.jobs.hits import Hit, Hits
 
 _SHOWN_QUERIES = 10
 _FILE_NAME = re.compile(r"\S+\.(csv|tsv|txt|jsonl?|parquet|xlsx)")

@@ -3,8 +3,9 @@ from typing import Annotated
 from typer import Argument
 
 from simcluster.cli.inputs import open_index
-from simcluster.cli.messages import counted, log
+from simcluster.cli.messages import log
 from simcluster.cli.shared import IndexFolder
+from simcluster.tables.wording import counted
 
 
 def remove(

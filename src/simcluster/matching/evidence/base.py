@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from simcluster.arrays import Array
+from simcluster.arrays import chance as chance
 
 _SUREST = 0.999  # only identical titles and verdicts score 1
 BEST_IN_CONFLICT = 0.1  # the highest score of a pair that may never share a group
@@ -95,7 +96,3 @@ def explain(evidence: Sequence[Evidence], left: Array, right: Array) -> list[str
 def log_odds(scores: Array) -> Array:
     bounded = np.clip(scores, 1e-4, _SUREST)
     return np.log(bounded / (1 - bounded))
-
-
-def chance(odds: Array) -> Array:
-    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, chance, places_in_runs
 from simcluster.matching.comparison import Comparison
-from simcluster.matching.evidence.base import chance, log_odds
+from simcluster.matching.evidence.base import log_odds
 from simcluster.matching.graph import Edges, first_of_each, pair_keys
 from simcluster.matching.grouping.groups import Grouping
 
@@ -91,6 +91,6 @@ def _earlier_mentions(groups: Array) -> Array:
     flat = groups.ravel()
     order = flat.argsort(kind="stable")
     mentions = np.empty(len(flat))
-    mentions[order] = np.arange(len(flat)) - flat[order].searchsorted(flat[order])
+    mentions[order] = places_in_runs(flat[order])
     one, other = mentions.reshape(-1, 2).T
     return np.where(groups[:, 0] == groups[:, 1], one, np.maximum(one, other)).clip(max=100)

@@ -1,7 +1,5 @@
 """Matching and classifying items that are not in the index. Nothing is stored."""
 
-from typing import Any
-
 import numpy as np
 from fastapi import APIRouter
 
@@ -13,7 +11,7 @@ from simcluster.service.routes.shared import Abandonable, Reader
 from simcluster.service.workbench import shortlist
 from simcluster.tables.arrow import table_of
 from simcluster.tables.rows import Rows
-from simcluster.tables.write import Columns, row_count, rows_of
+from simcluster.tables.write import records_of
 
 router = APIRouter(tags=["Match and classify"], route_class=Abandonable)
 
@@ -33,10 +31,6 @@ def _as_rows(items: list[schemas.Incoming], ours: Rows) -> Rows:
         raise InputError(f"The items have {len(others):,} columns. The limit is {limits.MAX_COLUMNS}.")
     cells = [[item.columns.get(name, "") for item in items] for name in others]
     return Rows.of(table_of(["id", "title", *others], [ids, titles, *cells]), ["title"], "id")
-
-
-def _records(columns: Columns) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in rows_of(columns, 0, row_count(columns))]
 
 
 @router.post("/match")
@@ -60,7 +54,7 @@ async def match_items(served: Reader, asked: schemas.Match) -> schemas.Results:
             refit=False,
         )
         return schemas.Results(
-            results=[row | {"right_id": row["right_id"] or None} for row in _records(found.columns())]
+            results=[row | {"right_id": row["right_id"] or None} for row in records_of(found.columns())]
         )
 
     return await served.batch(answer)
@@ -76,6 +70,6 @@ async def classify_items(served: Reader, asked: schemas.Classify) -> schemas.Res
         if label is None:
             raise InputError('Name the column of categories, as in {"label": "aisle", "items": [...]}.')
         found = classify(served.folder.derived, _as_rows(asked.items, base.rows), label, base.settings)
-        return schemas.Results(results=_records(found.columns()))
+        return schemas.Results(results=records_of(found.columns()))
 
     return await served.batch(answer)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, places_in_runs
 from simcluster.index import Index
 from simcluster.jobs.dedupe import dedupe
 from simcluster.service.workbench import shortlist
@@ -60,7 +60,7 @@ def _place(changed: Array, labels: Array, scores: Array, snapshot: Snapshot, way
     hits = np.append(hits, shortlist.rows_sharing_codes(items, rows.take(changed)))
     members = np.flatnonzero(np.isin(labels, labels[hits]))
     members = members[labels[members].argsort(kind="stable")]
-    places = np.arange(len(members)) - labels[members].searchsorted(labels[members])
+    places = places_in_runs(labels[members])
     near = shortlist.with_families(
         items, np.concatenate([changed, hits, members[places < _COMPARED_MEMBERS]])
     )
