@@ -109,10 +109,7 @@ def _find_text(table: pa.Table, items: Items, name: str) -> list[str]:
     if any(column in table.column_names for column in ours):
         return list(ours) if set(ours) <= set(table.column_names) else []
     unknown = [column for column in table.column_names if column not in items.columns]
-    has_name = any(
-        columns.claim_of(each) <= columns.Claim.NAME or names.key(each) == "text" for each in unknown
-    )
-    if not has_name and len(unknown) < table.num_columns:
+    if len(unknown) < table.num_columns and not any(map(columns.promises_titles, unknown)):
         return []
     return [columns.find_text(table.select(unknown), None, name)]
 

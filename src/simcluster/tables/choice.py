@@ -30,7 +30,7 @@ def label_points(label: str) -> int:
             points = -2
         elif "product" in kinds and "unknown" not in kinds:
             # The "items" of "categories" are categories, but their "products" are products.
-            points = points if points < 0 and names.key(part) in ("item", "items") else 2
+            points = points if points < 0 and names.key(part) in headers.lists()["members"] else 2
         elif "rows" in kinds:
             points = points or 1
     return points

@@ -46,6 +46,11 @@ def claim_of(header: str) -> Claim:
     return Claim.LOOSE if "description" in kinds and "product" not in kinds else Claim.PRODUCT
 
 
+def promises_titles(header: str) -> bool:
+    """Whether the header alone is reason enough to look for titles in a table that may have none."""
+    return claim_of(header) <= Claim.NAME or names.key(header) in headers.lists()["plain_texts"]
+
+
 class _Column:
     def __init__(self, table: pa.Table, name: str) -> None:
         self.name, self._cells, self.claim = name, table[name], claim_of(name)

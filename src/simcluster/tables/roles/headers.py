@@ -49,7 +49,7 @@ def meaning(header: str) -> Meaning | None:
     fillers = _file()["fillers"].split()
     forms = [words_of(header), words_of(_ASIDE.sub("", _QUALIFIER.sub("", header)))]
     if unit_in(header):
-        forms.append([word for word in forms[0][:-1] if word not in ("in", "en")])
+        forms.append([word for word in forms[0][:-1] if word not in listed("units", "links")])
     for words in forms:
         for kept in (words, [word for word in words if word not in fillers]):
             if found := _meanings().get("".join(kept)):
