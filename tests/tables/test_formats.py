@@ -19,8 +19,9 @@ from hypothesis import strategies as st
 
 from simcluster.errors import InputError
 from simcluster.tables import limits
+from simcluster.tables.destinations import check_destination
 from simcluster.tables.read import read_rows, read_table
-from simcluster.tables.write import check_destination, write_table
+from simcluster.tables.write import write_table
 
 PRODUCTS = [{"id": "007", "title": "Green Tea"}, {"id": "8", "title": "Crème Soap"}]
 CATEGORIES = [{"id": str(number), "name": f"Aisle {number}"} for number in range(6)]

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from simcluster.arrays import Strings
 from simcluster.errors import InputError
+from simcluster.tables.destinations import atomic
 from simcluster.tables.read import read_rows, read_table
-from simcluster.tables.write import SUFFIXES, atomic, beside, write_csv, write_table
+from simcluster.tables.write import SUFFIXES, beside, write_csv, write_table
 
 FORMULAS = ["=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", "{=A1}"]
 AWKWARD = [

@@ -29,7 +29,8 @@ def check_outputs(
     The first table is the main result, which goes to standard output unless it has a path.
     """
     from simcluster.cli.inputs import is_index
-    from simcluster.tables.write import SUFFIXES, check_destination, is_input
+    from simcluster.tables.destinations import check_destination, is_input
+    from simcluster.tables.write import SUFFIXES
 
     sources = [Path(source) for source in inputs if source]
     if _STANDARD_OUTPUT in tables[1:] and tables[0] in (None, _STANDARD_OUTPUT):

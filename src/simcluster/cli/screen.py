@@ -41,7 +41,7 @@ def show_rows(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, name in enumerate(header):
         is_number = any(isinstance(row[at], int | float) for row in values if row)
-        is_short = all(cell_len(row[at]) <= 14 for row in texts if row)  # only long texts give way
+        is_short = all(cell_len(row[at]) <= 14 for row in texts if row)  # only long texts are wrapped
         justify: Any = "right" if is_number else "left"
         table.add_column(Text(_text(name)), justify=justify, no_wrap=is_short, overflow="fold")
     colours: list[Mapping[str, str]] = [_COLOURS if name == "relation" else {} for name in header]

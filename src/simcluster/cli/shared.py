@@ -131,7 +131,7 @@ class RightTable:
 
 @dataclass
 class Building:
-    """How a table is indexed. None means left out, which no index contradicts."""
+    """How a table is indexed. None stands for an option that was left out, and agrees with any index."""
 
     roles: Annotated[
         list[str] | None,

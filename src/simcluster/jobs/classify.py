@@ -125,7 +125,7 @@ def audit(catalogue: Catalogue, label: str) -> Classified:
     judged = np.flatnonzero((known.of_row >= 0) & (places >= 0))
     found = tried.take(places[judged])
     chances = confidence(classifier.calibration, found)
-    # A title that is mostly filed elsewhere is reason enough.
+    # A row is doubted, whatever its score, if most rows with its title are in another category.
     outvoted = known.of_row[judged] != known.of_row[known.rows[held_out]][places[judged]]
     behind = np.where(outvoted, np.maximum(found.behind, _FAR_BEHIND), found.behind)
     elsewhere = (found.categories[:, 0] != known.of_row[judged]) & (chances >= _MISFILED)
@@ -204,7 +204,7 @@ def _fit(catalogue: Catalogue, known: _Labelled, *, every_fold: bool) -> tuple[C
         folds = folds[: -(-_ENOUGH_HELD_OUT // len(folds[0]))]
     model, tried = training.fit_and_try(folds)
     held_out = np.concatenate([np.zeros(0, np.int64), *folds])
-    # Held out, a category's only title would fit no category. So will as many new rows.
+    # The share of titles that are alone in their category estimates that of new rows that fit none.
     strangers = float(np.mean(np.bincount(labels)[labels] == 1))
     calibration = calibrate(tried, labels[held_out], strangers)
     note = _accuracy(tried.categories[:, 0] == labels[held_out], confidence(calibration, tried), strangers)

@@ -234,7 +234,7 @@ def _number_by_rows(found: Partition, points: Points, counts: Array, unknown: in
 
 
 def _loosest_member(points: Points, found: Partition) -> int:
-    """A point of the loosest cluster, which is a miscellany already."""
+    """A point of the loosest cluster, whose titles have little in common anyway."""
     closeness = similarities(points.vectors, found.labels, found.rule.centres)
     loosest = (np.bincount(found.labels, closeness) / np.bincount(found.labels)).argmin()
     return int((found.labels == loosest).argmax())

@@ -128,7 +128,7 @@ def compare_duplicates(
         if known is not None:
             figures = {threshold: known.figures(groups) for threshold, groups in run.groups.items()}
             curves += [(run.way.name, threshold, *each) for threshold, each in figures.items()]
-            # Among equals the default stands, and else the stricter: a false merge is the worse error.
+            # A tie goes to the default, and then to the stricter one: a false merge is worse than a miss.
             best = max(
                 figures, key=lambda threshold: (figures[threshold][2], threshold == run.threshold, threshold)
             )

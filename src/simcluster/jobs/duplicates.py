@@ -44,7 +44,7 @@ class Duplicates(Result):
 
     @cached_property
     def group(self) -> Array:
-        """The group's earliest row. Its id is the `group_id`, which so stays when rows are added."""
+        """The group's earliest row. Its id is the `group_id`, so adding rows does not change that."""
         groups, own = self._grouping.earliest_rows(), np.arange(len(self.rows))
         if (is_child := ~self._families.is_head).any():
             # An untitled row goes wherever its product goes, so it must never stand in for another row.

@@ -141,7 +141,7 @@ def _untitled(rows: Rows, wordless: Array, side: str) -> list[str]:
 
 
 def _decided(sides: Sides, verdicts: Sequence[tuple[int, int, bool]]) -> tuple[Decisions, Array]:
-    """The verdicts on pairs, and the left rows that are to have no match. A later choice outranks "none"."""
+    """The verdicts on pairs, and the left rows that are to have no match. "Same" outranks "none"."""
     given = set(verdicts)
     if both_ways := sorted(
         (left, right) for left, right, same in given if same and (left, right, 0) in given

@@ -93,7 +93,7 @@ def compare_tables(
 def _are_vague(
     judge: Judge, classes: Array, blocks: Array, sources: Array, evidence: Sequence[Evidence]
 ) -> Array:
-    """Which rows repeat a generic title, or one that their own shop uses twice, and say no more."""
+    """Which rows repeat a generic title, or one that their shop uses twice, with no code or size."""
     identities = [kind.identities for kind in evidence]
     counts = np.bincount(classes[classes >= 0], minlength=classes.max(initial=0) + 2)
     repeated = (counts > 1).nonzero()[0]

@@ -21,7 +21,7 @@ from simcluster.tables.rows import Rows
 
 MAX_HITS = 10_000
 _BLOCK_HITS = 5000
-_DIVERSE_DEPTH = 5  # times k hits are fetched, to have k left without the near-duplicates
+_DIVERSE_DEPTH = 5  # this many times k hits are fetched, so that k are left without near-duplicates
 _FIRST_WINDOW = 50
 # What may be an id, a barcode or a code: one word, or some short or numbered ones.
 _KEY = re.compile(r"\S{1,200}|(?=.*\d)(?!.*(?<!\S)[^\W\d_]{4,}(?!\S)).{1,40}")

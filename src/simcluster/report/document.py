@@ -7,7 +7,7 @@ from typing import Any
 from simcluster import progress
 from simcluster.errors import InputError, needs_extra
 from simcluster.report.plots import IMAGE_PARAMETERS, PAGE_PARAMETERS, STYLE, WIDE, Plot
-from simcluster.tables.write import atomic, check_destination
+from simcluster.tables.destinations import atomic, check_destination
 
 with needs_extra("report"):
     import jinja2

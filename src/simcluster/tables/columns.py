@@ -74,7 +74,7 @@ class _Column:
     @cached_property
     def texts(self) -> list[str]:
         """Some different cells that are words, and not numbers, codes or links."""
-        is_text = self.claim == Claim.TITLE  # such a header is believed of model numbers too
+        is_text = self.claim == Claim.TITLE  # under such a header, a bare model number is a title too
         return [
             cell
             for cell in self._sample

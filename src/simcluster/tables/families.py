@@ -165,7 +165,7 @@ def _lacks_identity(table: pa.Table, titled: Array, keys: Sequence[str], id_colu
     for key in keys:
         if not (blank := arrow.is_blank(table[key]))[titled].any():
             return lacking | blank
-    # Without such a column, the sign is a second one, beside the title, that only the titled rows fill.
+    # Without such a column, rows are children only if they leave some other column blank as well.
     if id_column or sum(np.array_equal(arrow.is_blank(cells), ~titled) for cells in table.columns) < 2:
         return lacking
     unnamed = [arrow.is_blank(table[key]) for key in headers.id_columns(table.column_names)]

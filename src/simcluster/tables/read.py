@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from simcluster import progress
 from simcluster.errors import InputError
 from simcluster.options import NO_COLUMN
 from simcluster.tables import arrow, columns, ids, kinds, limits, names, typed
 from simcluster.tables.contents import declared_encoding, read_bytes, to_utf8
 from simcluster.tables.delimited import read_delimited
+from simcluster.tables.destinations import protect_input
+from simcluster.tables.documents import read_documents
 from simcluster.tables.rows import Rows
 from simcluster.tables.style import split_style
-from simcluster.tables.write import protect_input
 
 log = logging.getLogger("simcluster")
 
@@ -28,8 +28,6 @@ _ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _XLS_MARK = b"\xd0\xcf\x11\xe0"
 _XML_START = re.compile(rb"\s*<(?:\?xml|([A-Za-z][\w:.-]*)[^>]*>\s*<)")
 _JSON_START = re.compile(rb'\s*(?:\{\s*"|\[\s*[{"])')
-# Mailboxes number their files, as in "1042" and "0001.7c53336b".
-_DOCUMENT_SUFFIX = re.compile(r"|\.(?:txt|text|md|rst|eml|html?|\d*|[\da-f]{8,})")
 
 
 def name_of(source: Any) -> str:
@@ -135,7 +133,7 @@ def _read_path(
     expected: Collection[str],
 ) -> pa.Table:
     if path.is_dir():
-        return _read_documents(path, encoding)
+        return read_documents(path, encoding)
     data, file_name = read_bytes(path, name), path.name
     if data.startswith(_ZIP_MARKS) and (member := kinds.unzip(data, name)):
         data, file_name = member
@@ -175,41 +173,6 @@ def _is_xml(data: bytes, suffix: str) -> bool:
 
 def _is_json(data: bytes, suffix: str) -> bool:
     return bool(_JSON_START.match(data)) and (not suffix or data[-200:].rstrip().endswith((b"}", b"]")))
-
-
-def _read_documents(folder: Path, encoding: str | None) -> pa.Table:
-    """One row for each text file at any depth, with its path inside the folder as the id."""
-    if any(folder.glob("manifest.json")) or folder.suffix == ".simidx":
-        raise InputError(f"{folder} is an index, and a table is needed here.")
-    inside = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    visible = [path for path in inside if not any(part.startswith(".") for part in path.parts)]
-    paths = [path for path in visible if _DOCUMENT_SUFFIX.fullmatch(path.suffix.lower())]
-    if not paths:
-        raise InputError(f"The folder {folder} holds no text files (.txt, .md, .eml, .html) and is no index.")
-    if len(paths) < len(visible):
-        log.info(
-            "Skipped %d of the files in %s, which are not text files.", len(visible) - len(paths), folder
-        )
-    limits.check_size(sum((folder / path).stat().st_size for path in paths), str(folder))
-    texts = [
-        _document(folder / path, encoding) for path in progress.track(paths, "Reading files", len(paths))
-    ]
-    return arrow.table_of(["id", "text"], [[path.as_posix() for path in paths], texts])
-
-
-def _document(path: Path, encoding: str | None) -> str:
-    data = path.read_bytes()
-    if path.suffix.lower() != ".eml":
-        return to_utf8(data, str(path), encoding).decode().strip()
-    from email import message_from_bytes, policy
-
-    message = message_from_bytes(data, policy=policy.default)
-    body: Any = message.get_body(("plain", "html"))
-    try:
-        content = body.get_content() if body else ""
-    except LookupError:  # the mail names a character set that does not exist
-        content = to_utf8(body.get_payload(decode=True), str(path), encoding).decode()
-    return f"{message.get('subject', '')}\n{content}".strip()
 
 
 def _check_cells(table: pa.Table, name: str) -> None:

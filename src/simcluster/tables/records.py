@@ -21,7 +21,7 @@ def find_records(values: list[Any], name: str, asked: str | None, expected: Coll
     if len(values) == 1 and len(found) > 1 and not _is_one_product(candidates):
         del candidates[0]  # an envelope, whose "name" or "message" is no product's title
     listed = [each.label for each in candidates if each.size > 1 and label_points(each.label) > 0]
-    candidates = [  # nor is an object on the way to the rows, such as a feed's <channel>
+    candidates = [  # an object on the way to the rows, such as a feed's <channel>, is no table
         each
         for each in candidates
         if each.size > 1 or not any(label.startswith(f"{each.label}/") for label in listed)

@@ -27,7 +27,7 @@ def export_vectors(
 
     Example: `simcluster export-vectors products.csv -o vectors.txt`
     """
-    from simcluster.tables.write import atomic, check_destination
+    from simcluster.tables.destinations import atomic, check_destination
 
     check_destination(output, (".txt", ".vec", ".bin"))
     check_outputs([catalog, building.vectors, building.brands], output, suffixes=[output.suffix.lower()])
