@@ -189,6 +189,7 @@ def test_a_reserved_column_gets_no_role_but_an_id_may_be_a_barcode_in_match():
     [
         (36000291452, ["036000291452", "36000291452", "0036000291452", "00036000291452", "0 36000 29145 2"]),
         (int(EAN), [EAN, f"0{EAN}", f"{EAN}.0", f"'{EAN}", f"EAN: {EAN}", f'="{EAN}"']),
+        (int(EAN), ["4,006,381,333,931", "4.006.381.333.931,00", "4\u00a0006\u00a0381\u00a0333\u00a0931"]),
         (9780306406157, ["0-306-40615-2", "306406152", "978-0-306-40615-7", "ISBN 0306406152"]),
         (9780804429573, ["080442957X", "0-8044-2957-x"]),
         (42100005264, ["04252614", "042100005264"]),
@@ -220,5 +221,6 @@ def test_placeholders_and_rounded_numbers_are_no_barcodes():
 def test_prices_in_many_notations():
     cells = {"1.299,50 €": 1299.5, "$1,299.50": 1299.5, "1 299,00 zł": 1299, "2,89 zł": 2.89, "19.00 EUR": 19}
     cells |= {"652.890815": 652.890815, "8.191E2": 819.1, "CHF 1'200.-": 1200, "7": 7, "0.499": 0.499}
+    cells |= {"2.410E+01": 24.1, "4,99E-01": 0.499, "4.90E+00": 4.9}
     assert prices_of(arrow.to_arrow(list(cells))).tolist() == pytest.approx(list(cells.values()))
     assert all(map(math.isnan, prices_of(arrow.to_arrow(["", "0.00", "free"]))))

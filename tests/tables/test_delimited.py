@@ -159,3 +159,13 @@ def test_arrow_holds_no_python_bytes_while_it_keeps_its_input(monkeypatch):
     assert read_delimited(data, "tea.csv", ".csv", None, ()).num_rows == 3
     assert kept
     assert sys.getrefcount(data) == references
+
+
+@pytest.mark.parametrize(
+    ("row", "skipped"), [(",,-,$", True), (",,[kg],EUR", True), (",,2 kg,$", False), ("p0,L,,", False)]
+)
+def test_a_row_of_units_below_the_header_is_skipped(tmp_path, caplog, row, skipped):
+    (tmp_path / "list.csv").write_text(f"Item No,Description,Weight,Cost\n{row}\np1,Kettle,1.2,24.10\n")
+    with caplog.at_level("INFO", "simcluster"):
+        assert read_table(tmp_path / "list.csv").num_rows == 2 - skipped
+    assert ("Skipped the row of units" in caplog.text) == skipped

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from simcluster.tables import arrow, headers, names
 from simcluster.tables.columns import Claim, claim_of
+from simcluster.tables.roles.headers import is_unit
 from simcluster.tables.wording import counted
 
 log = logging.getLogger("simcluster")
@@ -97,6 +98,12 @@ def is_totals(row: Sequence[str]) -> bool:
     return bool(_TOTALS.fullmatch("\t".join(cell.strip() for cell in row)))
 
 
+def _is_units(row: Sequence[str]) -> bool:
+    """The first cell must be empty, so that a product called "L" stays."""
+    first, *others = (cell.strip(" -") for cell in row)
+    return not first and any(others) and all(map(is_unit, filter(None, others)))
+
+
 def assemble(rows: Grid, layout: Layout, columns: Sequence[Any], name: str) -> pa.Table:
     """Name the body's columns from the first `rows`, and leave out empty rows and empty unnamed columns."""
     if above := sum(any(cell.strip() for cell in row) for row in rows[: layout.top]):
@@ -113,6 +120,9 @@ def assemble(rows: Grid, layout: Layout, columns: Sequence[Any], name: str) -> p
     empty = np.logical_and.reduce(blank)
     if kept and empty.any():
         table = table.filter(arrow.to_arrow(~empty))
+    if layout.has_header and table.num_rows > 1 and _is_units([cells[0].as_py() for cells in table.columns]):
+        log.info("Skipped the row of units below the header in %s.", name)
+        table = table.slice(1)
     if table.num_rows > 1 and is_totals([cells[-1].as_py() for cells in table.columns]):
         log.info("Skipped the row of totals below the table in %s.", name)
         return table.slice(0, table.num_rows - 1)

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from simcluster.tables.headers import words_of
 
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
+_CURRENCY = "(?i:eur|usd|gbp|chf|pln|czk|sek|dkk|nok|cad|aud)"
 # Akeneo adds a locale and a channel, and a price may name its currency: "name-en_US-web", "price-EUR".
-_QUALIFIER = re.compile(r"[-_ ][a-z]{2}_[A-Z]{2}\b.*|[-_ ](?i:eur|usd|gbp|chf|pln|czk|sek|dkk|nok|cad|aud)$")
+_QUALIFIER = re.compile(rf"[-_ ][a-z]{{2}}_[A-Z]{{2}}\b.*|[-_ ]{_CURRENCY}$")
 
 
 class Meaning(NamedTuple):
@@ -43,6 +44,12 @@ def unit_in(header: str) -> str:
     """The unit with which a header ends, as "Volume (ml)" and "Inhalt in ml" do, or an empty string."""
     words = words_of(header)
     return words[-1] if len(words) > 1 and words[-1] in listed("units", "names") else ""
+
+
+def is_unit(cell: str) -> bool:
+    """Whether a cell only names a unit or a currency, as "[kg]" and "$" do."""
+    bare = cell.strip(" ()[]")
+    return bare.casefold() in listed("units", "names") or bool(re.fullmatch(f"[$€£¥]|{_CURRENCY}", bare))
 
 
 def meaning(header: str) -> Meaning | None:

@@ -10,11 +10,14 @@ from simcluster.tables import arrow
 # A number's decoration: a label or a quote before it, ".0" after it, and the hyphens and spaces of print.
 _DECORATION = r"""(?i)^[\s'"=]*(?:(?:ean|upc|gtin|isbn)(?:-?1[0234]\b)?:?)?|\.0+$|[\s"-]"""
 _BETWEEN_BARCODES = r"[,;|/\n]"
+_IN_THOUSANDS = (
+    r"^\d{1,3}(?:[.,'\x{a0}\x{202f}]\d{3}){2,4}(?:[.,]00?)?$"  # as a spreadsheet may show a number
+)
 _LEAST_BARCODE = 100_000  # smaller numbers are counters, even if their last digit happens to fit
 _BOOKS = 978 * 10**10
 _PRICE = (
     r"(?P<whole>[1-9]\d{0,2}(?:[.,'\s\x{a0}\x{202f}]\d{3})+\b|\d{1,12})"
-    r"(?:[., ](?P<fraction>\d+))?(?:[eE]\+?(?P<power>\d)\b)?"
+    r"(?:[., ](?P<fraction>\d+))?(?:[eE]\+?(?P<sign>-?)0?(?P<power>\d)\b)?"
 )
 
 
@@ -25,7 +28,7 @@ def barcodes_of(cells: pa.Array) -> tuple[Array, Array, Array]:
     """
     owner = np.arange(len(cells), dtype=np.int32)
     if not arrow.to_mask(pc.or_(pc.ascii_is_decimal(cells), arrow.to_arrow(arrow.is_blank(cells)))).all():
-        spaced = pc.replace_substring_regex(cells, r"(\d{8})\s+(\d{8})", r"\1,\2")
+        spaced = pc.replace_substring_regex(_without_thousands(cells), r"(\d{8})\s+(\d{8})", r"\1,\2")
         parts = pc.split_pattern_regex(spaced, _BETWEEN_BARCODES)
         owner = owners(np.from_dlpack(parts.offsets))
         cells = pc.replace_substring_regex(parts.values, _DECORATION, "")
@@ -39,6 +42,13 @@ def barcodes_of(cells: pa.Array) -> tuple[Array, Array, Array]:
     gtins, checked = _as_gtins(numbers, lengths[numeric], ends_in_ten[numeric])
     real = (numbers >= _LEAST_BARCODE) & ~_is_placeholder(numbers)
     return owner[numeric][real], gtins[real], checked[real]
+
+
+def _without_thousands(cells: pa.Array) -> pa.Array:
+    grouped = pc.match_substring_regex(cells, _IN_THOUSANDS)
+    if not arrow.to_mask(grouped).any():
+        return cells
+    return pc.if_else(grouped, pc.replace_substring_regex(cells, r"[.,]00?$|\D", ""), cells)
 
 
 def _as_gtins(numbers: Array, lengths: Array, ends_in_ten: Array) -> tuple[Array, Array]:
@@ -95,7 +105,10 @@ def prices_of(cells: pa.Array) -> Array:
         prices[plain] = np.from_dlpack(cells.filter(arrow.to_arrow(plain)).cast(pa.float64()))
     written = ~plain & arrow.to_mask(pc.match_substring_regex(cells, r"\d"))
     if written.any():
-        whole, fraction, power = pc.extract_regex(cells.filter(arrow.to_arrow(written)), _PRICE).flatten()
+        parts = pc.extract_regex(cells.filter(arrow.to_arrow(written)), _PRICE)
+        whole, fraction, sign, power = parts.flatten()
         number = arrow.joined([pc.replace_substring_regex(whole, r"\D", ""), fraction], ".")
-        prices[written] = np.from_dlpack(arrow.joined([number, power], "0e0").cast(pa.float64()))
+        # The added zeros fill a fraction or a power that is missing.
+        number = arrow.joined([number, arrow.joined([sign, power], "0")], "0e")
+        prices[written] = np.from_dlpack(number.cast(pa.float64()))
     return np.where((prices > 0) & np.isfinite(prices), prices, np.nan)
