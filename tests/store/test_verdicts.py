@@ -7,7 +7,7 @@ import pytest
 
 from simcluster import Index, InputError, Item
 from simcluster.store.following import follow, follow_across
-from simcluster.tables.pairs import read_judged, read_pairs
+from simcluster.tables.pairs import only_pairs, read_judged
 from simcluster.tables.read import read_rows
 
 TITLES = ["Dish Soap", "Nokia Phone", "Nokia Mobile", "Chest Freezer", "Fig Jam", "Fig Preserve"]
@@ -115,7 +115,11 @@ def test_none_answers_every_open_line_of_its_row():
         ("a", "y", False),
         ("a", "", False),
     ]
-    assert read_pairs(lines) == [("a", "x", False), ("a", "y", False)]
+    pairs = only_pairs(read_judged(lines))
+    assert [(left.id, right.id, same) for left, right, same in pairs] == [
+        ("a", "x", False),
+        ("a", "y", False),
+    ]
     with pytest.raises(InputError, match="says that it has none"):
         read_judged([*lines, ("a", "z", 1)])
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from simcluster.errors import InputError
 from simcluster.tables import limits
-from simcluster.tables.pairs import read_pairs
+from simcluster.tables.pairs import read_judged
 from simcluster.tables.read import read_rows, read_table
 
 RECORDS = [{"id": "007", "title": "Green Tea"}, {"id": "8", "title": "Soap"}]
@@ -186,6 +186,10 @@ def test_any_file_gives_rows_or_a_plain_error(tmp_path_factory, pieces, suffix):
     with suppress(InputError):
         rows = read_rows(path)
         assert len(set(rows.ids.to_list())) == len(rows.titles.to_list()) == rows.table.num_rows
+
+
+def read_pairs(source):
+    return [(left.id, right.id, same) for left, right, same in read_judged(source)]
 
 
 def test_pairs(cases):

@@ -31,18 +31,15 @@ class Judged(NamedTuple):
     same: bool
 
 
-def read_pairs(source: Any) -> list[tuple[str, str, bool]]:
-    """(left_id, right_id, same) from a table or from triples. A pair with no verdict yet is left out."""
-    return [(left.id, right.id, same) for left, right, same in only_pairs(read_judged(source))]
-
-
 def only_pairs(judged: Iterable[Judged]) -> list[Judged]:
     """Without "none of these", which only `match` has a use for."""
     return [each for each in judged if each.right.id or each.same]
 
 
 def read_judged(source: Any) -> list[Judged]:
-    """The same, with what the columns `left_NAME` and `right_NAME` say about each row.
+    """The verdicts in a table or in (left_id, right_id, same) triples. A pair without one yet is left out.
+
+    The columns `left_NAME` and `right_NAME` say how each row looked.
 
     The verdict "none" says that the left row has no partner. It gives a `Judged` with an empty right id, and
     answers that row's open lines with "different".
