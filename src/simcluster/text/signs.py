@@ -5,9 +5,16 @@ The word vectors never see these spellings. Only the titles that the pair scorer
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from simcluster.arrays import Array, Strings
 from simcluster.text.lists import lists_in
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def _any_of(words: str) -> str:
@@ -19,6 +26,7 @@ _COMPONENTS = {unit: _any_of(names) for unit, names in _WORDS["components"].item
 _TIMES = {count: _any_of(words) for count, words in _WORDS["times"].items()}
 _PACK, _SET = _any_of(_WORDS["packs"]), _any_of(_WORDS["sets"])
 _SHORT_PACK, _SHORT_BOX = _any_of(_WORDS["short_packs"]), _any_of(_WORDS["short_boxes"])
+_SHORTHAND = _any_of(_WORDS["spaced_packs"])
 _COUNT = r"([1-9]\d{0,3})"
 # A number, or a thread such as "M8", with what may be its unit.
 _MEASURE = r"""\d+(?:[.,/]\d+)?(?:[a-wyz]{1,6}²?|["”″'’′]{1,2})?"""
@@ -26,17 +34,19 @@ _NUMBER = r"(?<![\w.,-])\d+(?:[.,]\d+)?"
 _PREFIXES = {"p": "p", "n": "n", "u": "u", "µ": "u", "μ": "u", "m": "m", "k": "k", "K": "k", "M": "mega"}
 _STARS = "[★⭐*]"
 
-# Finds the runs of non-space characters that may call for a spelling. Few titles hold one.
-HINT = re.compile(
-    rf"""[≤≥⩽⩾−★⭐*♭♂♀] | ^[,x-]\d | (?i:mk[iv]) |
-    M(?:W|J|Ω|Ω|(?i:ohm)) | \d(?:['’′]-?\d|\.\d/\d|\.\d+\.\d|(?i:er\b|erpack|ft\d|lbs?\d))
-    | \d(?i:[a-z²"”″'’′]{{0,6}}[x×](?:\d|$)|m\d\dcm) | ^[X×]\d
-    | (?i:(?<![a-z])(?:{_SHORT_PACK}|{_SHORT_BOX})[/.]?\d
-    | ^\W*(?!pack|box)(?:{_SHORT_PACK}|{_SHORT_BOX})\.?$)
-    | (?i:^\W*(?:{"|".join(_TIMES.values())})(?:-?{_PACK}|\W*$)
-    | ^\W*(?:{"|".join(_COMPONENTS.values())}))""",
-    re.VERBOSE,
-)
+_BEFORE, _AFTER = "(?:^|[^a-z0-9])", "(?:[^a-z0-9]|$)"  # a word
+_COMPONENT_HINT = f"{_BEFORE}(?:{'|'.join(_COMPONENTS.values())})"
+_WORTH_ARROW = 1000  # texts
+
+
+class _Spelling(NamedTuple):
+    """A pattern is slow, so it is tried only on the texts that hold its hint."""
+
+    # It ignores case, and lies in one run of non-space characters. It may not look ahead or behind, as
+    # Arrow reads it too.
+    hint: str
+    pattern: str
+    spelling: str | Callable[[re.Match[str]], str]
 
 
 def _rating(stars: re.Match[str]) -> str:
@@ -66,49 +76,109 @@ def _spaced(measures: re.Match[str]) -> str:
     return " x ".join(parts) if known else measures[0]
 
 
+_SPELLINGS = [
+    _Spelling("[≤⩽]", "[≤⩽]", "<"),
+    _Spelling("[≥⩾]", "[≥⩾]", ">"),
+    _Spelling("−", "−", "-"),
+    _Spelling("♭", "(?<=[A-G])♭", "b"),
+    # Several points make a code, not a number: "T055.417.11".
+    _Spelling(
+        r"\d\.\d+\.\d",
+        r"(?<=[A-Za-z])\d+(?:\.\d+){2,}|\d+(?:\.\d+){3,}",
+        lambda code: code[0].replace(".", "-"),
+    ),
+    _Spelling("♂", "♂", " male "),
+    _Spelling("♀", "♀", " female "),
+    _Spelling("mk[iv]", r"(?i)(?<![a-z])mk(?=(?:i{1,3}|iv|vi{0,3})\b)", " mk "),
+    # A small "x" among capitals is a times sign: "Smoke Alarm x2", but not "Phone X2" or "10 x20".
+    _Spelling(
+        rf"{_BEFORE}x\d\d?{_AFTER}",
+        r"^(?=[^A-Z]*[A-Z])(?!.* [\d.,]+ x\d+$)(.*) x([2-9]|1[0-2])$",
+        r"\1 \2 pack",
+    ),
+    _Spelling(rf"{_BEFORE}[-−]\d", r"(?<!\S)-(?=\d+ ?(?:V|v|dB|°)(?![a-z])|\d\d?$)", "minus "),
+    _Spelling(
+        rf"(?:^|[^a-z])M(?:W|Wh|J|Ω|Ω|ohms?){_AFTER}",
+        rf"({_NUMBER}) ?M(?=(?:W|Wh|J|Ω|Ω|(?i:ohms?))\b)",
+        r"\1 mega",
+    ),
+    _Spelling(rf"{_BEFORE},\d", r"(?<!\S),(?=\d{2,3} ?(?i:l|kg)\b)", "0."),
+    _Spelling(r"\d\.\d/\d", r"""(?<![\d.])(\d+)\.(?=[1357]/[248] ?(?:["”″]|''|in))""", r"\1 "),  # 1.1/4"
+    # Feet and inches: 9'2"
+    _Spelling(r"\d['’′]-?\d", r"""(?<=\d)['’′]-?(1[01]|\d)(?:["”″]|''|(?![\w/.,'’]))""", r" ft \1 in "),
+    _Spelling(r"\d(?:ft|lbs?)\d", r"(?i)(?<=\d)(ft|lbs?)(?=\d+ ?(?:in|oz))", r"\1 "),
+    _Spelling(
+        r"\*", r"(?<=\d)\*(?=\d)|(?<=\d) \* (?=\d)|(?<=\d[a-zA-Z])\*(?=\d)|(?<=\d[a-zA-Z]{2})\*(?=\d)", "x"
+    ),
+    _Spelling(
+        rf"""\d[a-z²"”″'’′]{{0,6}}[x×*](?:\d|{_AFTER})|{_BEFORE}(?:[x×]\d|\*)""",
+        rf"(?i)(?<![\w-])m?{_MEASURE}(?: ?[x×] ?{_MEASURE})+(?![\w-])",
+        _spaced,
+    ),
+    _Spelling(r"\dm\d\dcm", r"(?i)(?<![\w.,-])(\dm)(?=\d\dcm\b)", r"\1 "),
+    # The comma keeps a number before the pack from counting it.
+    _Spelling(
+        rf"{_BEFORE}{_SHORT_PACK}[/.]?\d",
+        rf"(?i)(?<![\w/-]){_SHORT_PACK}[/.]?{_COUNT}(?![\w/-]|[.,]\d)",
+        r", pack of \1",
+    ),
+    _Spelling(
+        rf"{_BEFORE}{_SHORT_BOX}[/.]?\d",
+        rf"(?i)(\S\s+\S+\s+\W?){_SHORT_BOX}[/.]?{_COUNT}\W*$",
+        r"\1, box of \2",
+    ),
+    _Spelling(
+        f"{_BEFORE}{_SHORTHAND}{_AFTER}", rf"(?i)(?<![\w/-]){_SHORTHAND}\.? {_COUNT}\W*$", r", pack of \1"
+    ),
+    _Spelling(_STARS, rf"(?<![\w.,])([1-7]){_STARS}(?![\w*])", r"\1 star "),
+    _Spelling(_STARS, rf"(?<![\w*])(?:{_STARS}\ufe0f?){{1,7}}(?![\w*])", _rating),
+    _Spelling(r"\der", rf"(?i)(?<=\d)er[ -]?(?:{_PACK}|{_SET})\b", " pack"),  # "6er-Pack"
+    *(
+        _Spelling(f"{_BEFORE}{words}(?:{_PACK}|{_AFTER})", rf"(?i)\b{words}[ -]?{_PACK}\b", f"{count} pack")
+        for count, words in _TIMES.items()
+    ),
+]
+_ANY_HINT = "|".join([*(each.hint for each in _SPELLINGS), _COMPONENT_HINT])
+
+
 @cache
-def _spellings() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]:
-    spellings: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-        ("[≤⩽]", "<"),
-        ("[≥⩾]", ">"),
-        ("−", "-"),
-        ("(?<=[A-G])♭", "b"),
-        # Several points make a code, not a number: "T055.417.11".
-        (r"(?<=[A-Za-z])\d+(?:\.\d+){2,}|\d+(?:\.\d+){3,}", lambda code: code[0].replace(".", "-")),
-        ("♂", " male "),
-        ("♀", " female "),
-        (r"(?i)(?<![a-z])mk(?=(?:i{1,3}|iv|vi{0,3})\b)", " mk "),
-        # A small "x" among capitals is a times sign: "Smoke Alarm x2", but not "Phone X2" or "10 x20".
-        (r"^(?=[^A-Z]*[A-Z])(?!.* [\d.,]+ x\d+$)(.*) x([2-9]|1[0-2])$", r"\1 \2 pack"),
-        (r"(?<!\S)-(?=\d+ ?(?:V|v|dB|°)(?![a-z])|\d\d?$)", "minus "),
-        (rf"({_NUMBER}) ?M(?=(?:W|Wh|J|Ω|Ω|(?i:ohms?))\b)", r"\1 mega"),
-        (r"(?<!\S),(?=\d{2,3} ?(?i:l|kg)\b)", "0."),
-        (r"""(?<![\d.])(\d+)\.(?=[1357]/[248] ?(?:["”″]|''|in))""", r"\1 "),  # 1.1/4"
-        (r"""(?<=\d)['’′]-?(1[01]|\d)(?:["”″]|''|(?![\w/.,'’]))""", r" ft \1 in "),  # 9'2"
-        (r"(?i)(?<=\d)(ft|lbs?)(?=\d+ ?(?:in|oz))", r"\1 "),
-        (r"(?<=\d)\*(?=\d)|(?<=\d) \* (?=\d)|(?<=\d[a-zA-Z])\*(?=\d)|(?<=\d[a-zA-Z]{2})\*(?=\d)", "x"),
-        (rf"(?i)(?<![\w-])m?{_MEASURE}(?: ?[x×] ?{_MEASURE})+(?![\w-])", _spaced),
-        (r"(?i)(?<![\w.,-])(\dm)(?=\d\dcm\b)", r"\1 "),  # 1m50cm
-        # The comma keeps a number before the pack from counting it.
-        (rf"(?i)(?<![\w/-]){_SHORT_PACK}[/.]?{_COUNT}(?![\w/-]|[.,]\d)", r", pack of \1"),
-        (rf"(?i)(\S\s+\S+\s+\W?){_SHORT_BOX}[/.]?{_COUNT}\W*$", r"\1, box of \2"),
-        (rf"(?i)(?<![\w/-])(?!pack|box)(?:{_SHORT_PACK}|{_SHORT_BOX})\.? {_COUNT}\W*$", r", pack of \1"),
-        (r"(?<![\w.,])([1-7])[★⭐*](?![\w*])", r"\1 star "),
-        (rf"(?<![\w*])(?:{_STARS}\ufe0f?){{1,7}}(?![\w*])", _rating),
-        (rf"(?i)(?<=\d)er[ -]?(?:{_PACK}|{_SET})\b", " pack"),  # "6er-Pack"
-        *((rf"(?i)\b(?:{words})[ -]?{_PACK}\b", f"{count} pack") for count, words in _TIMES.items()),
-    ]
-    return [(re.compile(pattern), spelling) for pattern, spelling in spellings]
+def _search(hint: str) -> Callable[[str], object]:
+    return re.compile(hint.replace(r"\d", "[0-9]"), re.IGNORECASE).search  # as Arrow reads it
 
 
-def spell_out(text: str) -> str:
-    """The text with "≤" as "<", "5 MW" as "5 megaW", "***" as "3 star", "Twin Pack" as "2 pack" and so on."""
-    for pattern, spelling in _spellings():
-        text = pattern.sub(spelling, text)
-    for unit, names in _COMPONENTS.items():
-        if re.search(rf"(?i)\b(?:{names})", text):
-            return _spell_values(text, unit)
-    return text
+def _found_by_arrow(hint: str, texts: "pa.Array") -> Array:
+    import pyarrow.compute as pc
+
+    return np.from_dlpack(pc.indices_nonzero(pc.match_substring_regex(texts, hint, ignore_case=True)))
+
+
+@lru_cache(maxsize=1 << 14)
+def may_hold_sign(chunk: str) -> bool:
+    """Whether a run of non-space characters may call for a spelling. Few titles hold one."""
+    return bool(_search(_ANY_HINT)(chunk))
+
+
+def chunks_with_signs(chunks: "pa.Array") -> Array:
+    """The positions of the chunks for which `may_hold_sign` is true."""
+    return _found_by_arrow(_ANY_HINT, chunks)
+
+
+def spell_out(texts: list[str]) -> list[str]:
+    """Each text with "≤" as "<", "5 MW" as "5 megaW", "Twin Pack" as "2 pack" and so on."""
+    spelt, many = list(texts), Strings.of(texts).to_arrow() if len(texts) >= _WORTH_ARROW else None
+
+    def holding(hint: str) -> list[int]:
+        if many is None:
+            return [at for at, found in enumerate(map(_search(hint), texts)) if found]
+        return _found_by_arrow(hint, many).tolist()
+
+    for hint, pattern, spelling in _SPELLINGS:
+        for at in holding(hint):
+            spelt[at] = re.sub(pattern, spelling, spelt[at])
+    for at in holding(_COMPONENT_HINT):
+        units = [unit for unit, names in _COMPONENTS.items() if re.search(rf"(?i)\b{names}", spelt[at])]
+        spelt[at] = _spell_values(spelt[at], units[0]) if units else spelt[at]
+    return spelt
 
 
 def _spell_values(text: str, unit: str) -> str:

@@ -15,7 +15,7 @@ import numpy as np
 
 from simcluster.arrays import Array, Strings, gather, offsets_of, release_freed_memory
 from simcluster.text.folding import UNSPACED, accents_in, fold, space_out, strip_html
-from simcluster.text.signs import HINT, spell_out
+from simcluster.text.signs import chunks_with_signs, may_hold_sign, spell_out
 
 # What stands before a token.
 SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
@@ -83,21 +83,18 @@ def _gap(between: str) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool, bool]:
-    """A chunk's tokens, the gap before each, the accents on each, whether it ends a clause, and whether
-    it may hold a sign.
-    """
-    signed = bool(HINT.search(chunk))
+def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool]:
+    """A chunk's tokens, the gap before each, the accents on each, and whether it ends a clause."""
     if "b" in chunk and (bits := _BITS.search(chunk)):
         # The small "b" of "Mb" is kept as an accent is.
-        lowered, before, marks, ends, _ = _split.__wrapped__(chunk.lower())
+        lowered, before, marks, ends = _split.__wrapped__(chunk.lower())
         marks = bytes(mark or word == bits[0].lower() for word, mark in zip(lowered, marks, strict=True))
-        return lowered, before, marks, ends, signed
+        return lowered, before, marks, ends
     if chunk.isascii() and (chunk.isalpha() or chunk.isdecimal()):
-        return (chunk.lower(),), b"\0", b"\0", False, signed
+        return (chunk.lower(),), b"\0", b"\0", False
     if chunk.isascii() and chunk.isalnum():  # a model code
         parts = _LETTERS_OR_DIGITS.findall(chunk.lower())
-        return tuple(parts), b"\0" + _JOINED * (len(parts) - 1), bytes(len(parts)), False, signed
+        return tuple(parts), b"\0" + _JOINED * (len(parts) - 1), bytes(len(parts)), False
     words: list[str] = []
     gaps, ends_clause = [], False
     plain, accented = (fold(chunk), {}) if chunk.isascii() else (space_out(fold(chunk)), accents_in(chunk))
@@ -112,7 +109,7 @@ def _split(chunk: str) -> tuple[tuple[str, ...], bytes, bytes, bool, bool]:
             _spell_number(word) if word[-1].isdecimal() and not word.isdecimal() else _SYMBOLS.get(word, word)
         )
     accents = bytes(accented.get(word, 0) for word in words) if accented else bytes(len(words))
-    return tuple(words), bytes(gaps), accents, ends_clause, signed
+    return tuple(words), bytes(gaps), accents, ends_clause
 
 
 def words_of(text: str) -> list[str]:
@@ -143,10 +140,10 @@ def _tokenize_few(texts: list[str]) -> Tokens:
     gaps, accents, offsets = bytearray(), bytearray(), [0]
     signed = {}
     for number, text in enumerate(texts):
-        after_clause = False
-        for chunk_words, chunk_gaps, chunk_accents, ends_clause, has_sign in map(_split, text.split()):
-            if has_sign:
-                signed[number] = text
+        chunks, after_clause = text.split(), False
+        if any(map(may_hold_sign, chunks)):
+            signed[number] = text
+        for chunk_words, chunk_gaps, chunk_accents, ends_clause in map(_split, chunks):
             if chunk_words:
                 gaps += chunk_gaps
                 if after_clause or len(words) == offsets[-1]:
@@ -171,7 +168,7 @@ def _tokenize_many(texts: list[str]) -> Tokens:
     chunks = lists.values.dictionary_encode()
     chunk_ids: Array = np.from_dlpack(chunks.indices)
     split = map(_split.__wrapped__, chunks.dictionary.to_pylist())
-    chunk_words, chunk_gaps, chunk_accents, ends_clause, has_sign = zip(*split, strict=True)
+    chunk_words, chunk_gaps, chunk_accents, ends_clause = zip(*split, strict=True)
     words, word_ids = _number(chain.from_iterable(chunk_words))
     positions, starts = gather(offsets_of(np.fromiter(map(len, chunk_words), np.int64)), chunk_ids)
     gaps = np.frombuffer(b"".join(chunk_gaps), np.uint8)[positions]
@@ -181,14 +178,19 @@ def _tokenize_many(texts: list[str]) -> Tokens:
     text_starts: Array = np.from_dlpack(lists.offsets)
     offsets = starts[text_starts]
     gaps[offsets[offsets < len(gaps)]] = SPACE
-    signs = np.array(has_sign, bool)[chunk_ids].nonzero()[0]
+    signs = np.isin(chunk_ids, chunks_with_signs(chunks.dictionary).astype(np.int32), kind="table").nonzero()[
+        0
+    ]
     signed = np.unique(np.searchsorted(text_starts, signs, "right") - 1).tolist()
     return Tokens(words, word_ids[positions], gaps, accents, offsets, tuple((at, texts[at]) for at in signed))
 
 
 def spelt_out(tokens: Tokens) -> Tokens:
     """The tokens after `signs.spell_out`. Any new words follow the old ones."""
-    changed = {number: spelt for number, text in tokens.signed if (spelt := spell_out(text)) != text}
+    if not tokens.signed:
+        return tokens
+    spellings = zip(tokens.signed, spell_out([text for _, text in tokens.signed]), strict=True)
+    changed = {number: spelt for (number, text), spelt in spellings if spelt != text}
     if not changed:
         return tokens
     new = tokenize(list(changed.values()))

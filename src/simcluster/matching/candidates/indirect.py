@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, places_in_runs
 from simcluster.matching.candidates.join import Found, Join, score_in_blocks
 from simcluster.matching.graph import Edges, merge_scored, pair_keys
 
@@ -40,7 +40,7 @@ def _two_steps_apart(edges: Edges, crowded: Array) -> Array:
     scores = np.tile(edges.scores, 2)
     order = np.lexsort((-scores, ends))
     ends, others, scores = ends[order], others[order], scores[order]
-    places = np.arange(len(ends)) - ends.searchsorted(ends)
+    places = places_in_runs(ends)
 
     def steps(least: float, most: int) -> csr_array:
         taken = (scores >= least) & (places < most)
