@@ -14,8 +14,9 @@ from simcluster.arrays import Array
 from simcluster.matching.evidence.base import chance
 from simcluster.parallel import map_blocks
 
+_FEATURE_PENALTY = 30
 # For 200 labels, and for 5,000. The line is the intercept and the slope of the shipped score.
-_LABELS, _FEATURE_PENALTIES, _LINE_PENALTIES = (200, 5000), (30, 10), (5, 1)
+_LABELS, _LINE_PENALTIES = (200, 5000), (5, 1)
 _SUREST = 4.0  # standard deviations; a rarer value says no more
 _STEPS = 30
 _BLOCK = 2000
@@ -56,7 +57,7 @@ class Lesson(NamedTuple):
         offsets, dense, used = examples.offsets, examples.features, np.unique(examples.words.indices)
         words, width = examples.words[:, used], dense.shape[1] + 1
         penalties = np.full(width + len(used), word_penalty)
-        penalties[:width] = np.interp(len(same), _LABELS, _FEATURE_PENALTIES)
+        penalties[:width] = _FEATURE_PENALTY
         penalties[:2] = np.interp(len(same), _LABELS, _LINE_PENALTIES)
         signs = np.where(same, 1, -1).astype(np.float32)
 
