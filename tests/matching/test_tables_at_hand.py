@@ -49,6 +49,22 @@ def test_groups_grow_past_the_length_of_a_list_of_candidates():
     assert np.sort(np.bincount(group))[-4:].mean() > effort_for(len(table), offers=True).titles
 
 
+def test_many_rows_without_a_duplicate_do_not_hide_the_offers_of_one_product():
+    rng = random.Random(0)
+
+    def word():
+        return "".join(rng.choice("bdfgklmnprst") + rng.choice("aeiou") for _ in range(3))
+
+    talk = ["new", "boxed", "sale", "genuine", "retail", "offer", "quality", "delivery", "stock", "uk"]
+    names = [[word() for _ in range(5)] for _ in range(40)]
+    offers = [" ".join(name + rng.sample(talk, rng.randint(1, 3))) for name in names for _ in range(5)]
+    singles = [" ".join(word() for _ in range(5)) for _ in range(3000)]
+    alone, among = (Index.build(offers + rest).dedupe(offers=True).group for rest in ([], singles))
+    assert len(set(among[:200])) <= len(set(alone)) + 10 < 130
+    assert (among[:200] // 5 == np.arange(200) // 5).all()
+    assert len(set(among[200:])) == 3000
+
+
 @pytest.mark.parametrize("offers", [False, True])
 def test_one_title_with_thousands_of_prices_costs_no_square(offers):
     table = pd.DataFrame(

@@ -4,17 +4,21 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel
 from simcluster.matching.features.table import Carried, Neighbourhood
-from simcluster.matching.graph import Edges, Nodes, adjacency
+from simcluster.matching.graph import Adjacency, Edges, Nodes, adjacency
 from simcluster.parallel import map_blocks
 
 _ROUNDS = 8
 _BANDS = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.6])
 _CLEAR = 0.7  # the score of a clear pair
 _USUAL_COSINE, _USUAL_PAIRS = 0.75, 10  # assumed of this many pairs, since a small table says little
+_REGION_ROUNDS, _LEAST_IN_REGION = 6, 0.02  # a region is what so many steps reach, by pairs with this score
+_PULL_OF_WHOLE = 0.1  # the whole table counts as this much of a neighbour
+_BY_CHANCE = 0.15  # how far a region's figures lie above those of a table that is all alike
 
 
 def measure_siblings(edges: Edges, nodes: Nodes, features: Array) -> None:
@@ -58,7 +62,9 @@ def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
     fill(column.OTHER_PARTNERS_LOW, column.OTHER_PARTNERS_HIGH, totals[ends] - both)
     features[:, column.BELIEF] = _share_out(slots, scores)
     features[:, column.EXCLUSIVE] = (sources[others] >= 0).reshape(2, -1).sum(axis=0)
-    features[:, [column.PARTNERED_LOW, column.PARTNERED_HIGH]] = _partnered(ends, both, nodes)
+    clear = np.zeros(len(sources), bool)
+    clear[ends[both > _CLEAR]] = True
+    features[:, [column.PARTNERED_LOW, column.PARTNERED_HIGH]] = _partnered(clear, nodes)
     weights = both * (both >= second)
     usual = (weights @ cosines.astype(float) + _USUAL_COSINE * _USUAL_PAIRS) / (
         weights.sum(dtype=float) + _USUAL_PAIRS
@@ -72,8 +78,29 @@ def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
         _compare_neighbours(graph, scores, nearness, totals, start, stop, known, features)
 
     map_blocks(compare_block, len(sources), 100_000)
-    nearest = features[(both >= second).reshape(2, -1).any(axis=0), column.COMMON_NEAREST]
+    leads = both >= second
+    nearest = features[leads.reshape(2, -1).any(axis=0), column.COMMON_NEAREST]
     features[:, column.TRIANGLES] = nearest.sum(dtype=float) / (len(nearest) + _USUAL_PAIRS)
+    if nodes.pooled and len(scores):
+        triangles = np.zeros(len(sources), np.float32)
+        triangles[ends[leads]] = features[leads.nonzero()[0] % len(scores), column.COMMON_NEAREST]
+        _raise_to_region(edges, graph, np.column_stack([clear, triangles]), features)
+
+
+def _raise_to_region(edges: Edges, graph: Adjacency, own: Array, features: Array) -> None:
+    """Let a region of the graph that has more partners than the whole table keep its own figures.
+
+    Else many rows without a duplicate would hide the duplicates of all others. `own` says for each node
+    whether it has a clear partner, and how fully its best pair is part of a triangle.
+    """
+    columns = [Neighbourhood.PARTNERED_LOW, Neighbourhood.TRIANGLES]
+    near = (edges.scores >= _LEAST_IN_REGION).astype(np.float32)
+    links = csr_array((near[graph.edges], graph.neighbours, graph.offsets), (len(own), len(own)))
+    whole, weights = features[0, columns], links.sum(axis=1)[:, None] + 1 + _PULL_OF_WHOLE
+    for _ in range(_REGION_ROUNDS):
+        own = (links @ own + own + _PULL_OF_WHOLE * whole) / weights
+    regional = np.maximum((own[edges.left] + own[edges.right]) / 2 - _BY_CHANCE, whole)
+    features[:, columns], features[:, Neighbourhood.PARTNERED_HIGH] = regional, regional[:, 0]
 
 
 def fill_low_and_high(features: Array, low: int, high: int, by_end: Array) -> None:
@@ -82,10 +109,8 @@ def fill_low_and_high(features: Array, low: int, high: int, by_end: Array) -> No
     features[:, low], features[:, high] = np.minimum(one, other), np.maximum(one, other)
 
 
-def _partnered(ends: Array, scores: Array, nodes: Nodes) -> list[float]:
+def _partnered(clear: Array, nodes: Nodes) -> list[float]:
     """The share of each table's nodes that have a clear partner. Where few do, a weak pair is less likely."""
-    clear = np.zeros(len(nodes.titles), bool)
-    clear[ends[scores > _CLEAR]] = True
     # Small tables say little, so ten nodes are added to each, half of them with a partner.
     return sorted(
         (clear[side].sum() + 5) / (side.sum() + 10) for side in (nodes.searched >= 0, nodes.blocks >= 0)

@@ -143,7 +143,7 @@ class Neighbourhood(Feature):
     SIBLING_LEAD_LOW = FOR  # over the title's nearest offer in its own shop
     SIBLING_LEAD_HIGH = FOR
     SURPLUS = FOR  # how much commoner such a score is between shops than inside them
-    # The tables as a whole.
+    # The tables as a whole. In one table, a region with more partners than the rest has its own figures.
     PARTNERED_LOW = FOR  # the share of a table's titles that have a clear partner
     PARTNERED_HIGH = FOR
     TRIANGLES = FOR  # how often a title and its nearest one have the same second nearest
