@@ -17,14 +17,14 @@ _ROUNDS = 3
 def follow_partners(join: Join, found: Found) -> Found:
     """Add the pairs of crowded nodes that have a partner in common."""
     edges, carried, floors = found
-    crowded, tried = floors >= _CROWDED, edges.keys
+    crowded, tried = floors >= _CROWDED, np.empty(0, np.int64)
     if not crowded.any():
         return found
     strong = edges.scores >= _SECOND_STEP[0]  # few are, and the rounds need no others
     known, known_carried = edges.take(strong), carried[strong]
     for _ in range(_ROUNDS):
         keys = _two_steps_apart(known.take(crowded[known.left] | crowded[known.right]), crowded)
-        keys = np.setdiff1d(keys, tried, assume_unique=True)
+        keys = np.setdiff1d(keys[edges.find(keys) < 0], tried, assume_unique=True)
         blocks = score_in_blocks(join, keys, "Comparing partners' partners")
         likely = [new.scores >= join.settings.least_kept for new, _ in blocks]
         kept = [(new.take(each), rows[each]) for (new, rows), each in zip(blocks, likely, strict=True)]

@@ -11,7 +11,7 @@ from simcluster.matching.features.words import Words
 from simcluster.matching.graph import Edges, Nodes
 from simcluster.matching.model.forest import Forest
 from simcluster.matching.model.scorer import settle
-from simcluster.parallel import map_blocks
+from simcluster.parallel import map_blocks, side_by_side
 
 _BLOCK = 50_000
 _WORTH_RELEASING = 500_000  # edges; their features are the peak of a run's memory
@@ -67,9 +67,13 @@ class Context:
         return scores * ~self._in_one_shop
 
     def _measure(self, edges: Edges, features: Array) -> Array:
-        measure_neighbourhood(edges, self._nodes, features)
+        """Fill in the columns that follow from these scores, and return each word's steadiness."""
         lefts, rights = self._nodes.titles[edges.left], self._nodes.titles[edges.right]
-        return measure_lacked(self._corpus, self._words, lefts, rights, edges.scores, features)
+        _, steadiness = side_by_side(
+            lambda: measure_neighbourhood(edges, self._nodes, features),
+            lambda: measure_lacked(self._corpus, self._words, lefts, rights, edges.scores, features),
+        )
+        return steadiness
 
 
 def _predict(trees: Forest, features: Array) -> Array:

@@ -30,7 +30,7 @@ from simcluster.matching.judges.siblings import POOLED_SHARE, discount_siblings
 from simcluster.matching.model.scorer import SAME, Scorer, shipped
 from simcluster.matching.rules.reasons import explain
 from simcluster.matching.rules.table import RULES, is_soft
-from simcluster.parallel import map_blocks
+from simcluster.parallel import map_blocks, side_by_side
 from simcluster.search import postings
 from simcluster.search.postings import Effort
 from simcluster.vectors.encoder import Encoder
@@ -60,7 +60,8 @@ class Hybrid(Judge):
         return follow_partners(join, found) if self.offers and join.nodes.pooled else found
 
     def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
-        planned = self.plan(nodes, threshold)
+        # Offers need the words later, and planning leaves a core free to gather them.
+        planned, _ = side_by_side(lambda: self.plan(nodes, threshold), lambda: self.offers and self.words)
         edges, carried, floors = self.find_pairs(planned, proposed)
         if not self.offers:
             return Graph(edges, floors, REACH)
