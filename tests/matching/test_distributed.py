@@ -92,7 +92,7 @@ def test_finished_blocks_survive_an_interrupted_run(cluster, index, tmp_path, mo
 
     options = {"scheduler": cluster.scheduler_address, "workdir": tmp_path}
     with monkeypatch.context() as patch:
-        patch.setattr(distributed.progress, "track", interrupted)
+        patch.setattr(distributed.progress, "track", on_the_cluster(interrupted))
         with pytest.raises(KeyboardInterrupt):
             index.dedupe(**options)
     assert finished_blocks(tmp_path)
