@@ -12,7 +12,7 @@ import numpy as np
 from simcluster import Index
 from simcluster.catalogue import Catalogue
 from simcluster.matching.candidates.join import Join, list_candidates
-from simcluster.matching.graph import Nodes
+from simcluster.matching.graph import Nodes, pair_keys
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import OFFERS_THRESHOLDS, THRESHOLDS
 from simcluster.search import postings
@@ -85,8 +85,13 @@ def recall(index: Path) -> dict[str, float]:
         found = postings.search(corpus.postings, corpus.reading, titles, 0 * titles, titles, effort)
         lefts, rights = titles[(found >= 0).nonzero()[0]], found[found >= 0]
         same = (judge.score(lefts, rights)[0] >= threshold) & (forms[lefts] != forms[rights])
-        met = lists(join, lefts[same], rights[same]) | lists(join, rights[same], lefts[same])
+        lefts, rights = lefts[same], rights[same]
+        met = lists(join, lefts, rights) | lists(join, rights, lefts)
         figures[f"{name}, {len(met):,} pairs above the threshold"] = mean(met.tolist())
+        if offers:
+            edges = judge.find_pairs(join, np.empty(0, np.int64)).edges
+            met = edges.find(pair_keys(lefts, rights)) >= 0
+            figures[f"{name}, the same with partners' partners"] = mean(met.tolist())
     return figures
 
 
