@@ -38,7 +38,7 @@ _SHARES, _SMALL_SHARE = {"pricerunner": 1.5, "invented goods": 2, "invented devi
 # Invented products have more siblings than real ones, which would make every score too low.
 _SIBLING_WEIGHTS = {"invented goods": 0.35, "invented devices": 0.6}
 # A feature of a whole table would let the trees recognise each view, and turn sharply between two.
-# So it is blurred.
+# So it is blurred. A region's higher figures are left out, or the trees would trust every crowd of siblings.
 _OF_WHOLE_TABLE = [Neighbourhood.PARTNERED_LOW, Neighbourhood.PARTNERED_HIGH, Neighbourhood.TRIANGLES]
 _BLUR = 0.18
 _LARGE_VIEW = 1000  # true pairs
@@ -126,7 +126,9 @@ def context_examples(scored: Scored) -> Examples:
     chance = np.where(same, 1, np.clip(5 * edges.scores, 0.1, 1)) * open_question
     examples = _sample(view, context.features, same, chance, _weights_of(view, same))
     noise = np.random.default_rng(len(same)).normal(0, _BLUR, (len(examples.same), len(_OF_WHOLE_TABLE)))
-    examples.features[:, _OF_WHOLE_TABLE] += noise
+    examples.features[:, _OF_WHOLE_TABLE] = (
+        context.features[:, _OF_WHOLE_TABLE].min(axis=0, initial=1) + noise
+    )
     return examples
 
 
