@@ -74,8 +74,8 @@ def kernel(function: F) -> F:
     @wraps(function)
     def call(*arguments: Any) -> Any:
         compiled = _compiled(function)
-        try:
-            return compiled(*arguments) if compiled.signatures else _call_on_large_stack(compiled, arguments)
+        try:  # `signatures` would say the same as `overloads`, but it hashes every type on each call.
+            return compiled(*arguments) if compiled.overloads else _call_on_large_stack(compiled, arguments)
         except OSError:  # The cache could not be saved, as on a full disk. The code is compiled by now.
             return compiled(*arguments)
 
