@@ -1,6 +1,6 @@
 """Time simcluster beside its peers, in one run, and print the tables of docs/speed.md.
 
-DATA is as docs/accuracy.md says. The run takes about 25 minutes on two cores, needs Linux and wrk, and should
+DATA is as docs/accuracy.md says. The run takes about 30 minutes on two cores, needs Linux and wrk, and should
 have the machine to itself.
 """
 
