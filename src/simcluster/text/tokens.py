@@ -178,9 +178,9 @@ def _tokenize_many(texts: list[str]) -> Tokens:
     text_starts: Array = np.from_dlpack(lists.offsets)
     offsets = starts[text_starts]
     gaps[offsets[offsets < len(gaps)]] = SPACE
-    signs = np.isin(chunk_ids, chunks_with_signs(chunks.dictionary).astype(np.int32), kind="table").nonzero()[
-        0
-    ]
+    has_sign = np.zeros(len(chunk_words), bool)
+    has_sign[chunks_with_signs(chunks.dictionary)] = True
+    signs = has_sign[chunk_ids].nonzero()[0]
     signed = np.unique(np.searchsorted(text_starts, signs, "right") - 1).tolist()
     return Tokens(words, word_ids[positions], gaps, accents, offsets, tuple((at, texts[at]) for at in signed))
 

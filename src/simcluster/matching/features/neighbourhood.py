@@ -65,7 +65,8 @@ def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
     clear = np.zeros(len(sources), bool)
     clear[ends[both > _CLEAR]] = True
     features[:, [column.PARTNERED_LOW, column.PARTNERED_HIGH]] = _partnered(clear, nodes)
-    weights = both * (both >= second)
+    leads = both >= second
+    weights = both * leads
     usual = (weights @ cosines.astype(float) + _USUAL_COSINE * _USUAL_PAIRS) / (
         weights.sum(dtype=float) + _USUAL_PAIRS
     )
@@ -78,7 +79,6 @@ def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
         _compare_neighbours(graph, scores, nearness, totals, start, stop, known, features)
 
     map_blocks(compare_block, len(sources), 100_000)
-    leads = both >= second
     nearest = features[leads.reshape(2, -1).any(axis=0), column.COMMON_NEAREST]
     features[:, column.TRIANGLES] = nearest.sum(dtype=float) / (len(nearest) + _USUAL_PAIRS)
     if nodes.pooled and len(scores):

@@ -60,11 +60,12 @@ class Hybrid(Judge):
         return follow_partners(join, found) if self.offers and join.nodes.pooled else found
 
     def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
-        # Offers need the words later, and planning leaves a core free to gather them.
-        planned, _ = side_by_side(lambda: self.plan(nodes, threshold), lambda: self.offers and self.words)
-        edges, carried, floors = self.find_pairs(planned, proposed)
         if not self.offers:
+            edges, _, floors = self.find_pairs(self.plan(nodes, threshold), proposed)
             return Graph(edges, floors, REACH)
+        # The words are needed later, and planning leaves a core free to gather them.
+        planned, _ = side_by_side(lambda: self.plan(nodes, threshold), lambda: self.words)
+        edges, carried, floors = self.find_pairs(planned, proposed)
         join = None if nodes.pooled else planned  # only two tables need its large postings again
         del planned
         with progress.stage("Weighing rival candidates"):
