@@ -7,8 +7,9 @@ import gc
 import hashlib
 import inspect
 import logging
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from enum import EnumType
 from functools import cache, wraps
 from types import FunctionType
@@ -18,6 +19,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 
 from simcluster import progress
@@ -27,7 +29,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger("simcluster")
 
 # Kernels get every buffer from their caller, so they need no reference counts. `_nrt` turns those off.
-# It is our one private option: without it, comparing titles takes several times as long.
+# The option is private, but without it, comparing titles takes several times as long.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 # C never calls a kernel, and none has array expressions to rewrite. Leaving those out shortens compiling.
 _OPTIONS |= {"no_cfunc_wrapper": True, "no_rewrites": True}
@@ -38,6 +40,7 @@ _COMPILING = not cast(Any, numba.config).DISABLE_JIT
 as_int: Callable[[Any], int] = cast(Any, np.int64)
 
 _is_cached: dict[Any, bool] = {}  # for each of our compiled kernels
+_one_at_a_time = threading.Lock()  # or two threads would each compile their own copy of a kernel
 
 
 def step(function: F) -> F:
@@ -73,7 +76,8 @@ def kernel(function: F) -> F:
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        compiled = _compiled(function)
+        with _one_at_a_time:
+            compiled = _compiled(function)
         try:  # `signatures` would say the same as `overloads`, but it hashes every type on each call.
             return compiled(*arguments) if compiled.overloads else _call_on_large_stack(compiled, arguments)
         except OSError:  # The cache could not be saved, as on a full disk. The code is compiled by now.
@@ -94,16 +98,23 @@ def _call_on_large_stack(function: Any, arguments: tuple[Any, ...]) -> Any:
 _call_on_large_stack.__code__ = _call_on_large_stack.__code__.replace(co_stacksize=1 << 16)
 
 
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler, which takes a quarter of a second."""
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
+
+
 @cache
 def _compiled(function: Any) -> Any:
     # numba names a cache file after the function, and checks only the function's own source file.
     # With the fingerprint in the name, it also notices an edit to a step or a constant elsewhere.
     function.__qualname__ = f"{function.__name__}_{fingerprint(function)}"
+    compiled = numba.njit(**_OPTIONS, nogil=True)(function)
     try:
-        compiled, cached = numba.njit(**_OPTIONS, nogil=True, cache=True)(function), True
+        compiled._cache, _is_cached[compiled] = _Cache(function), True
     except RuntimeError:  # No folder for the cache is writable.
-        compiled, cached = numba.njit(**_OPTIONS, nogil=True)(function), False
-    _is_cached[compiled] = cached
+        _is_cached[compiled] = False
     return compiled
 
 
