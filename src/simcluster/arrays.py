@@ -79,6 +79,12 @@ def places_in_runs(values: Array) -> Array:
     return np.arange(len(values)) - values.searchsorted(values)
 
 
+def distinct(values: Array) -> Array:
+    """The values in order, each once. `np.unique` hashes integers, which takes ten times as long."""
+    values = np.sort(values)
+    return np.delete(values, (values[1:] == values[:-1]).nonzero()[0])
+
+
 def chance(odds: Array) -> Array:
     """The probability for each of some log odds."""
     return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, distinct
 from simcluster.matching.evidence import base
 from simcluster.matching.evidence.base import Evidence, Findings
 from simcluster.matching.evidence.decisions import Decisions
@@ -91,7 +91,7 @@ class Comparison:
     def graph(self, threshold: float, asked: tuple[Array, Array] | None = None) -> Graph:
         """The scored pairs of nodes. The pairs of rows that are `asked` for are among them."""
         proposed = self._proposed(asked)
-        by_title = np.unique(pair_keys(*self.title_node_of[np.stack(ends_of(proposed))]))
+        by_title = distinct(pair_keys(*self.title_node_of[np.stack(ends_of(proposed))]))
         graph = self.judge.find(self.title_nodes, threshold, by_title[np.not_equal(*ends_of(by_title))])
         edges = spread(graph.edges, self.title_nodes, self.title_node_of, proposed)
         findings = self.findings(edges)
@@ -153,7 +153,7 @@ class Comparison:
             left, right = (self.node_of_row[rows] for rows in kind.propose(self.rows))
             allowed = self.nodes.finds(left, right) | self.nodes.finds(right, left)
             keys.append(pair_keys(left[allowed], right[allowed]))
-        proposed = np.unique(np.concatenate(keys))
+        proposed = distinct(np.concatenate(keys))
         return proposed[np.not_equal(*ends_of(proposed))]
 
     def _learn(self, by_title: Graph, edges: Edges, findings: Findings) -> tuple[Findings, Edges]:

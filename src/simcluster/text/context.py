@@ -6,7 +6,7 @@ from simcluster.arrays import Array
 from simcluster.kernels import as_int, step
 from simcluster.text.hashing import DENIAL, PLUS_SIGN, WITH, among, hash_letters, stem_of, stems_of
 from simcluster.text.nouns import NO_KIND
-from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH
+from simcluster.text.tokens import BREAK, HYPHEN, NOTHING, SLASH, SPACE
 from simcluster.text.vocabulary import (
     COLOUR,
     CONTINUES_CODE,
@@ -16,6 +16,7 @@ from simcluster.text.vocabulary import (
     DENIES_NEXT,
     DESCRIBES,
     EDITION,
+    ENGLISH,
     FILLER,
     FOOD,
     IN_CODE,
@@ -32,6 +33,8 @@ from simcluster.text.vocabulary import (
 _W, _O = stem_of("w"), stem_of("o")
 _IMITATED, _SOFTENERS = stems_of("imitated"), stems_of("softeners")
 _SOFTENED = stems_of("softened") ^ DENIAL
+_WORD_LETTERS = 5  # so many letters in a row are a word in some language, also beside a number
+_COUNT_DIGITS = 4
 
 
 @step
@@ -45,12 +48,14 @@ def mark_codes(title: Any, letters: Array) -> None:
         while stop < len(title) and (title[stop].gap == NOTHING or title[stop].gap == HYPHEN):
             numbered |= title[stop].role == NUMBER
             stop += 1
+        if stop - first > 1 and _counts_things(title[first], title[first + 1], stop - first == 2):
+            title[first + 1].gap, stop, numbered = SPACE, first + 1, True
         for at in range(first, stop if numbered else first):
             token = title[at]
             token.flags |= IN_CODE
             touches = token.gap == NOTHING or (at + 1 < stop and title[at + 1].gap == NOTHING)
             is_unit = token.role == SILENT and at > 0 and title[at - 1].role == QUANTITY
-            is_word = token.role == WORD and token.length >= 5
+            is_word = token.role == WORD and token.length >= _WORD_LETTERS
             is_amount = token.role == NUMBER or token.role == QUANTITY
             is_sign = token.role == EDITION and token.length == 1
             if touches and not (is_amount or is_unit or is_word or is_sign):
@@ -64,6 +69,14 @@ def mark_codes(title: Any, letters: Array) -> None:
         joined = token.gap == NOTHING or token.gap == HYPHEN or (token.gap == SLASH and token.length <= 2)
         if joined and title[at - 1].flags & IN_CODE:
             token.flags |= CONTINUES_CODE
+
+
+@step
+def _counts_things(number: Any, word: Any, is_last: bool) -> bool:
+    """Whether a run begins with a count and a word, as "100tablets" and "48-port" do. That is no code."""
+    is_known = word.length > 3 and word.flags & ENGLISH != 0
+    is_word = word.role < NUMBER and (is_known or (is_last and word.length >= _WORD_LETTERS))
+    return number.role == NUMBER and number.length <= _COUNT_DIGITS and is_word
 
 
 @step

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, owners
+from simcluster.arrays import Array, distinct, owners
 from simcluster.matching.features.carried import carry
 from simcluster.matching.features.pairs import Corpus, measure
-from simcluster.matching.graph import Edges, Nodes, ends_of, floors_of, pair_keys
+from simcluster.matching.graph import Edges, Nodes, ends_of, floors_of, merge_scored, pair_keys
 from simcluster.matching.model.scorer import Scorer
 from simcluster.parallel import map_blocks
 from simcluster.search import postings
@@ -17,13 +17,21 @@ from simcluster.search.postings import Effort, Postings
 
 BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
 _LEAST_STRICT, _LEAST_OFFERS, _LEAST_IN_LARGE_POOL = 0.05, 0.01, 0.02  # pairs that score less are forgotten
-_LARGE_POOL = 200_000  # offers that search each other; past it, fewer weak pairs are kept
+_LARGE_POOL = 200_000  # offers that search each other; past it, lists start short and grow where needed
 _ALWAYS_KEPT = 3  # candidates of an offer. A weak pair may still win, when its rivals are all taken.
+
+# A list in a large pool grows while its floor is this high, for at most so many nodes of a block.
+_LONGER_LISTS = (
+    (0.05, BLOCK, Effort(16, 500, least_share=0.15)),
+    (0.1, BLOCK // 8, Effort(48, 1500, least_share=0.1)),
+    (0.1, BLOCK // 64, Effort(200, 5000, least_share=0.1)),
+)
 
 _SETTINGS = np.dtype(
     [
         ("offers", "?"),
         ("variants", "?"),  # count as the same
+        ("large_pool", "?"),
         ("searchers", "i8"),  # how many nodes search
         ("least_kept", "f8"),  # score
         ("always_kept", "i8"),  # of a node's first candidates, whatever their score
@@ -68,16 +76,18 @@ def plan(
         index = index._replace(sizes=(weights[nodes.titles] + 0.05).astype(np.float32))
     always_kept = _ALWAYS_KEPT * (offers and (not large or nodes.sources.max() >= 0))
     settings = np.zeros(1, _SETTINGS)
-    settings[0] = offers, variants, np.count_nonzero(nodes.searched >= 0), least, always_kept
+    settings[0] = offers, variants, large, np.count_nonzero(nodes.searched >= 0), least, always_kept
     return Join(corpus, nodes, index, scorer, settings)
 
 
-def effort_for(searchers: int, offers: bool) -> Effort:
+def effort_for(searchers: int, offers: bool, large_pool: bool = False) -> Effort:
     """Small jobs can afford more. Duplicates in one catalogue share most terms, and so are found early."""
     if not offers:
         if searchers <= 5000:
             return Effort(24, 2000)
         return Effort(12, 400, least_share=0.3) if searchers <= 100_000 else Effort(10, 150, least_share=0.45)
+    if large_pool:
+        return Effort(8, 500, least_share=0.15)
     if searchers <= 20_000:
         return Effort(32, 2500)
     return Effort(20, 1500, least_share=0.1) if searchers <= 200_000 else Effort(12, 500, least_share=0.15)
@@ -89,10 +99,12 @@ def _may_be_same(summaries: Array, lefts: Array, rights: Array) -> Array:
     return (np.bitwise_count(left["words"] ^ right["words"]) < 5) | (left["length"] == right["length"])
 
 
-def list_candidates(join: Join, searchers: Array, searched: Array) -> tuple[Array, Array]:
+def list_candidates(
+    join: Join, searchers: Array, searched: Array, effort: Effort | None = None
+) -> tuple[Array, Array]:
     """The candidates of some nodes in the blocks `searched`, best first, and which of them count."""
     nodes, titles, settings = join.nodes, join.nodes.titles[searchers], join.settings
-    effort = effort_for(settings.searchers, settings.offers)
+    effort = effort or effort_for(settings.searchers, settings.offers, settings.large_pool)
     found = postings.search(join.postings, join.corpus.reading, titles, searched, searchers, effort)
     counted = (found >= 0) & (found != searchers[:, None])
     if not settings.offers:
@@ -103,14 +115,19 @@ def list_candidates(join: Join, searchers: Array, searched: Array) -> tuple[Arra
 def search_block(join: Join, start: int, stop: int) -> Found:
     """Find and score the pairs of nodes `start` to `stop`, as a Dask worker does."""
     (found,) = _score_lists(join, start, *_list_block(join, start, stop), BLOCK)
-    return found
+    return _lengthen_lists(join, start, found)
 
 
 def run_on_threads(join: Join) -> list[Found]:
     """All nodes are listed before any is scored, which spares the pairs that two blocks would share."""
     lists = map_blocks(partial(_list_block, join), len(join.nodes.titles), BLOCK, "Finding candidates")
     found, counted = map(np.concatenate, zip(*lists, strict=True))
-    return _score_lists(join, 0, found, counted, PAIRS_IN_BLOCK * len(found) // (counted.sum() + 1) + 1)
+    if not join.settings.large_pool:
+        return _score_lists(join, 0, found, counted, PAIRS_IN_BLOCK * len(found) // (counted.sum() + 1) + 1)
+    blocks = _score_lists(join, 0, found, counted, BLOCK)
+    return map_blocks(
+        lambda at, _: _lengthen_lists(join, at * BLOCK, blocks[at]), len(blocks), 1, "Comparing look-alikes"
+    )
 
 
 def _list_block(join: Join, start: int, stop: int) -> tuple[Array, Array]:
@@ -141,6 +158,25 @@ def _score_lists(join: Join, first: int, found: Array, counted: Array, block: in
 
     blocks = map_blocks(score_block, len(found), block, "Comparing titles")
     return [Found(edges, carried, floors_of(found[rows], scores[rows])) for edges, carried, rows in blocks]
+
+
+def _lengthen_lists(join: Join, first: int, found: Found) -> Found:
+    """Most pairs belong to the few titles that have dozens of look-alikes. Only those search further."""
+    if not join.settings.large_pool:
+        return found
+    parts, floors, rows = [found[:2]], found.floors.copy(), np.arange(len(found.floors), dtype=np.int32)
+    for least, most, effort in _LONGER_LISTS:
+        rows = rows[floors[rows] >= least]
+        if not len(rows := rows[(-floors[rows]).argsort(kind="stable")[:most]]):
+            break
+        listed, counted = list_candidates(join, first + rows, join.nodes.searched[first + rows], effort)
+        keys = pair_keys((first + rows).repeat(counted.sum(axis=1)), listed[counted])
+        edges, carried = score_pairs(join, distinct(keys))
+        scores = (listed >= 0).astype(np.float32)
+        scores[counted] = edges.scores[edges.find(keys)]
+        floors[rows], kept = floors_of(listed, scores), edges.scores >= join.settings.least_kept
+        parts.append((edges.take(kept), carried[kept]))
+    return Found(*merge_scored(parts), floors)
 
 
 def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcluster.arrays import Array, offsets_of, owners
+from simcluster.arrays import Array, distinct, offsets_of, owners
 from simcluster.matching.graph import Edges, Nodes, ends_of, pair_keys
 
 # Two titles pass their score to all pairs of their nodes, up to this many. Past it each node gets a few
@@ -27,7 +27,7 @@ def spread(edges: Edges, title_nodes: Nodes, title_node_of: Array, proposed: Arr
     large, small = large[edge], small[edge]
     one = starts[large] + member
     other = starts[small] + (member * sizes[small] // sizes[large] + partner) % sizes[small]
-    keys = np.unique(np.append(pair_keys(one, other)[one != other], proposed))
+    keys = distinct(np.append(pair_keys(one, other)[one != other], proposed))
     left, right = ends_of(keys)
     # Only a pair inside one title node can be without an edge: a judged pair of rows in one table of two.
     places = edges.find(pair_keys(title_node_of[left], title_node_of[right]))

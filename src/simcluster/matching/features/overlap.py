@@ -98,9 +98,7 @@ def _longest_piece(code: Array, letters: Array, grams: _Grams, origin: int) -> t
 
 @step
 def _may_name_a_model(code: Any) -> bool:
-    """A count before a word does not ("100tablets", "48-port"), nor does what very many titles hold."""
-    if len(code) > 1 and code[0].role == NUMBER and code[1].length > 3 and code[1].flags & ENGLISH:
-        return False
+    """What very many titles hold does not."""
     holders = as_int(code[0].titles)
     for token in code[1:]:
         holders = min(holders, as_int(token.pair_titles if token.pair_titles else token.titles))

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, vstack
 from threadpoolctl import threadpool_limits
 
 from simcluster import progress
-from simcluster.arrays import Array
+from simcluster.arrays import Array, distinct
 from simcluster.matching.evidence.base import Findings, chance, log_odds
 from simcluster.matching.features.neighbourhood import measure_neighbourhood
 from simcluster.matching.features.table import Carried, Neighbourhood
@@ -140,7 +140,7 @@ def _cross_validate(examples: Examples, same: Array, nodes: Array, penalty: floa
 
 def _neighbourhood(nodes: Nodes, edges: Edges, chosen: Array, learnt: Array, cosines: Array) -> Array:
     """The `Neighbourhood` features of the chosen edges, under the scores that were learnt for them."""
-    scores, listed = edges.scores.copy(), np.union1d(chosen, (edges.scores == 1).nonzero()[0])
+    scores, listed = edges.scores.copy(), distinct(np.append(chosen, (edges.scores == 1).nonzero()[0]))
     scores[chosen], places = learnt * np.where(edges.conflicts[chosen], 0.1, 1), listed.searchsorted(chosen)
     features = np.ones((len(listed), len(Carried) + len(Neighbourhood)), np.float32)
     features[places, Carried.COSINE] = cosines

@@ -7,11 +7,11 @@ from each word that only one title has.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from simcluster.arrays import Array
+from simcluster.arrays import Array, distinct
 from simcluster.matching.evidence.base import chance
+from simcluster.matching.model.lbfgs import minimise
 from simcluster.parallel import map_blocks
 
 _FEATURE_PENALTY = 30
@@ -53,8 +53,8 @@ class Lesson(NamedTuple):
 
     @classmethod
     def fit(cls, examples: Examples, same: Array, word_penalty: float) -> "Lesson":
-        """scikit-learn's logistic regression takes no offset, so SciPy minimises the loss."""
-        offsets, dense, used = examples.offsets, examples.features, np.unique(examples.words.indices)
+        """scikit-learn's logistic regression takes no offset."""
+        offsets, dense, used = examples.offsets, examples.features, distinct(examples.words.indices)
         words, width = examples.words[:, used], dense.shape[1] + 1
         penalties = np.full(width + len(used), word_penalty)
         penalties[:width] = _FEATURE_PENALTY
@@ -75,11 +75,8 @@ class Lesson(NamedTuple):
             gradient = summed(signs * (right - 1), dense) + penalties * weights
             return penalties @ weights**2 / 2 - np.log(right).sum(dtype=float), gradient * scale
 
-        found = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"maxiter": _STEPS})
-        weights, word_weights = (
-            (found.x * scale).astype(np.float32),
-            np.zeros(examples.words.shape[1], np.float32),
-        )
+        weights = (minimise(loss, np.zeros(len(scale)), _STEPS) * scale).astype(np.float32)
+        word_weights = np.zeros(examples.words.shape[1], np.float32)
         word_weights[used] = weights[width:]
         return cls(float(weights[0]), weights[1:width], word_weights)
 

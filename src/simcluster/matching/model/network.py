@@ -7,10 +7,10 @@ trees are about as accurate here, and take five times as long.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from simcluster.arrays import Array
 from simcluster.matching.evidence.base import chance
+from simcluster.matching.model.lbfgs import minimise
 from simcluster.matching.model.lesson import Examples
 
 _UNITS, _PENALTY, _STEPS = 16, 10, 40
@@ -42,7 +42,7 @@ class Network(NamedTuple):
             return penalty - np.log(right).sum(dtype=float), gradient + _PENALTY * weights
 
         start = np.random.default_rng(0).normal(0, 0.04, (features.shape[1] + 2) * _UNITS)
-        return unpacked(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x)
+        return unpacked(minimise(loss, start, _STEPS))
 
     def log_odds(self, examples: Examples) -> Array:
         return examples.offsets + self._hidden(examples.features) @ self.outputs
