@@ -11,7 +11,7 @@ from simcluster.options import Settings
 from simcluster.parallel import map_blocks
 from simcluster.tables.id_lookup import IdLookup
 from simcluster.tables.rows import Rows
-from simcluster.text.cleaning import clean, clean_keeping_sizes
+from simcluster.text.cleaning import changes_texts, clean, clean_keeping_sizes
 from simcluster.text.tokens import Tokens, tokenize
 from simcluster.vectors.encoder import Encoder, fit_encoder
 from simcluster.vectors.pretrained import Pretrained
@@ -115,7 +115,11 @@ class Catalogue:
 
     @stage
     def tokens(self) -> Tokens:
-        return tokenize(self.cleaned)
+        if self._cleans:
+            return tokenize(self.cleaned)
+        from simcluster.tables import arrow
+
+        return tokenize(arrow.to_strings(arrow.take(self.rows.titles.to_arrow(), self.distinct.first_rows)))
 
     @stage
     def lexicon(self) -> "Lexicon":
@@ -164,14 +168,14 @@ class Catalogue:
     @stage
     def reading(self) -> "Reading":
         """The titles' words, sizes and codes. Only `corpus.reading` also says how rare each one is."""
-        return self._read(self.titles, self.cleaned, self.tokens)
+        return self._read_own()
 
     @stage
     def counted(self) -> "tuple[Reading, Postings]":
         """The part of `corpus` that needs no vectors: a reading with rarities, and its postings."""
         from simcluster.search import postings
 
-        reading = self._read(self.titles, self.cleaned, self.tokens)
+        reading = self._read_own()
         own = postings.build(
             reading, np.arange(reading.size, dtype=np.int32), np.zeros(reading.size, np.int32)
         )
@@ -210,7 +214,7 @@ class Catalogue:
 
     def tokens_as_written(self, titles: Array) -> Tokens:
         """The tokens of some distinct titles, without cleaning."""
-        if "tokens" in vars(self) and self.cleaned is self.titles:
+        if "tokens" in vars(self) and not self._cleans:
             return self.tokens.take(titles)
         return tokenize(self.rows.titles.take(self.distinct.first_rows[titles]))
 
@@ -223,15 +227,19 @@ class Catalogue:
         """Read texts from outside, such as queries, as the titles were read. Also gives their vectors."""
         from simcluster.search import postings
 
-        cleaned = clean(texts, self.settings.cleaning)
-        tokens = tokenize(cleaned)
-        reading = self._read(texts, cleaned, tokens)
+        tokens = tokenize(clean(texts, self.settings.cleaning))
+        reading = self._read_cleaned(texts) if self._cleans else _read_tokens(tokens)
         postings.weigh(reading, self.fitted.word_counts, included=False)
         return reading, self.fitted.encoder.encode(tokens)
 
-    def _read(self, texts: list[str], cleaned: list[str], tokens: Tokens) -> "Reading":
-        if cleaned is texts:
-            return _read_tokens(tokens)
+    @property
+    def _cleans(self) -> bool:
+        return changes_texts(self.settings.cleaning)
+
+    def _read_own(self) -> "Reading":
+        return self._read_cleaned(self.titles) if self._cleans else _read_tokens(self.tokens)
+
+    def _read_cleaned(self, texts: list[str]) -> "Reading":
         return read_titles(clean_keeping_sizes(texts, self.settings.cleaning))
 
     def __getstate__(self) -> dict[str, Any]:

@@ -30,6 +30,10 @@ def clean(texts: list[str], cleaning: Cleaning) -> list[str]:
     return _apply(texts, _steps(cleaning, keep_sizes=False))
 
 
+def changes_texts(cleaning: Cleaning) -> bool:
+    return bool(_steps(cleaning, keep_sizes=False))
+
+
 def clean_keeping_sizes(texts: list[str], cleaning: Cleaning) -> list[str]:
     """The texts as pairs are judged: never stemmed, and with every number, unit and code as written."""
     return _apply(texts, _steps(cleaning, keep_sizes=True))

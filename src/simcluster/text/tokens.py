@@ -6,14 +6,14 @@ and the rest is array work.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 
-from simcluster.arrays import Array, Strings, gather, offsets_of, release_freed_memory
+from simcluster.arrays import Array, Strings, distinct, gather, offsets_of, release_freed_memory
 from simcluster.text.folding import UNSPACED, accents_in, fold, space_out, strip_html
 from simcluster.text.signs import chunks_with_signs, may_hold_sign, spell_out
 
@@ -124,13 +124,15 @@ def _number(values: Iterable[str]) -> tuple[list[str], Array]:
     return list(positions), ids
 
 
-def tokenize(texts: Sequence[str]) -> Tokens:
+def tokenize(texts: list[str] | Strings) -> Tokens:
     """Tokenise many texts, with the same result as `words_of` on each."""
-    plain = [strip_html(text) if "<" in text or ";" in text else text for text in texts]
-    if sum(map(len, plain)) < _WORTH_ARROW:
-        return _tokenize_few(plain)
-    tokens = _tokenize_many(plain)
-    if len(texts) > _WORTH_RELEASING:
+    if isinstance(texts, Strings):
+        tokens = _tokenize_few(texts.to_list()) if len(texts.data) < _WORTH_ARROW else _tokenize_many(texts)
+    elif sum(map(len, texts)) < _WORTH_ARROW:
+        tokens = _tokenize_few(texts)
+    else:
+        tokens = _tokenize_many(Strings.of(texts))
+    if tokens.size > _WORTH_RELEASING:
         release_freed_memory()
     return tokens
 
@@ -139,7 +141,7 @@ def _tokenize_few(texts: list[str]) -> Tokens:
     words: list[str] = []
     gaps, accents, offsets = bytearray(), bytearray(), [0]
     signed = {}
-    for number, text in enumerate(texts):
+    for number, text in enumerate(map(strip_html, texts)):
         chunks, after_clause = text.split(), False
         if any(map(may_hold_sign, chunks)):
             signed[number] = text
@@ -161,10 +163,14 @@ def _tokenize_few(texts: list[str]) -> Tokens:
     )
 
 
-def _tokenize_many(texts: list[str]) -> Tokens:
+def _tokenize_many(strings: Strings) -> Tokens:
     import pyarrow.compute as pc
 
-    lists = pc.utf8_split_whitespace(Strings.of(texts).to_arrow())
+    texts = strings.to_arrow()
+    marked = pc.match_substring_regex(texts, "[<;]")
+    stripped = Strings.of(map(strip_html, texts.filter(marked).to_pylist()))
+    texts = pc.replace_with_mask(texts, marked, stripped.to_arrow())
+    lists = pc.utf8_split_whitespace(texts)
     chunks = lists.values.dictionary_encode()
     chunk_ids: Array = np.from_dlpack(chunks.indices)
     split = map(_split.__wrapped__, chunks.dictionary.to_pylist())
@@ -181,8 +187,9 @@ def _tokenize_many(texts: list[str]) -> Tokens:
     has_sign = np.zeros(len(chunk_words), bool)
     has_sign[chunks_with_signs(chunks.dictionary)] = True
     signs = has_sign[chunk_ids].nonzero()[0]
-    signed = np.unique(np.searchsorted(text_starts, signs, "right") - 1).tolist()
-    return Tokens(words, word_ids[positions], gaps, accents, offsets, tuple((at, texts[at]) for at in signed))
+    numbers = distinct(np.searchsorted(text_starts, signs, "right") - 1).tolist()
+    signed = tuple((at, strip_html(strings.at(at))) for at in numbers)
+    return Tokens(words, word_ids[positions], gaps, accents, offsets, signed)
 
 
 def spelt_out(tokens: Tokens) -> Tokens:

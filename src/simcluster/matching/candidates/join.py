@@ -16,7 +16,7 @@ from simcluster.search import postings
 from simcluster.search.postings import Effort, Postings
 
 BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
-_LEAST_STRICT, _LEAST_OFFERS, _LEAST_IN_LARGE_POOL = 0.05, 0.01, 0.02  # pairs that score less are forgotten
+_LEAST_STRICT, _LEAST_OFFERS, _LEAST_IN_LARGE_POOL = 0.05, 0.01, 0.03  # pairs that score less are forgotten
 _LARGE_POOL = 200_000  # offers that search each other; past it, lists start short and grow where needed
 _ALWAYS_KEPT = 3  # candidates of an offer. A weak pair may still win, when its rivals are all taken.
 
@@ -161,22 +161,27 @@ def _score_lists(join: Join, first: int, found: Array, counted: Array, block: in
 
 
 def _lengthen_lists(join: Join, first: int, found: Found) -> Found:
-    """Most pairs belong to the few titles that have dozens of look-alikes. Only those search further."""
+    """Most pairs belong to the few titles that have dozens of look-alikes. Only those search further.
+
+    The floors stay those of the first lists. The lower ones of longer lists would split large groups.
+    """
     if not join.settings.large_pool:
         return found
-    parts, floors, rows = [found[:2]], found.floors.copy(), np.arange(len(found.floors), dtype=np.int32)
+    (edges, carried), floors = merge_scored([found[:2]]), found.floors.copy()
+    rows, least_kept = np.arange(len(floors), dtype=np.int32), join.settings.least_kept
     for least, most, effort in _LONGER_LISTS:
         rows = rows[floors[rows] >= least]
         if not len(rows := rows[(-floors[rows]).argsort(kind="stable")[:most]]):
             break
         listed, counted = list_candidates(join, first + rows, join.nodes.searched[first + rows], effort)
         keys = pair_keys((first + rows).repeat(counted.sum(axis=1)), listed[counted])
-        edges, carried = score_pairs(join, distinct(keys))
+        new, new_carried = score_pairs(join, distinct(keys[edges.find(keys) < 0]))
+        kept = new.scores >= least_kept
+        edges, carried = merge_scored([(edges, carried), (new.take(kept), new_carried[kept])])
         scores = (listed >= 0).astype(np.float32)
-        scores[counted] = edges.scores[edges.find(keys)]
-        floors[rows], kept = floors_of(listed, scores), edges.scores >= join.settings.least_kept
-        parts.append((edges.take(kept), carried[kept]))
-    return Found(*merge_scored(parts), floors)
+        scores[counted] = np.append(edges.scores, 0)[edges.find(keys)]
+        floors[rows] = floors_of(listed, scores * (scores >= least_kept))
+    return Found(edges, carried, found.floors)
 
 
 def score_pairs(join: Join, keys: Array) -> tuple[Edges, Array]:

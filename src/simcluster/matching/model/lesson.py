@@ -18,7 +18,7 @@ _FEATURE_PENALTY = 30
 # For 200 labels, and for 5,000. The line is the intercept and the slope of the shipped score.
 _LABELS, _LINE_PENALTIES = (200, 5000), (5, 1)
 _SUREST = 4.0  # standard deviations; a rarer value says no more
-_STEPS = 30
+_STEPS = 20
 _BLOCK = 2000
 
 
@@ -56,13 +56,14 @@ class Lesson(NamedTuple):
         """scikit-learn's logistic regression takes no offset."""
         offsets, dense, used = examples.offsets, examples.features, distinct(examples.words.indices)
         words, width = examples.words[:, used], dense.shape[1] + 1
+        by_word = words.T
         penalties = np.full(width + len(used), word_penalty)
         penalties[:width] = _FEATURE_PENALTY
         penalties[:2] = np.interp(len(same), _LABELS, _LINE_PENALTIES)
         signs = np.where(same, 1, -1).astype(np.float32)
 
         def summed(by_pair: Array, features: Array) -> Array:
-            return np.concatenate([[by_pair.sum()], by_pair @ features, by_pair @ words])
+            return np.concatenate([[by_pair.sum()], by_pair @ features, by_word @ by_pair])
 
         # Each weight is scaled by its curvature, so that few steps are enough.
         scale = (summed(chance(offsets) * chance(-offsets) + np.float32(0.02), dense**2) + penalties) ** -0.5
