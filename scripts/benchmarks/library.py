@@ -11,8 +11,7 @@ import numpy as np
 
 from simcluster import Index
 from simcluster.catalogue import Catalogue
-from simcluster.matching.candidates.join import Join, list_candidates
-from simcluster.matching.graph import Nodes, pair_keys
+from simcluster.matching.graph import Nodes, merge_scored, pair_keys
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import OFFERS_THRESHOLDS, THRESHOLDS
 from simcluster.search import postings
@@ -54,12 +53,6 @@ def one_query(index: Path) -> dict[str, float]:
     return {"ours": seconds(Index.open(index).query), "peer": seconds(brute_force)}
 
 
-def lists(join: Join, searchers: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Whether each of `others` is a candidate that its searcher scores."""
-    found, counted = list_candidates(join, searchers, 0 * searchers)
-    return ((found == others[:, None]) & counted).any(axis=1)
-
-
 def recall(index: Path) -> dict[str, float]:
     """What approximation loses, on samples of the titles."""
     catalogue = stored(index)
@@ -78,7 +71,7 @@ def recall(index: Path) -> dict[str, float]:
 
         everyone = np.arange(count, dtype=np.int32)
         zeros = 0 * everyone
-        join = judge.plan(Nodes(everyone, zeros, zeros, zeros - 1, zeros - 1, zeros + 1), threshold)
+        nodes = Nodes(everyone, zeros, zeros, zeros - 1, zeros - 1, zeros + 1)
 
         # The reference reads up to 200,000 postings for each title, and scores the best 200 titles.
         effort = postings.Effort(200, 200_000)
@@ -86,11 +79,12 @@ def recall(index: Path) -> dict[str, float]:
         lefts, rights = titles[(found >= 0).nonzero()[0]], found[found >= 0]
         same = (judge.score(lefts, rights)[0] >= threshold) & (forms[lefts] != forms[rights])
         lefts, rights = lefts[same], rights[same]
-        met = lists(join, lefts, rights) | lists(join, rights, lefts)
+        edges, _ = merge_scored([block[:2] for block in judge.run(judge.plan(nodes, threshold))])
+        met = edges.find(pair_keys(lefts, rights)) >= 0
         figures[f"{name}, {len(met):,} pairs above the threshold"] = mean(met.tolist())
         if offers:
-            edges = judge.find_pairs(join, np.empty(0, np.int64)).edges
-            met = edges.find(pair_keys(lefts, rights)) >= 0
+            _, with_partners = judge.find_pairs(nodes, threshold, np.empty(0, np.int64))
+            met = with_partners.edges.find(pair_keys(lefts, rights)) >= 0
             figures[f"{name}, the same with partners' partners"] = mean(met.tolist())
     return figures
 

@@ -115,7 +115,7 @@ class Scored(NamedTuple):
     @classmethod
     def of(cls, view: View, scorer: Scorer) -> "Scored":
         judge = view.comparison(scorer).judge
-        edges, carried, _ = judge.find_pairs(judge.plan(view.nodes, 0.5), np.empty(0, np.int64))
+        _, (edges, carried, _) = judge.find_pairs(view.nodes, 0.5, np.empty(0, np.int64))
         return cls(view, edges, Context(judge.corpus, judge.words, view.nodes, edges, carried))
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from simcluster import progress
 from simcluster.errors import InputError
@@ -47,6 +47,9 @@ def map_blocks(work: Callable[[int, int], T], count: int, size: int, label: str 
 
 
 def side_by_side(one: Callable[[], T], other: Callable[[], U]) -> tuple[T, U]:
-    """The results of two tasks that need nothing of each other."""
-    results: list[Any] = map_blocks(lambda at, _: (one, other)[at](), 2, 1)
-    return results[0], results[1]
+    """The results of two tasks that need nothing of each other. Ctrl-C stops the first one at once."""
+    if _threads == 1:
+        return one(), other()
+    with ThreadPoolExecutor(1) as pool:
+        later = pool.submit(other)
+        return one(), later.result()

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +19,13 @@ from simcluster.jobs.pairs import Pairs, Sides, describe_remaining
 from simcluster.jobs.shortlist import in_doubt, shortlist, still_open
 from simcluster.jobs.spreadsheet_ids import with_whole_ids
 from simcluster.jobs.two_tables import blocks_across, pool, sides_of
+from simcluster.matching.comparison import Comparison
 from simcluster.matching.evidence.decisions import Decisions
 from simcluster.matching.graph import Edges
 from simcluster.matching.grouping.partners import choose_partners, left_and_right
 from simcluster.matching.grouping.questions import Remaining
 from simcluster.options import Method, RolePairs
+from simcluster.parallel import side_by_side
 from simcluster.store.following import follow_across
 from simcluster.tables.families import families_of
 from simcluster.tables.pairs import Judged
@@ -89,9 +91,15 @@ def match(
     decided, refused = _decided(sides, followed.verdicts)
     both = pool(left, sides, refit=refit)
     judge = choose_judge(both, method, offers=not strict, scheduler=scheduler, workdir=workdir)
-    evidence, notes = evidence_in(both, sides[:2], method, offers=not strict, right_roles=right_roles)
-    comparison = compare_tables(
-        both, judge, count, one_to_one=one_to_one, blocks=blocks, evidence=evidence, decisions=decided
+    compare = partial(compare_tables, both, judge, count, one_to_one=one_to_one, blocks=blocks)
+
+    def compare_with_columns() -> tuple[Comparison, list[str]]:
+        evidence, notes = evidence_in(both, sides[:2], method, offers=not strict, right_roles=right_roles)
+        return compare(evidence=evidence, decisions=decided), notes
+
+    # The search is mostly kernels, which leave Python free to read the columns.
+    _, (comparison, notes) = side_by_side(
+        lambda: judge.search_ahead(compare().title_nodes, threshold), compare_with_columns
     )
     edges = comparison.graph(threshold).edges
     # A left row that a person has settled gets the partner that they chose, or none.

@@ -16,7 +16,7 @@ from simcluster.matching.judges.base import Judge
 from simcluster.matching.model import labels
 from simcluster.parallel import map_blocks
 
-_BLOCK = 50_000  # pairs
+_BLOCK = 15_000  # pairs
 
 
 @dataclass
@@ -35,9 +35,20 @@ class Comparison:
     title_node_of: Array  # for each node, in rising order
     nodes: Nodes
     node_of_row: Array
+    proposed: Array = field(
+        init=False
+    )  # keys of the pairs of nodes that are judged, or that evidence proposes
     has_learnt: bool = False
     flagged: Array = field(default_factory=lambda: np.empty(0, np.int64))  # keys of edges that want a look
     notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        keys = [pair_keys(*self.node_of_row[np.stack(self.decisions.propose(self.rows))])]
+        for kind in self.evidence:
+            left, right = (self.node_of_row[rows] for rows in kind.propose(self.rows))
+            allowed = self.nodes.finds(left, right) | self.nodes.finds(right, left)
+            keys.append(pair_keys(left[allowed], right[allowed]))
+        self.proposed = _distinct_pairs(np.concatenate(keys))
 
     @classmethod
     def of(
@@ -90,9 +101,11 @@ class Comparison:
 
     def graph(self, threshold: float, asked: tuple[Array, Array] | None = None) -> Graph:
         """The scored pairs of nodes. The pairs of rows that are `asked` for are among them."""
-        proposed = self._proposed(asked)
-        by_title = distinct(pair_keys(*self.title_node_of[np.stack(ends_of(proposed))]))
-        graph = self.judge.find(self.title_nodes, threshold, by_title[np.not_equal(*ends_of(by_title))])
+        proposed = self.proposed
+        if asked is not None:
+            proposed = _distinct_pairs(np.append(proposed, pair_keys(*self.node_of_row[np.stack(asked)])))
+        by_title = _distinct_pairs(pair_keys(*self.title_node_of[np.stack(ends_of(proposed))]))
+        graph = self.judge.find(self.title_nodes, threshold, by_title)
         edges = spread(graph.edges, self.title_nodes, self.title_node_of, proposed)
         findings = self.findings(edges)
         if self.judge.learns and (len(self.decisions) or self.nodes.products.max(initial=-1) >= 0):
@@ -145,17 +158,6 @@ class Comparison:
             for verdict, *parts in zip(decided, others, reasons, strict=True)
         ]
 
-    def _proposed(self, asked: tuple[Array, Array] | None) -> Array:
-        """The keys of the pairs of nodes that are asked for or judged, or that the evidence proposes."""
-        wanted = [self.decisions.propose(self.rows), *([] if asked is None else [asked])]
-        keys = [pair_keys(self.node_of_row[left], self.node_of_row[right]) for left, right in wanted]
-        for kind in self.evidence:
-            left, right = (self.node_of_row[rows] for rows in kind.propose(self.rows))
-            allowed = self.nodes.finds(left, right) | self.nodes.finds(right, left)
-            keys.append(pair_keys(left[allowed], right[allowed]))
-        proposed = distinct(np.concatenate(keys))
-        return proposed[np.not_equal(*ends_of(proposed))]
-
     def _learn(self, by_title: Graph, edges: Edges, findings: Findings) -> tuple[Findings, Edges]:
         """Add what the labels teach to the findings, and lift the conflicts that it overrules."""
         verdicts = self.decided.verdicts_on(edges.left, edges.right)
@@ -173,6 +175,11 @@ class Comparison:
             findings._replace(log_odds=findings.log_odds + learnt.log_odds),
             edges._replace(conflicts=edges.conflicts & ~learnt.overruled),
         )
+
+
+def _distinct_pairs(keys: Array) -> Array:
+    """Each pair once, and no node with itself."""
+    return distinct(keys[np.not_equal(*ends_of(keys))])
 
 
 def _revised(edges: Edges, findings: Findings) -> Edges:

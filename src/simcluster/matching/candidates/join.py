@@ -15,7 +15,7 @@ from simcluster.parallel import map_blocks
 from simcluster.search import postings
 from simcluster.search.postings import Effort, Postings
 
-BLOCK, PAIRS_IN_BLOCK = 2048, 20_000
+BLOCK, PAIRS_IN_BLOCK = 2048, 10_000
 _LEAST_STRICT, _LEAST_OFFERS, _LEAST_IN_LARGE_POOL = 0.05, 0.01, 0.03  # pairs that score less are forgotten
 _LARGE_POOL = 200_000  # offers that search each other; past it, lists start short and grow where needed
 _ALWAYS_KEPT = 3  # candidates of an offer. A weak pair may still win, when its rivals are all taken.

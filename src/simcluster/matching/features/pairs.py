@@ -6,7 +6,7 @@ import numpy as np
 
 from simcluster.arrays import Array
 from simcluster.kernels import kernel, prefetch
-from simcluster.matching.align.alignment import align
+from simcluster.matching.align.alignment import Alignment, align
 from simcluster.matching.features.differences import count_differences
 from simcluster.matching.features.overlap import measure_overlap
 from simcluster.matching.features.table import OFFERS_WIDTH, STRICT_WIDTH, Overall, Shared
@@ -41,8 +41,11 @@ def sketch(vectors: Array) -> Array:
 
 def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers: bool) -> Array:
     """The features of titles `lefts[i]` and `rights[i]` (int32). `right` is a whole catalogue."""
-    features = np.zeros((len(lefts), OFFERS_WIDTH if offers else STRICT_WIDTH), np.float32)
-    alignment = align(left.reading, right.reading, lefts, rights)
+    return measure_aligned(left, right, align(left.reading, right.reading, lefts, rights), offers=offers)
+
+
+def measure_aligned(left: Corpus, right: Corpus, alignment: Alignment, *, offers: bool) -> Array:
+    features = np.zeros((len(alignment.left), OFFERS_WIDTH if offers else STRICT_WIDTH), np.float32)
     doubts = count_differences(left.reading, right.reading, alignment, features)
     if len(asked := doubts[:, 2].nonzero()[0]):
         implied = asked[_is_implied(count_holders(right.postings, right.reading, doubts[asked]))]
@@ -50,7 +53,7 @@ def measure(left: Corpus, right: Corpus, lefts: Array, rights: Array, *, offers:
         features[implied[is_soft(features[implied, Overall.CONFLICT])], Overall.CONFLICT] = (
             0  # the word was its cause
         )
-    _cosines(left.sketches, right.sketches, lefts, rights, features)
+    _cosines(left.sketches, right.sketches, alignment.left, alignment.right, features)
     if offers:
         measure_overlap(left.reading, right.reading, alignment, features)
         # `right` may be only the rows added to an index, whose words are weighed by the whole of it.

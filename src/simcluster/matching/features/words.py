@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simcluster.arrays import Array, gather, owners
-from simcluster.matching.align.alignment import align
+from simcluster.matching.align.alignment import Alignment
 from simcluster.matching.align.likeness import LACKED
 from simcluster.text.reading import Reading
 from simcluster.text.vocabulary import ENGLISH, NUMBER
@@ -52,9 +52,9 @@ class Words(NamedTuple):
         concrete = np.maximum(concreteness(keys), 0.01) * english.any(axis=1)
         return cls(of_token, examples, rows, fitted, english, concrete.astype(np.float32))
 
-    def lacked(self, reading: Reading, lefts: Array, rights: Array) -> csr_array:
+    def lacked(self, reading: Reading, alignment: Alignment) -> csr_array:
         """A row for each pair of titles, with a 1 for each word that only one of them has."""
-        alignment = align(reading, reading, lefts, rights)
+        lefts, rights = alignment.left, alignment.right
         places = (alignment.marks == LACKED).nonzero()[0]
         sides = owners(alignment.offsets)[places]
         starts = reading.offsets[np.column_stack([lefts, rights]).ravel()] - alignment.offsets[:-1]

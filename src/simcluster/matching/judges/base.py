@@ -42,6 +42,9 @@ class Judge(ABC):
     def describe(self, lefts: Array, rights: Array, accepted: Array) -> tuple[Array, list[str]]:
         """Each pair's place in `RELATIONS`, and its reason. The job took the `accepted` pairs for one."""
 
+    def search_ahead(self, nodes: Nodes, threshold: float) -> None:  # noqa: B027
+        """Begin the next `find`, which must be for these nodes, before its proposed pairs are known."""
+
     def join_groups(self, nodes: Nodes, graph: Graph, groups: Array, threshold: float) -> Array:
         """The keys of the pairs of groups that are one although their mean score is low, the surest first."""
         return np.empty(0, np.int64)

@@ -1,12 +1,13 @@
 """The hybrid judge: candidates from the postings, scored by the strict or the offers decider."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from simcluster import progress
 from simcluster.arrays import Array
+from simcluster.matching.align.alignment import align
 from simcluster.matching.candidates.indirect import follow_partners
 from simcluster.matching.candidates.join import (
     PAIRS_IN_BLOCK,
@@ -19,14 +20,14 @@ from simcluster.matching.candidates.join import (
 )
 from simcluster.matching.evidence.base import chance, log_odds
 from simcluster.matching.features.groups import measure_groups, telling_word
-from simcluster.matching.features.pairs import Corpus, measure
+from simcluster.matching.features.pairs import Corpus, measure, measure_aligned
 from simcluster.matching.features.table import Overall
 from simcluster.matching.features.words import Words
 from simcluster.matching.graph import REACH, Graph, Nodes, merge_scored
 from simcluster.matching.judges.base import Judge, Learnable
 from simcluster.matching.judges.context import Context
 from simcluster.matching.judges.generic import are_generic
-from simcluster.matching.judges.siblings import POOLED_SHARE, discount_siblings
+from simcluster.matching.judges.siblings import POOLED_SHARE, discount_siblings, measure_surplus
 from simcluster.matching.model.scorer import SAME, Scorer, shipped
 from simcluster.matching.rules.reasons import explain
 from simcluster.matching.rules.table import RULES, is_soft
@@ -47,33 +48,43 @@ class Hybrid(Judge):
     variants: bool = False
     run: Runner = run_on_threads
     scorer: Scorer = field(default_factory=shipped)
+    _searched: tuple[Join, list[Found]] | None = field(default=None, init=False)  # by `search_ahead`
     learns = True
 
     def plan(self, nodes: Nodes, threshold: float) -> Join:
         return plan(self.corpus, nodes, self.scorer, threshold, offers=self.offers, variants=self.variants)
 
-    def find_pairs(self, join: Join, proposed: Array) -> Found:
+    def search_ahead(self, nodes: Nodes, threshold: float) -> None:
+        # Offers need the words later, and planning leaves a core free to gather them.
+        join, _ = side_by_side(lambda: self.plan(nodes, threshold), lambda: self.offers and self.words)
+        self._searched = join, self.run(join)
+
+    def find_pairs(self, nodes: Nodes, threshold: float, proposed: Array) -> tuple[Join, Found]:
         """Every node's likely pairs and the proposed ones, each once and scored on its own."""
-        blocks = self.run(join)
+        if self._searched is None:
+            self.search_ahead(nodes, threshold)
+        assert self._searched
+        (join, blocks), self._searched = self._searched, None
         edges, carried = merge_scored([*(block[:2] for block in blocks), *score_in_blocks(join, proposed)])
         found = Found(edges, carried, np.concatenate([block.floors for block in blocks]))
-        return follow_partners(join, found) if self.offers and join.nodes.pooled else found
+        del blocks
+        return join, follow_partners(join, found) if self.offers and nodes.pooled else found
 
     def find(self, nodes: Nodes, threshold: float, proposed: Array) -> Graph:
+        planned, (edges, carried, floors) = self.find_pairs(nodes, threshold, proposed)
         if not self.offers:
-            edges, _, floors = self.find_pairs(self.plan(nodes, threshold), proposed)
             return Graph(edges, floors, REACH)
-        # The words are needed later, and planning leaves a core free to gather them.
-        planned, _ = side_by_side(lambda: self.plan(nodes, threshold), lambda: self.words)
-        edges, carried, floors = self.find_pairs(planned, proposed)
         join = None if nodes.pooled else planned  # only two tables need its large postings again
         del planned
         with progress.stage("Weighing rival candidates"):
-            context = Context(self.corpus, self.words, nodes, edges, carried)
+            context, surplus = side_by_side(
+                partial(Context, self.corpus, self.words, nodes, edges, carried),
+                lambda: join and measure_surplus(join, edges),
+            )
             del carried
             scores = context.scores(self.scorer.context_trees)
-        if join:
-            scores = discount_siblings(join, edges, scores)
+        if surplus:
+            scores = discount_siblings(edges._replace(scores=scores), len(nodes.titles), surplus)
         settled = edges._replace(scores=context.settled(context.careful(scores)))
         return Graph(settled, floors, REACH, context.steadiness, context.features)
 
@@ -124,15 +135,15 @@ class Hybrid(Judge):
         return relations, explain(self.corpus.reading, lefts, rights, features, as_offers)
 
     def learnable(self, lefts: Array, rights: Array) -> Learnable:
-        features = measure(self.corpus, self.corpus, lefts, rights, offers=True)
+        reading = self.corpus.reading
+        alignment = align(reading, reading, lefts, rights)
+        features = measure_aligned(self.corpus, self.corpus, alignment, offers=True)
         rules = features[:, Overall.CONFLICT]
         soft = is_soft(rules) & self.offers
         fired = rules[:, None] == np.arange(1, len(RULES) + 1)
         scaled = np.column_stack([np.log1p(features.clip(0)), fired])
         scaled[:, Overall.CONFLICT] = rules > 0
-        return Learnable(
-            scaled, self.words.lacked(self.corpus.reading, lefts, rights), features[:, Overall.COSINE], soft
-        )
+        return Learnable(scaled, self.words.lacked(reading, alignment), features[:, Overall.COSINE], soft)
 
     def spell(self, words: Array) -> list[str]:
         reading = self.corpus.reading

@@ -5,10 +5,12 @@ too if it had no partner. So only the surplus over the decoys can be true matche
 worded identically, the two tables have one wording, and a changed word means another product.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.matching.candidates.join import Join, list_candidates, score_pairs
+from simcluster.matching.candidates.join import Join, list_candidates, score_in_blocks
 from simcluster.matching.evidence.base import chance, log_odds
 from simcluster.matching.features.table import Carried
 from simcluster.matching.graph import Edges, pair_keys
@@ -20,27 +22,34 @@ _ONE_WORDING = (0.4, 0.8)  # the shares of identical matches at which the discou
 _ASSUMED = 3  # matches in other words, so that a few identical rows prove little
 
 
-def discount_siblings(join: Join, edges: Edges, scores: Array) -> Array:
-    """Lower `scores` until they expect no more matches in other words than the surplus allows.
+class Surplus(NamedTuple):
+    """What the decoys show."""
 
-    `edges` have the pairs' own scores.
-    """
+    others: Array  # the left nodes without an identical partner
+    reworded: float  # how many of them have a partner in other words
+    trust: float  # from 0 to 1, that the two tables have one wording
+
+
+def measure_surplus(join: Join, edges: Edges) -> Surplus | None:
+    """`edges` have the pairs' own scores. None if decoys can show nothing."""
     nodes, repeats = join.nodes, join.nodes.repeats
     lefts, rights = (nodes.searched >= 0).nonzero()[0], (nodes.blocks >= 0).nonzero()[0]
     found = edges.best_scores(len(repeats))[lefts]
     identical = (found == 1).sum() - len(lefts) * (1 - len(rights) / max(repeats[rights].sum(), 1))
     if identical <= 0:
-        return scores
+        return None
     others, (by_chance, by_code) = lefts[found < 1], _shares_with_a_sibling(join, rights)
     if by_code > POOLED_SHARE:  # the right table holds several offers of a product, so its rows are no decoys
-        return scores
+        return None
     surplus = ((found >= _LIKELY) & (found < 1)).sum() - by_chance * len(others)
     reworded = max(surplus, 0) / max(1 - by_chance, 0.2) + _ASSUMED
-    trust = np.interp(identical / (identical + reworded), _ONE_WORDING, (0, 1))
-    odds, shifts = (
-        log_odds(edges._replace(scores=scores).best_scores(len(repeats))[others]),
-        np.linspace(0, -8, 33),
-    )
+    return Surplus(others, reworded, np.interp(identical / (identical + reworded), _ONE_WORDING, (0, 1)))
+
+
+def discount_siblings(edges: Edges, nodes: int, surplus: Surplus) -> Array:
+    """The scores, lowered until they expect no more matches in other words than the surplus allows."""
+    (others, reworded, trust), scores = surplus, edges.scores
+    odds, shifts = log_odds(edges.best_scores(nodes)[others]), np.linspace(0, -8, 33)
     expected = np.array([chance(odds + shift).sum() for shift in shifts])
     shift = trust * shifts[min((expected > reworded).sum(), len(shifts) - 1)]
     return chance(log_odds(scores) + np.float32(shift)) if shift else scores
@@ -52,7 +61,11 @@ def _shares_with_a_sibling(join: Join, rights: Array) -> tuple[float, float]:
     found, counted = list_candidates(join, decoys, join.nodes.blocks[decoys])
     counted[:, _NEAREST:] = False
     searchers = decoys.repeat(counted.sum(axis=1))
-    edges, carried = score_pairs(join, pair_keys(searchers, found[counted]))
-    likely = edges.scores >= _LIKELY
+    scored = score_in_blocks(join, pair_keys(searchers, found[counted]))
+    scores, carried = (
+        np.concatenate([edges.scores for edges, _ in scored]),
+        np.vstack([rows for _, rows in scored]),
+    )
+    likely = scores >= _LIKELY
     coded = likely & (carried[:, Carried.SHARED_CODE] > 0)
     return len(np.unique(searchers[likely])) / len(decoys), len(np.unique(searchers[coded])) / len(decoys)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
-from threadpoolctl import threadpool_limits
 
 from simcluster import progress
 from simcluster.arrays import Array, distinct
@@ -17,12 +16,13 @@ from simcluster.matching.model.labels import can_learn, labels_of
 from simcluster.matching.model.lesson import Examples, Lesson, standardised
 from simcluster.matching.model.network import Network
 from simcluster.parallel import map_blocks, side_by_side
+from simcluster.vectors.blas import one_blas_thread
 
 _MANY_LABELS, _MOST_LABELS = 1500, 30_000
 _MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about a kilobyte
 _FOLDS = 4
 _LEAST_GAIN = 0.25  # standard errors
-_BLOCK = 10_000
+_BLOCK = 4000
 # With many labels there is a second lesson. The first then trusts words little, or the second would take
 # the words that the first has learnt by heart for evidence from the neighbours.
 _WORD_PENALTY, _FIRST_WORD_PENALTY = 1.0, 10.0
@@ -51,8 +51,7 @@ def learn(
     source = " and ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     learnt = Learnt(np.zeros(len(labels), np.float32), np.zeros(len(labels), bool), [])
 
-    # More threads for BLAS would stall on a busy machine.
-    with progress.stage("Learning from verdicts and barcodes"), threadpool_limits(1):
+    with progress.stage("Learning from verdicts and barcodes"), one_blas_thread():
         offsets = log_odds(edges.scores) + findings.log_odds
         known = [offsets[:, None], context, findings.features]
         examples, cosines, overrulable = _examples(judge, nodes, edges, chosen, known, labelled)

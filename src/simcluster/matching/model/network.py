@@ -13,7 +13,7 @@ from simcluster.matching.evidence.base import chance
 from simcluster.matching.model.lbfgs import minimise
 from simcluster.matching.model.lesson import Examples
 
-_UNITS, _PENALTY, _STEPS = 16, 10, 40
+_UNITS, _PENALTY, _STEPS = 16, 10, 20
 
 
 class Network(NamedTuple):
