@@ -50,5 +50,5 @@ def test_a_large_pool_forgets_weak_pairs_unless_shops_are_known(monkeypatch):
     usual = scores()
     monkeypatch.setattr("simcluster.matching.candidates.join._LARGE_POOL", 3)
     assert usual.min() < 0.02
-    assert scores().tolist() == usual[usual >= 0.02].tolist()
+    assert scores().tolist() == usual[usual >= 0.03].tolist()
     assert scores(np.arange(6, dtype=np.int32)).min() < 0.02

@@ -25,6 +25,7 @@ _TERMS_PER_TOKEN = 4
 _END_LETTERS = 4
 _PROBED_TOKENS = 128  # a document searches with its opening
 _BATCH = 20_000
+_AHEAD = 16  # tokens
 # How much a shared term counts, beside its rarity.
 _STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.7, 0.3, 10.0, 2.0
 
@@ -229,12 +230,27 @@ def _span(postings: Any, key: Any) -> tuple[int, int]:
     return low, _first_from(postings.entries, low, high, key | _TITLE)
 
 
+@step
+def _fetch_terms(postings: Any, reading: Any, at: int, entries: bool) -> None:
+    """Start to fetch a token's places in the directory, or the entries to which those lead."""
+    token = reading.tokens[at]
+    for term in (token.stem, joined(reading.letters, reading.tokens[max(at - 1, 0)], token)):
+        bucket = _bucket(_key(term, as_int(0)), postings.directory)
+        if entries:
+            prefetch(postings.entries, postings.directory[bucket])
+        else:
+            prefetch(postings.directory, bucket)
+
+
 @kernel
 def _weigh(reading: Any, start: int, stop: int, postings: Any, own: int) -> None:
     # The padding keeps weights in a tiny catalogue like those in a small one.
     most, block = np.log(len(postings.sizes) + 200.0), as_int(0)
+    last = reading.offsets[stop] - 1
     for title in range(start, stop):
         for at in range(reading.offsets[title], reading.offsets[title + 1]):
+            _fetch_terms(postings, reading, min(at + _AHEAD, last), False)
+            _fetch_terms(postings, reading, min(at + _AHEAD // 2, last), True)
             token = reading.tokens[at]
             low, high = _span(postings, _key(token.stem, block))
             token.titles = min(high - low + own, 65535)

@@ -93,7 +93,9 @@ def _phrases() -> Array:
 
 @lru_cache(maxsize=1 << 14)
 def _packed(word: str) -> bytes:
-    return _PACKED_WORD.pack(*meaning(word), len(_spelling(word).encode("utf-16-le")) // 2, 0)
+    spelt = _spelling(word)
+    length = len(spelt) if spelt.isascii() else len(spelt.encode("utf-16-le")) // 2
+    return _PACKED_WORD.pack(*meaning(word), length, 0)
 
 
 def _spelling(word: str) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from simcluster.arrays import Array, places_in_runs
+from simcluster.arrays import Array, places_in_runs, stable_order
 from simcluster.matching.candidates.join import Found, Join, score_in_blocks
 from simcluster.matching.graph import Edges, merge_scored, pair_keys
 
@@ -38,7 +38,8 @@ def _two_steps_apart(edges: Edges, crowded: Array) -> Array:
     edges = edges.take((edges.scores >= _SECOND_STEP[0]) & ~edges.conflicts)
     ends, others = np.append(edges.left, edges.right), np.append(edges.right, edges.left)
     scores = np.tile(edges.scores, 2)
-    order = np.lexsort((-scores, ends))
+    order = stable_order(np.uint32(1 << 30) - scores.view(np.uint32))  # the bits of a score rise with it
+    order = order[stable_order(ends[order])]
     ends, others, scores = ends[order], others[order], scores[order]
     places = places_in_runs(ends)
 

@@ -22,9 +22,9 @@ _ALWAYS_KEPT = 3  # candidates of an offer. A weak pair may still win, when its 
 
 # A list in a large pool grows while its floor is this high, for at most so many nodes of a block.
 _LONGER_LISTS = (
-    (0.05, BLOCK, Effort(16, 500, least_share=0.15)),
-    (0.1, BLOCK // 8, Effort(48, 1500, least_share=0.1)),
-    (0.1, BLOCK // 64, Effort(200, 5000, least_share=0.1)),
+    (0.1, BLOCK, Effort(16, 500, least_share=0.15)),
+    (0.12, BLOCK // 8, Effort(48, 1000, least_share=0.1)),
+    (0.12, BLOCK // 64, Effort(160, 3000, least_share=0.1)),
 )
 
 _SETTINGS = np.dtype(

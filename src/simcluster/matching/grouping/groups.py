@@ -20,6 +20,7 @@ from simcluster.matching.graph import (
 from simcluster.matching.grouping.linkage import TOLERANCE, Linkage
 
 _ROUNDS = 4
+_NODES_FOR_A_MERGE = 10_000  # after a round with fewer merges, another would find next to none
 _MOST_CHECKED = 40  # members of a group that every other member is checked against
 
 
@@ -97,7 +98,7 @@ def _merge(comparison: Comparison, graph: Graph, together: Array, threshold: flo
     linkage.merge_by_mean(threshold)
     for _ in range(_ROUNDS):
         keys = comparison.judge.join_groups(comparison.nodes, graph, linkage.groups, threshold)
-        if not len(keys) or not linkage.absorb(*ends_of(keys)):
+        if not len(keys) or linkage.absorb(*ends_of(keys)) <= len(graph.floors) // _NODES_FOR_A_MERGE:
             break
     return linkage.groups
 

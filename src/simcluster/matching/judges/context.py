@@ -45,9 +45,9 @@ class Context:
         if nodes.pooled and nodes.sources.max(initial=-1) < 0 and bridged.any():
             settled = self.settled(scores)
             likely = (settled >= _WORTH_A_SECOND_LOOK).nonzero()[0]
-            features = self.features[likely]
+            features = self.features.take(likely, axis=0)
             self.steadiness = self._measure(self._edges._replace(scores=settled).take(likely), features)
-            scores[likely[bridged[likely]]] = _predict(trees, features[bridged[likely]])
+            scores[likely] = np.where(bridged[likely], _predict(trees, features), scores[likely])
         return scores
 
     def careful(self, scores: Array) -> Array:

@@ -116,6 +116,10 @@ class Hybrid(Judge):
         return np.concatenate(scores), np.concatenate(in_conflict)
 
     def classes(self) -> Array:
+        return self._classes
+
+    @cached_property
+    def _classes(self) -> Array:
         summaries = self.corpus.reading.summaries
         forms = summaries["line" if self.variants else "form"]
         _, first, inverse = np.unique(forms, return_index=True, return_inverse=True)
