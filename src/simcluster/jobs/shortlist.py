@@ -12,6 +12,7 @@ from simcluster.matching.grouping.questions import doubts_of, draw
 _CHOICES = 3  # candidates that a person is shown for one left row
 _LEAST_SCORE = 0.02  # of a candidate that is worth showing
 _TORN = 0.3  # the doubt of a row with two likely partners, or with one that went to another row
+_IMPACT = 0.25  # the power by which a question about many equal rows is preferred
 
 
 def shortlist(comparison: Comparison, edges: Edges, most: int) -> tuple[Array, Array, Array]:
@@ -63,5 +64,5 @@ def in_doubt(
     left, right, scores = shortlist(comparison, edges.take(doubts[lefts] > 0), _CHOICES)
     nodes = node_of_row[left]
     is_repeat = comparison.rows[nodes] != left
-    order = np.lexsort((left, -draw(doubts, comparison.nodes.repeats)[nodes], is_repeat))
+    order = np.lexsort((left, -draw(doubts, comparison.nodes.repeats**_IMPACT)[nodes], is_repeat))
     return left[order], right[order], scores[order]

@@ -7,13 +7,13 @@ import numpy as np
 from simcluster.arrays import Array, chance, places_in_runs
 from simcluster.matching.comparison import Comparison
 from simcluster.matching.evidence.base import log_odds
-from simcluster.matching.graph import Edges, first_of_each, pair_keys
+from simcluster.matching.graph import REACH, Edges, first_of_each, pair_keys
 from simcluster.matching.grouping.groups import Grouping
 
 _LEAST_DOUBT = 0.05  # a pair that is surer than this either way is not worth asking
 _FLAGGED_DOUBT = 0.3  # that of a pair whose columns disagree with its titles
 _OPENNESS = 6  # the power by which an open question is preferred
-_IMPACT = 0.25  # a power of the pairs of rows that an answer moves
+_IMPACT, _SUSPICION = 2, 5  # powers of the pairs of rows that an answer moves, and of the chance that it does
 _REPEAT = 0.3  # the worth of a question about a group, for each earlier one about it
 
 
@@ -32,11 +32,11 @@ def doubts_of(comparison: Comparison, edges: Edges, threshold: float) -> Array:
     return np.where(comparison.decided.verdicts_on(edges.left, edges.right) == 0, doubts, 0)
 
 
-def draw(doubts: Array, rows: Array) -> Array:
+def draw(doubts: Array, stakes: Array) -> Array:
     """A priority for each question. It is drawn by lot, so that the first ones are of many kinds, and with
-    more lots for a question whose answer is more open or moves more rows.
+    more lots for a question whose answer is more open or has more at stake.
     """
-    worth = (doubts * (1 - doubts)) ** _OPENNESS * rows**_IMPACT
+    worth = (doubts * (1 - doubts)) ** _OPENNESS * stakes
     return worth / np.random.default_rng(0).exponential(size=len(worth))
 
 
@@ -60,12 +60,31 @@ def questions(grouping: Grouping, threshold: float) -> Edges:
     moved = np.where(
         apart[asked],
         sizes[groups[edges.left]] * sizes[groups[edges.right]],
-        np.minimum(repeats[edges.left], repeats[edges.right]),
+        2 * np.minimum(repeats[edges.left], repeats[edges.right]) * (sizes[groups[edges.left]] - 1),
     )
-    priorities = draw(doubts[asked], moved)
+    priorities = draw(doubts[asked], moved**_IMPACT * _chances_of_change(grouping, edges) ** _SUSPICION)
     order = (-priorities).argsort(kind="stable")
     earlier = _earlier_mentions(groups[np.column_stack([edges.left, edges.right])[order]])
     return edges.take(order[(-priorities[order] * _REPEAT**earlier).argsort(kind="stable")])
+
+
+def _chances_of_change(grouping: Grouping, asked: Edges) -> Array:
+    """How likely each answer is to join two groups or to part one, going by the scores of all their pairs."""
+    _, groups, edges = grouping
+    sizes, scores = np.bincount(groups)[groups], edges.scores * ~edges.conflicts
+    ours, theirs = groups[edges.left], groups[edges.right]
+    keys, pairs = np.unique(pair_keys(ours, theirs), return_inverse=True)
+    at = keys.searchsorted(pair_keys(groups[asked.left], groups[asked.right]))
+    smaller, larger = np.sort([sizes[asked.left], sizes[asked.right]], axis=0)
+    mean = np.bincount(pairs, scores)[at] / np.maximum(
+        np.bincount(pairs)[at], smaller * larger.clip(max=REACH)
+    )
+    inside = np.tile(scores * (ours == theirs), 2)
+    support = np.bincount(np.append(edges.left, edges.right), inside, len(groups)) / (sizes - 1).clip(
+        1, REACH
+    )
+    weakness = 1 - np.minimum(support[asked.left], support[asked.right])
+    return np.where(groups[asked.left] == groups[asked.right], weakness, mean).clip(min=0.01)
 
 
 def remaining(grouping: Grouping) -> Remaining:

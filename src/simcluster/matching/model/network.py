@@ -13,7 +13,8 @@ from simcluster.matching.evidence.base import chance
 from simcluster.matching.model.lbfgs import minimise
 from simcluster.matching.model.lesson import Examples
 
-_UNITS, _PENALTY, _STEPS = 16, 10, 20
+_UNITS, _PENALTY = 16, 10
+_LABELS, _STEPS = (3000, 6000), (40, 20)  # with more labels a step costs more, and fewer are enough
 
 
 class Network(NamedTuple):
@@ -42,7 +43,7 @@ class Network(NamedTuple):
             return penalty - np.log(right).sum(dtype=float), gradient + _PENALTY * weights
 
         start = np.random.default_rng(0).normal(0, 0.04, (features.shape[1] + 2) * _UNITS)
-        return unpacked(minimise(loss, start, _STEPS))
+        return unpacked(minimise(loss, start, int(np.interp(len(same), _LABELS, _STEPS))))
 
     def log_odds(self, examples: Examples) -> Array:
         return examples.offsets + self._hidden(examples.features) @ self.outputs
