@@ -18,14 +18,12 @@ from simcluster.matching.model.network import Network
 from simcluster.parallel import map_blocks, side_by_side
 from simcluster.vectors.blas import one_blas_thread
 
-_MANY_LABELS, _MOST_LABELS = 1500, 30_000
+_MOST_LABELS = 30_000
 _MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about a kilobyte
-_FOLDS = 4
+_FOLDS, _MANY_LABELS = 4, 1500  # of many labels, one fold is held out
 _LEAST_GAIN = 0.25  # standard errors
 _BLOCK = 4000
-# With many labels there is a second lesson. The first then trusts words little, or the second would take
-# the words that the first has learnt by heart for evidence from the neighbours.
-_WORD_PENALTY, _FIRST_WORD_PENALTY = 1.0, 10.0
+_WORD_PENALTY = 1.0
 # A lesson judges a pair alone. A pair that then also wins against its rivals is right more often than that.
 _SURVIVOR_ODDS = 0.45
 _TELLING = 0.3  # the least weight of a word that the note names
@@ -45,7 +43,7 @@ def learn(
     chosen = _first(can_learn(edges), -np.maximum(edges.scores, verdicts != 0), _MOST_PAIRS)
     lots = np.random.default_rng(0).random(len(chosen)) * (verdicts[chosen] == 0)  # every verdict is kept
     labelled = _first(labels[chosen] != 0, lots, _MOST_LABELS)
-    same, many = labels[chosen[labelled]] > 0, len(labelled) >= _MANY_LABELS
+    same = labels[chosen[labelled]] > 0
     counts = {"verdicts": np.count_nonzero(verdicts[chosen[labelled]])}
     counts["pairs with barcodes"] = len(labelled) - counts["verdicts"]
     source = " and ".join(f"{count:,} {name}" for name, count in counts.items() if count)
@@ -54,20 +52,16 @@ def learn(
     with progress.stage("Learning from verdicts and barcodes"), one_blas_thread():
         offsets = log_odds(edges.scores) + findings.log_odds
         known = [offsets[:, None], context, findings.features]
-        examples, cosines, overrulable = _examples(judge, nodes, edges, chosen, known, labelled)
-        taught, penalty = examples.take(labelled), _FIRST_WORD_PENALTY if many else _WORD_PENALTY
-        trial, lesson = side_by_side(
-            lambda: _cross_validate(taught, same, edges.left[chosen[labelled]], penalty),
-            lambda: Lesson.fit(taught, same, penalty),
+        examples, overrulable = _examples(judge, nodes, edges, chosen, known, labelled)
+        taught, askers = examples.take(labelled), edges.left[chosen[labelled]]
+        network, (trial, lesson) = side_by_side(
+            lambda: Network.fit(taught, same),
+            lambda: (_cross_validate(taught, same, askers), Lesson.fit(taught, same, _WORD_PENALTY)),
         )
         if not trial.helps:
             learnt.notes.append(f"Learning from {source} did not help on held-out pairs, so it is not used.")
             return learnt
-        odds = lesson.log_odds(examples)
-        if many:
-            around = _neighbourhood(nodes, edges, chosen, chance(odds), cosines)
-            examples.features[:, -len(Neighbourhood) :] = standardised(around, labelled)
-            lesson, odds = _second_lesson(examples, labelled, same)
+        odds = (lesson.log_odds(examples) + network.log_odds(examples)) / 2
     odds += _SURVIVOR_ODDS * (nodes.pooled and context.shape[1] > 0)
     learnt.log_odds[chosen], learnt.overruled[chosen] = odds - examples.offsets, overrulable & (odds > 0)
     learnt.notes.append(f"Learnt from {source}. {trial.errors()}{_telling_words(judge, lesson.word_weights)}")
@@ -86,10 +80,10 @@ def _first(allowed: Array, order: Array, most: int) -> Array:
 
 def _examples(
     judge: Judge, nodes: Nodes, edges: Edges, chosen: Array, known: list[Array], labelled: Array
-) -> tuple[Examples, Array, Array]:
-    """The chosen edges as examples. Also each pair's cosine, and whether its rule is soft.
+) -> tuple[Examples, Array]:
+    """The chosen edges as examples. Also whether each one's rule is soft.
 
-    The `known` features come first, and begin with the offset. The last columns are left for a second lesson.
+    The `known` features come first, and begin with the offset.
     """
     lefts, rights = nodes.titles[edges.left[chosen]], nodes.titles[edges.right[chosen]]
     width = sum(part.shape[1] for part in (*known, judge.learnable(lefts[:1], rights[:1]).features))
@@ -102,8 +96,9 @@ def _examples(
         return pairs.lacked, pairs.cosines, pairs.overrulable
 
     words, cosines, overrulable = zip(*map_blocks(fill_block, len(chosen), _BLOCK), strict=True)
+    features[:, width:] = _neighbourhood(nodes, edges, chosen, np.concatenate(cosines))
     examples = Examples(known[0][chosen, 0], standardised(features, labelled), csr_array(vstack(words)))
-    return examples, np.concatenate(cosines), np.concatenate(overrulable)
+    return examples, np.concatenate(overrulable)
 
 
 class _Trial(NamedTuple):
@@ -124,36 +119,28 @@ class _Trial(NamedTuple):
         return f"On held-out pairs, errors went from {before:.0%} to {after:.0%}."
 
 
-def _cross_validate(examples: Examples, same: Array, nodes: Array, penalty: float) -> _Trial:
+def _cross_validate(examples: Examples, same: Array, nodes: Array) -> _Trial:
     """Try lessons on labels that they were not fitted to. A node's pairs are held out together."""
     numbers = np.unique(nodes, return_inverse=True)[1]
     folds = (np.random.default_rng(0).permutation(numbers.max() + 1) % _FOLDS)[numbers]
     tested, odds = folds < (1 if len(same) >= _MANY_LABELS else _FOLDS), examples.offsets.copy()
     for fold in np.unique(folds[tested]):
         taught, held_out = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0]
-        odds[held_out] = Lesson.fit(examples.take(taught), same[taught], penalty).log_odds(
+        odds[held_out] = Lesson.fit(examples.take(taught), same[taught], _WORD_PENALTY).log_odds(
             examples.take(held_out)
         )
     return _Trial(chance(examples.offsets[tested]), chance(odds[tested]), same[tested])
 
 
-def _neighbourhood(nodes: Nodes, edges: Edges, chosen: Array, learnt: Array, cosines: Array) -> Array:
-    """The `Neighbourhood` features of the chosen edges, under the scores that were learnt for them."""
-    scores, listed = edges.scores.copy(), distinct(np.append(chosen, (edges.scores == 1).nonzero()[0]))
-    scores[chosen], places = learnt * np.where(edges.conflicts[chosen], 0.1, 1), listed.searchsorted(chosen)
+def _neighbourhood(nodes: Nodes, edges: Edges, chosen: Array, cosines: Array) -> Array:
+    """The `Neighbourhood` features of the chosen edges, under the final scores of their titles."""
+    listed = distinct(np.append(chosen, (edges.scores == 1).nonzero()[0]))
+    edges, places = edges.take(listed), listed.searchsorted(chosen)
     features = np.ones((len(listed), len(Carried) + len(Neighbourhood)), np.float32)
     features[places, Carried.COSINE] = cosines
-    measure_neighbourhood(edges._replace(scores=scores).take(listed), nodes, features)
+    scores = edges.scores * np.where(edges.conflicts, np.float32(0.1), np.float32(1))
+    measure_neighbourhood(edges._replace(scores=scores), nodes, features)
     return features[places, len(Carried) :]
-
-
-def _second_lesson(examples: Examples, labelled: Array, same: Array) -> tuple[Lesson, Array]:
-    """The lesson, and the mean of its log odds and those of a small network."""
-    taught = examples.take(labelled)
-    lesson, network = side_by_side(
-        lambda: Lesson.fit(taught, same, _WORD_PENALTY), lambda: Network.fit(taught, same)
-    )
-    return lesson, (lesson.log_odds(examples) + network.log_odds(examples)) / 2
 
 
 def _telling_words(judge: Judge, weights: Array) -> str:
