@@ -65,6 +65,17 @@ print(work(10))
 
 
 @compiled_only
+def test_a_cached_job_runs_without_the_compiler(examples):
+    code = f"""
+import sys, simcluster
+print(simcluster.Index.build({str(examples / "offers.csv")!r}).dedupe(offers=True).group.tolist())
+print("numba.np.linalg" in sys.modules)
+"""
+    first, second = (python("-c", code).stdout.splitlines() for _ in range(2))
+    assert second == [first[0], "False"]
+
+
+@compiled_only
 def test_compiling_shows_as_progress_and_leaves_a_users_jitclass_alone(caplog):
     names = {}
     exec("def double(number): return 2 * number", names)  # It has no file, so it is never cached.

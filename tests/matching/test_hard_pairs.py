@@ -39,6 +39,27 @@ def test_all_pairs_beside_a_few_hundred_other_rows(pairs, examples):
     check(pairs, zip(*(left == right for left, right in groups), strict=True))
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (
+            "100{}tablets metformin hydrochloride, usp 1000mg norvix",
+            "100{}tablets clonidine hydrochloride, usp norvix",
+        ),
+        ("Norvix 120{}Kapseln Magnesium Depot 400mg", "Norvix 120{}Kapseln Kalzium Depot"),
+        ("Norvix 45{}gélules valériane bio 350mg", "Norvix 45{}gélules passiflore bio"),
+        ("Norvix 100{}teabags english breakfast tea 250g", "Norvix 100{}teabags earl grey tea"),
+    ],
+)
+def test_a_count_joined_to_its_word_is_no_model_code(one, other):
+    def judged(gap):
+        (pair,) = Index.build([one.format(gap)]).score([other.format(gap)], [("1", "1")])
+        return pair.score, pair.relation, pair.reason
+
+    assert judged("") == judged("-") == judged(" ")
+    assert judged("")[1] != "same"
+
+
 def test_accessories_editions_and_sets_do_not_replace_their_product(cases):
     frame = Index.build(cases / "38_accessories.csv").dedupe(source="shop").to_frame()
     groups = sorted(sorted(members) for _, members in frame.groupby("group_id")["id"] if len(members) > 1)

@@ -3,10 +3,11 @@ import numpy as np
 from simcluster.catalogue import Catalogue
 from simcluster.jobs.nodes import compare_pooled
 from simcluster.matching.candidates.indirect import follow_partners
-from simcluster.matching.candidates.join import Found, score_pairs
-from simcluster.matching.graph import Edges
+from simcluster.matching.candidates.join import Found, score_pairs, search_block
+from simcluster.matching.graph import Edges, merge_scored
 from simcluster.matching.judges.hybrid import Hybrid
 from simcluster.options import Settings
+from simcluster.parallel import blocks
 from simcluster.tables.read import read_rows
 
 TITLES = ["Norvix KT410", "Norvix Kettle KT410", "Norvix KT410 Steel Kettle", "Norvix KT410 Kettle, Cordless"]
@@ -52,3 +53,22 @@ def test_a_large_pool_forgets_weak_pairs_unless_shops_are_known(monkeypatch):
     assert usual.min() < 0.02
     assert scores().tolist() == usual[usual >= 0.03].tolist()
     assert scores(np.arange(6, dtype=np.int32)).min() < 0.02
+
+
+def test_in_a_large_pool_a_crowded_title_meets_all_its_look_alikes_also_block_by_block(monkeypatch, examples):
+    others = read_rows(examples / "groceries.csv").titles.to_list()
+    offers = [
+        f"Norvix KT410 Kettle {first}{last}" for first in ("zo", "vu", "ki", "pa", "ru") for last in "bdgmtx"
+    ]
+    catalogue = Catalogue(read_rows([*offers, *others]), Settings())
+    judge = Hybrid(catalogue.corpus, catalogue.encoder, offers=True)
+    comparison, _ = compare_pooled(catalogue, judge)
+    monkeypatch.setattr("simcluster.matching.candidates.join._LARGE_POOL", 3)
+    monkeypatch.setattr("simcluster.matching.candidates.join.BLOCK", 100)
+    join = judge.plan(comparison.nodes, 0.5)
+    edges, _ = merge_scored([block[:2] for block in judge.run(join)])
+    assert (
+        np.isin(edges[:2], comparison.node_of_row[:30]).all(axis=0).sum() > 400
+    )  # of 435; first lists hold 210
+    apart, _ = merge_scored([search_block(join, *block)[:2] for block in blocks(len(join.nodes.titles), 100)])
+    assert np.array_equal(apart, edges)

@@ -1,17 +1,27 @@
 """Invented shops in which one made-up word is sales talk, and another means a different product."""
 
 import random
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import rosen, rosen_der
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
 from simcluster import Index
+from simcluster.catalogue import Catalogue
+from simcluster.jobs.nodes import compare_pooled
+from simcluster.matching.graph import Edges
+from simcluster.matching.grouping.groups import Grouping
+from simcluster.matching.grouping.questions import questions
+from simcluster.matching.judges.hybrid import Hybrid
+from simcluster.matching.model.lbfgs import minimise
 from simcluster.matching.model.lesson import Examples, Lesson
 from simcluster.matching.model.network import Network
+from simcluster.options import Settings
+from simcluster.tables.read import read_rows
 
 HARMLESS, TELLING = "vorlo", "zenta"
 
@@ -102,6 +112,11 @@ def test_the_regression_agrees_with_scikit_learn():
     assert lesson.word_weights == pytest.approx(expected.coef_[0], abs=0.1)
 
 
+def test_the_minimiser_follows_a_curved_valley():
+    found = minimise(lambda point: (rosen(point) + 1, rosen_der(point)), np.array([-1.2, 1, -0.5]), 100)
+    assert found == pytest.approx([1, 1, 1], abs=0.01)
+
+
 def test_the_network_learns_what_no_line_can():
     features = np.random.default_rng(0).normal(size=(4000, 4)).astype(np.float32)
     same = features[:, 0] * features[:, 1] > 0
@@ -115,6 +130,21 @@ def test_questions_are_open_undecided_and_spread_over_groups(index):
     assert not {(pair.left_id, pair.right_id) for pair in asked} & {each[:2] for each in verdicts(5)}
     assert all(0.04 < pair.score < 0.96 for pair in asked)
     assert len({(int(pair.left_id) - 1) // 3 for pair in asked[:20]}) >= 16
+
+
+def test_the_first_question_is_on_large_groups_that_may_well_be_one():
+    catalogue = Catalogue(read_rows(shop(6)), Settings())
+    comparison, _ = compare_pooled(catalogue, Hybrid(catalogue.corpus, catalogue.encoder, offers=True))
+    groups = np.append(np.arange(0, 16, 4).repeat(4), [16, 17])
+    scores = dict.fromkeys(((a, b) for a, b in combinations(range(16), 2) if groups[a] == groups[b]), 0.99)
+    # The pairs of groups have equally open questions. But one has no other link, and one is small.
+    scores |= dict.fromkeys([(0, 4), *product(range(8, 12), range(12, 16)), (16, 17)], 0.45)
+    pairs = sorted(scores)
+    edges = Edges(
+        *np.int32(pairs).T, np.float32([scores[each] for each in pairs]), np.zeros(len(pairs), bool)
+    )
+    asked = questions(Grouping(comparison, groups, edges), 0.5)
+    assert groups[asked.left].tolist() == [8, 16, 0]
 
 
 def test_the_estimate_of_what_remains_falls_to_nothing_once_all_is_judged():

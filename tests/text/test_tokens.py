@@ -46,10 +46,11 @@ SPACES = [chr(code) for code in range(0x3001) if chr(code).isspace()]
 
 
 @example(["", " a, b ", *(f"a{space}1,{space}b" for space in SPACES)])
+@example(["<b>a</b> &amp; b", "5 &lt; 6;", "twin&nbsp;pack ≤ 2"])
 @given(st.lists(st.text("ab1,.-/( é", max_size=20), max_size=6))
 def test_a_large_batch_tokenises_as_a_small_one(texts):
     small, large = tokenize(texts), tokenize([*texts, " " * 200_000])
-    assert large.words == small.words
+    assert (large.words, large.signed) == (small.words, small.signed)
     assert listed(large) == [*listed(small), []]
     assert large.gaps.tolist() == small.gaps.tolist()
     assert large.accents.tolist() == small.accents.tolist()

@@ -98,9 +98,10 @@ def match(
         return compare(evidence=evidence, decisions=decided), notes
 
     # The search is mostly kernels, which leave Python free to read the columns.
-    _, (comparison, notes) = side_by_side(
+    _, compared = side_by_side(
         lambda: judge.search_ahead(compare().title_nodes, threshold), compare_with_columns
     )
+    comparison, notes = compared
     edges = comparison.graph(threshold).edges
     # A left row that a person has settled gets the partner that they chose, or none.
     settled = comparison.node_of_row[np.append(refused, decided.left[decided.same])]

@@ -17,6 +17,7 @@ DERIVING_CODE = (
     "matching/features",
     "search",
     "store/base.py",
+    "tables/arrow.py",
     "tables/id_lookup.py",
     "text",
     "vectors",

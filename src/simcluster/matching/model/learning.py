@@ -54,10 +54,11 @@ def learn(
         known = [offsets[:, None], context, findings.features]
         examples, overrulable = _examples(judge, nodes, edges, chosen, known, labelled)
         taught, askers = examples.take(labelled), edges.left[chosen[labelled]]
-        network, (trial, lesson) = side_by_side(
+        network, tried = side_by_side(
             lambda: Network.fit(taught, same),
             lambda: (_cross_validate(taught, same, askers), Lesson.fit(taught, same, _WORD_PENALTY)),
         )
+        trial, lesson = tried
         if not trial.helps:
             learnt.notes.append(f"Learning from {source} did not help on held-out pairs, so it is not used.")
             return learnt
