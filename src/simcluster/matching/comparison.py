@@ -35,9 +35,7 @@ class Comparison:
     title_node_of: Array  # for each node, in rising order
     nodes: Nodes
     node_of_row: Array
-    proposed: Array = field(
-        init=False
-    )  # keys of the pairs of nodes that are judged, or that evidence proposes
+    proposed: Array = field(init=False)  # keys of the pairs of nodes that verdicts or evidence bring up
     has_learnt: bool = False
     flagged: Array = field(default_factory=lambda: np.empty(0, np.int64))  # keys of edges that want a look
     notes: list[str] = field(default_factory=list)

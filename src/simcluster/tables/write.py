@@ -26,7 +26,7 @@ Columns = dict[str, Any]
 
 PREFIX = "simcluster_"
 _DECIMALS = 6  # float32 scores hold no more
-_FEW_ROWS = 1000  # are written sooner than Arrow is imported
+_FEW_ROWS = 1000  # writing so few takes less time than importing Arrow
 _BLOCK_ROWS = 100_000
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 

@@ -98,7 +98,7 @@ def _longest_piece(code: Array, letters: Array, grams: _Grams, origin: int) -> t
 
 @step
 def _may_name_a_model(code: Any) -> bool:
-    """What very many titles hold does not."""
+    """A code that very many titles hold is a standard or a tariff number."""
     holders = as_int(code[0].titles)
     for token in code[1:]:
         holders = min(holders, as_int(token.pair_titles if token.pair_titles else token.titles))

@@ -76,13 +76,11 @@ def _chances_of_change(grouping: Grouping, asked: Edges) -> Array:
     keys, pairs = np.unique(pair_keys(ours, theirs), return_inverse=True)
     at = keys.searchsorted(pair_keys(groups[asked.left], groups[asked.right]))
     smaller, larger = np.sort([sizes[asked.left], sizes[asked.right]], axis=0)
-    mean = np.bincount(pairs, scores)[at] / np.maximum(
-        np.bincount(pairs)[at], smaller * larger.clip(max=REACH)
-    )
+    expected = np.maximum(np.bincount(pairs)[at], smaller * larger.clip(max=REACH))
+    mean = np.bincount(pairs, scores)[at] / expected
     inside = np.tile(scores * (ours == theirs), 2)
-    support = np.bincount(np.append(edges.left, edges.right), inside, len(groups)) / (sizes - 1).clip(
-        1, REACH
-    )
+    totals = np.bincount(np.append(edges.left, edges.right), inside, len(groups))
+    support = totals / (sizes - 1).clip(1, REACH)
     weakness = 1 - np.minimum(support[asked.left], support[asked.right])
     return np.where(groups[asked.left] == groups[asked.right], weakness, mean).clip(min=0.01)
 

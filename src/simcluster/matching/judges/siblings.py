@@ -61,11 +61,7 @@ def _shares_with_a_sibling(join: Join, rights: Array) -> tuple[float, float]:
     found, counted = list_candidates(join, decoys, join.nodes.blocks[decoys])
     counted[:, _NEAREST:] = False
     searchers = decoys.repeat(counted.sum(axis=1))
-    scored = score_in_blocks(join, pair_keys(searchers, found[counted]))
-    scores, carried = (
-        np.concatenate([edges.scores for edges, _ in scored]),
-        np.vstack([rows for _, rows in scored]),
-    )
-    likely = scores >= _LIKELY
-    coded = likely & (carried[:, Carried.SHARED_CODE] > 0)
+    blocks, carried = zip(*score_in_blocks(join, pair_keys(searchers, found[counted])), strict=True)
+    likely = np.concatenate([edges.scores for edges in blocks]) >= _LIKELY
+    coded = likely & (np.concatenate(carried)[:, Carried.SHARED_CODE] > 0)
     return len(np.unique(searchers[likely])) / len(decoys), len(np.unique(searchers[coded])) / len(decoys)
