@@ -67,8 +67,7 @@ def test_in_a_large_pool_a_crowded_title_meets_all_its_look_alikes_also_block_by
     monkeypatch.setattr("simcluster.matching.candidates.join.BLOCK", 100)
     join = judge.plan(comparison.nodes, 0.5)
     edges, _ = merge_scored([block[:2] for block in judge.run(join)])
-    assert (
-        np.isin(edges[:2], comparison.node_of_row[:30]).all(axis=0).sum() > 400
-    )  # of 435; first lists hold 210
+    among_offers = np.isin(edges[:2], comparison.node_of_row[:30]).all(axis=0)
+    assert among_offers.sum() > 400  # of 435; first lists hold 210
     apart, _ = merge_scored([search_block(join, *block)[:2] for block in blocks(len(join.nodes.titles), 100)])
     assert np.array_equal(apart, edges)

@@ -107,7 +107,7 @@ def test_the_regression_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     words = (rng.random((400, 6)) < 0.3).astype(np.float32)
     same = rng.random(400) < 1 / (1 + np.exp(-(words @ [2, -2, 1, 0, 0, -1] + 0.3)))
-    lesson = Lesson.fit(Examples(np.zeros(400, "f"), np.zeros((400, 1), "f"), csr_array(words)), same, 1.0)
+    lesson = Lesson.fit(Examples(np.zeros(400, "f"), np.zeros((400, 1), "f"), csr_array(words)), same)
     expected = LogisticRegression(solver="liblinear", tol=1e-8).fit(words, same)
     assert lesson.word_weights == pytest.approx(expected.coef_[0], abs=0.1)
 

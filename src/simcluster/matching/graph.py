@@ -135,6 +135,11 @@ def adjacency(left: Array, right: Array, nodes: int) -> Adjacency:
     return Adjacency(offsets_of(np.bincount(ends, minlength=nodes)), neighbours, order % max(len(left), 1))
 
 
+def near_mean(totals: Array, listed: Array, smaller: Array, larger: Array) -> Array:
+    """The mean score between two groups of these sizes, over the pairs that a search could have listed."""
+    return totals / np.maximum(listed, smaller * larger.clip(max=REACH))
+
+
 def floors_of(candidates: Array, scores: Array) -> Array:
     """From each node's candidates, best first, and their scores: the mean score of a full list's tail."""
     return scores[:, -max(1, scores.shape[1] // 4) :].mean(axis=1) * (candidates[:, -1] >= 0)

@@ -7,7 +7,7 @@ from simcluster.arrays import Array, gather, owners
 from simcluster.matching.features.neighbourhood import best_other, fill_low_and_high
 from simcluster.matching.features.table import Groups
 from simcluster.matching.features.words import Words
-from simcluster.matching.graph import REACH, Edges, Nodes, ends_of, pair_keys
+from simcluster.matching.graph import REACH, Edges, Nodes, ends_of, near_mean, pair_keys
 from simcluster.text.reading import Reading
 
 _LEAST_BEST = 0.03  # two groups without a better pair are not compared
@@ -41,7 +41,7 @@ def measure_groups(nodes: Nodes, groups: Array, edges: Edges) -> tuple[Array, Ar
     left, right = ends_of(keys)
     ends, features = np.append(left, right), np.zeros((len(keys), len(Groups)), np.float32)
     smaller, larger = np.minimum(sizes[left], sizes[right]), np.maximum(sizes[left], sizes[right])
-    near = (totals / np.maximum(listed, smaller * larger.clip(max=REACH))).astype(np.float32)
+    near = near_mean(totals, listed, smaller, larger).astype(np.float32)
     features[:, Groups.MEAN], features[:, Groups.NEAR_MEAN] = totals / (smaller * larger), near
     features[:, Groups.LISTED_MEAN], features[:, Groups.BEST] = totals / listed, best
     features[:, Groups.LISTED] = listed / (smaller * larger.clip(max=REACH))

@@ -7,7 +7,7 @@ import numpy as np
 from simcluster.arrays import Array, chance, places_in_runs
 from simcluster.matching.comparison import Comparison
 from simcluster.matching.evidence.base import log_odds
-from simcluster.matching.graph import REACH, Edges, first_of_each, pair_keys
+from simcluster.matching.graph import REACH, Edges, first_of_each, near_mean, pair_keys
 from simcluster.matching.grouping.groups import Grouping
 
 _LEAST_DOUBT = 0.05  # a pair that is surer than this either way is not worth asking
@@ -76,8 +76,7 @@ def _chances_of_change(grouping: Grouping, asked: Edges) -> Array:
     keys, pairs = np.unique(pair_keys(ours, theirs), return_inverse=True)
     at = keys.searchsorted(pair_keys(groups[asked.left], groups[asked.right]))
     smaller, larger = np.sort([sizes[asked.left], sizes[asked.right]], axis=0)
-    expected = np.maximum(np.bincount(pairs)[at], smaller * larger.clip(max=REACH))
-    mean = np.bincount(pairs, scores)[at] / expected
+    mean = near_mean(np.bincount(pairs, scores)[at], np.bincount(pairs)[at], smaller, larger)
     inside = np.tile(scores * (ours == theirs), 2)
     totals = np.bincount(np.append(edges.left, edges.right), inside, len(groups))
     support = totals / (sizes - 1).clip(1, REACH)

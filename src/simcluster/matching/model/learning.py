@@ -23,8 +23,7 @@ _MOST_PAIRS = 1_500_000  # the likeliest so many are rescored; each needs about 
 _FOLDS, _MANY_LABELS = 4, 1500  # of many labels, one fold is held out
 _LEAST_GAIN = 0.25  # standard errors
 _BLOCK = 4000
-_WORD_PENALTY = 1.0
-# A lesson judges a pair alone. A pair that then also wins against its rivals is right more often than that.
+# A pair that also wins against its rivals in the grouping is right more often than its learnt score says.
 _SURVIVOR_ODDS = 0.45
 _TELLING = 0.3  # the least weight of a word that the note names
 
@@ -56,7 +55,7 @@ def learn(
         taught, askers = examples.take(labelled), edges.left[chosen[labelled]]
         network, tried = side_by_side(
             lambda: Network.fit(taught, same),
-            lambda: (_cross_validate(taught, same, askers), Lesson.fit(taught, same, _WORD_PENALTY)),
+            lambda: (_cross_validate(taught, same, askers), Lesson.fit(taught, same)),
         )
         trial, lesson = tried
         if not trial.helps:
@@ -127,9 +126,7 @@ def _cross_validate(examples: Examples, same: Array, nodes: Array) -> _Trial:
     tested, odds = folds < (1 if len(same) >= _MANY_LABELS else _FOLDS), examples.offsets.copy()
     for fold in np.unique(folds[tested]):
         taught, held_out = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0]
-        odds[held_out] = Lesson.fit(examples.take(taught), same[taught], _WORD_PENALTY).log_odds(
-            examples.take(held_out)
-        )
+        odds[held_out] = Lesson.fit(examples.take(taught), same[taught]).log_odds(examples.take(held_out))
     return _Trial(chance(examples.offsets[tested]), chance(odds[tested]), same[tested])
 
 

@@ -14,7 +14,7 @@ from simcluster.matching.evidence.base import chance
 from simcluster.matching.model.lbfgs import minimise
 from simcluster.parallel import map_blocks
 
-_FEATURE_PENALTY = 30
+_FEATURE_PENALTY, _WORD_PENALTY = 30, 1.0
 # For 200 labels, and for 5,000. The line is the intercept and the slope of the shipped score.
 _LABELS, _LINE_PENALTIES = (200, 5000), (5, 1)
 _SUREST = 4.0  # standard deviations; a rarer value says no more
@@ -52,12 +52,12 @@ class Lesson(NamedTuple):
     word_weights: Array
 
     @classmethod
-    def fit(cls, examples: Examples, same: Array, word_penalty: float) -> "Lesson":
+    def fit(cls, examples: Examples, same: Array) -> "Lesson":
         """scikit-learn's logistic regression takes no offset."""
         offsets, dense, used = examples.offsets, examples.features, distinct(examples.words.indices)
         words, width = examples.words[:, used], dense.shape[1] + 1
         by_word = words.T
-        penalties = np.full(width + len(used), word_penalty)
+        penalties = np.full(width + len(used), _WORD_PENALTY)
         penalties[:width] = _FEATURE_PENALTY
         penalties[:2] = np.interp(len(same), _LABELS, _LINE_PENALTIES)
         signs = np.where(same, 1, -1).astype(np.float32)
