@@ -17,7 +17,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
@@ -103,6 +103,14 @@ class _Cache(FunctionCache):
         """numba would first import its whole compiler, which takes a quarter of a second."""
         with suppress(OSError):
             return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        """Beside the machine code, numba stores LLVM code for other kernels to link in, and parses it at each
+        load. Only Python calls ours, so an outline that names the entry point will do.
+        """
+        outline = f'define void @"{data.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
+        data.library._shared_module = binding.parse_assembly(outline)
+        super().save_overload(sig, data)
 
 
 @cache
