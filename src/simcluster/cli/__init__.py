@@ -6,6 +6,8 @@ import os
 import signal
 import sys
 
+from simcluster.cli.process import without_teardown
+
 
 def main() -> None:
     # A command is short and makes few cycles, while the collector would walk every module many times.
@@ -15,13 +17,13 @@ def main() -> None:
     # Idle threads of OpenMP and OpenBLAS otherwise spin, on the cores that our own threads need.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Arrow's own allocator clears huge pages for each thread, and cannot share freed memory with NumPy.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so temporary files are removed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack a title's script
 
-    from simcluster.cli.app import create_app
+    with without_teardown():
+        from simcluster.cli.app import create_app
 
-    try:
         create_app(only=sys.argv[1] if sys.argv[1:] else None)(prog_name="simcluster")
-    finally:
-        gc.freeze()  # spares the collections that run at exit

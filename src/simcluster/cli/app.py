@@ -12,6 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from simcluster import spelling
 from simcluster.cli import messages
+from simcluster.cli.process import postpone_numpy_tools
 from simcluster.cli.shared import Running, option
 from simcluster.errors import SimclusterError
 
@@ -117,6 +118,7 @@ def _run(work: Callable[[], None], running: Running) -> None:
                 set_threads(running.threads)
                 for library in ("OMP", "OPENBLAS"):  # each reads its variable when it is first imported
                     os.environ[f"{library}_NUM_THREADS"] = str(running.threads)
+            postpone_numpy_tools()
             work()
     except BrokenPipeError:
         raise  # Typer ends quietly

@@ -16,7 +16,9 @@ from simcluster.matching.features.table import Carried
 from simcluster.matching.graph import Edges, pair_keys
 
 POOLED_SHARE = 0.2  # where more titles share a code with a near miss, they are offers from several shops
-_DECOYS, _NEAREST = 1500, 12
+# How many decoys are tried, and the share that shows pooled offers. A few suffice where that is plain.
+_TRIALS = ((150, 2 * POOLED_SHARE), (1500, POOLED_SHARE))
+_NEAREST = 12
 _LIKELY = 0.3  # the pair's own score from which a candidate counts as found
 _ONE_WORDING = (0.4, 0.8)  # the shares of identical matches at which the discount starts, and is full
 _ASSUMED = 3  # matches in other words, so that a few identical rows prove little
@@ -38,9 +40,11 @@ def measure_surplus(join: Join, edges: Edges) -> Surplus | None:
     identical = (found == 1).sum() - len(lefts) * (1 - len(rights) / max(repeats[rights].sum(), 1))
     if identical <= 0:
         return None
-    others, (by_chance, by_code) = lefts[found < 1], _shares_with_a_sibling(join, rights)
-    if by_code > POOLED_SHARE:  # the right table holds several offers of a product, so its rows are no decoys
-        return None
+    for decoys, most in _TRIALS if len(rights) > _TRIALS[-1][0] else _TRIALS[-1:]:
+        by_chance, by_code = _shares_with_a_sibling(join, rights, decoys)
+        if by_code > most:  # the right table holds several offers of a product, so its rows are no decoys
+            return None
+    others = lefts[found < 1]
     surplus = ((found >= _LIKELY) & (found < 1)).sum() - by_chance * len(others)
     reworded = max(surplus, 0) / max(1 - by_chance, 0.2) + _ASSUMED
     return Surplus(others, reworded, np.interp(identical / (identical + reworded), _ONE_WORDING, (0, 1)))
@@ -55,9 +59,9 @@ def discount_siblings(edges: Edges, nodes: int, surplus: Surplus) -> Array:
     return chance(log_odds(scores) + np.float32(shift)) if shift else scores
 
 
-def _shares_with_a_sibling(join: Join, rights: Array) -> tuple[float, float]:
+def _shares_with_a_sibling(join: Join, rights: Array, count: int) -> tuple[float, float]:
     """The share of the right nodes that find another, and the share that find one by a shared code."""
-    decoys = rights[:: 1 + len(rights) // _DECOYS].astype(np.int32)
+    decoys = rights[:: 1 + len(rights) // count].astype(np.int32)
     found, counted = list_candidates(join, decoys, join.nodes.blocks[decoys])
     counted[:, _NEAREST:] = False
     searchers = decoys.repeat(counted.sum(axis=1))

@@ -34,6 +34,7 @@ class Sample:
     encoder: Encoder
     # For each kind that has been checked so far, what it adds to the log odds of pairs of rows.
     witnesses: list[Callable[[Array, Array, Array], Array]] = field(default_factory=list)
+    _testimony: list[Array] = field(default_factory=list)  # of the witnesses that have been heard
 
     @cached_property
     def _scored(self) -> tuple[Array, Array, Array]:
@@ -64,7 +65,8 @@ class Sample:
         """Pairs that are one product by their titles, and by the columns that have been checked."""
         left, right, scores = self._scored
         odds = log_odds(scores).clip(max=_SUREST_TITLES)
-        total = odds + sum(witness(left, right, odds) for witness in self.witnesses)
+        self._testimony += [witness(left, right, odds) for witness in self.witnesses[len(self._testimony) :]]
+        total = odds + sum(self._testimony)
         clear = (total >= _CLEAR).nonzero()[0]
         # A title that is clearly one with many others may only be vague, so such pairs come last.
         partners = np.bincount(np.concatenate([left[clear], right[clear]]))
