@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from numba.experimental import jitclass
 
-from simcluster.kernels import fingerprint, kernel, large_step
+from simcluster.kernels import kernel, large_step
+from simcluster.kernels.fingerprint import fingerprint
 
 compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
@@ -43,7 +44,7 @@ def change(number):
 """
     (tmp_path / "main.py").write_text("""
 import logging
-from simcluster.kernels import fingerprint, kernel, large_step
+from simcluster.kernels import kernel, large_step
 from steps import change
 logging.basicConfig(level=logging.INFO)
 @kernel

@@ -26,10 +26,38 @@ def test_help_imports_no_numeric_library():
 
 
 def test_main_commands_import_nothing_slow():
-    slow = {"pandas", "sklearn", "gensim", "rich"}
+    slow = {"pandas", "sklearn", "gensim", "rich", "numpy.f2py", "numpy.testing"}
     assert not imported_by("build-index", "base.csv") & slow
     assert not imported_by("query", "base.simidx", "juice") & {*slow, "pyarrow"}
     assert not imported_by("dedupe", "base.csv", "-o", "out.parquet") & slow
+
+
+def test_a_postponed_numpy_tool_still_works():
+    code = """
+from simcluster.cli.process import postpone_numpy_tools
+postpone_numpy_tools()
+from numpy import testing
+testing.assert_equal(1, 2)
+"""
+    assert (
+        "Items are not equal"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    )
+
+
+@pytest.mark.parametrize("status", [0, 3])
+def test_a_quick_exit_keeps_the_status_and_waits_for_threads_handlers_and_output(status):
+    code = f"""
+import atexit, sys, threading
+from simcluster.cli.process import without_teardown
+with without_teardown():
+    atexit.register(print, "handler")
+    threading.Timer(0.1, print, ["thread"]).start()
+    sys.exit({status})
+"""
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=buffered)
+    assert (done.returncode, done.stdout.split()) == (status, ["thread", "handler"])
 
 
 @posix_only

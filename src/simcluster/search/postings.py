@@ -24,7 +24,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it moves a hash into t
 _TERMS_PER_TOKEN = 4
 _END_LETTERS = 4
 _PROBED_TOKENS = 128  # a document searches with its opening
-_BATCH = 20_000
+_BATCH = 5000
 _AHEAD = 16  # tokens
 # How much a shared term counts, beside its rarity.
 _STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.7, 0.3, 10.0, 2.0

@@ -119,7 +119,7 @@ def read(tokens: Tokens, english: Array) -> Reading:
         np.zeros(tokens.size, SUMMARY),
     )
     source = (words, english, word_letters, tokens.ids, tokens.gaps, title_starts)
-    map_blocks(lambda start, stop: _read(reading, start, stop, source, _phrases()), tokens.size, 20_000)
+    map_blocks(lambda start, stop: _read(reading, start, stop, source, _phrases()), tokens.size, 5000)
     return reading
 
 

@@ -1,5 +1,6 @@
 """Options, such as a size or a colour. They count as if they stood in the title."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
@@ -160,10 +161,16 @@ class Options(Kind):
         supplied = []
         for rows, others in ((right, left), (left, right)):
             asked = (self.keys[rows] >= 0).nonzero()[0]
-            rows, others = rows[asked], others[asked]
-            options, title = line_up(
-                self._reading, self.sheet.reading, self.keys[rows], self.sheet.title_of_row[others]
+            # Most titles neither have one of the options nor state a rival, and need no closer look.
+            options = next(self._line_up_with_titles(rows[asked], others[asked]))
+            rivalled = (
+                self._stated[self.keys[rows[asked]]]
+                & self._in_title[others[asked]]
+                & ~self._in_title[rows[asked]]
             )
+            asked = asked[(options.total(options.shared) > 0) | (rivalled != 0)]
+            rows, others = rows[asked], others[asked]
+            options, title = self._line_up_with_titles(rows, others)
             # "Navy Blue" is not all there in "Blue", nor "6 x 330 ml" in "330ml".
             split = options.union(options.shared, self._fields) & options.union(options.lacked, self._fields)
             partly[asked] |= split != 0
@@ -176,6 +183,10 @@ class Options(Kind):
         completing = np.zeros(len(left), bool)
         completing[asked] = self._differ_only_in(supplied, asked, left, right)
         return rivals, found, completing
+
+    def _line_up_with_titles(self, rows: Array, titled: Array) -> Iterator[Side]:
+        """The options of each of `rows` against the title of the row beside it."""
+        return line_up(self._reading, self.sheet.reading, self.keys[rows], self.sheet.title_of_row[titled])
 
     def _rivals_in_title(self, options: Side, title: Side, rows: Array, others: Array, split: Array) -> Array:
         """The aspects in which the options of `rows` differ from the titles of `others`."""
@@ -194,7 +205,7 @@ class Options(Kind):
     def _differ_only_in(self, supplied: list[Array], asked: Array, left: Array, right: Array) -> Array:
         """Whether the `asked` pairs' titles differ in some `supplied` tokens, and in no others."""
         titles, title_of_row = self.sheet.reading, self.sheet.title_of_row
-        sides = line_up(titles, titles, title_of_row[left[asked]], title_of_row[right[asked]])
+        sides = [*line_up(titles, titles, title_of_row[left[asked]], title_of_row[right[asked]])]
         covered, left_over = np.zeros((2, len(asked)), np.int64)
         for side, keys in zip(sides, supplied, strict=True):
             lacked = (side.lacked | side.respelt) & (titles.tokens["role"][side.tokens] != FILLER)
@@ -215,7 +226,7 @@ class Options(Kind):
         np.add.at(words, owners(titles.offsets), _hashes(titles.tokens))
         words = words[title_of_row[rows]]
         asked = (self.keys[rows] >= 0).nonzero()[0]
-        options, _ = line_up(self._reading, titles, self.keys[rows[asked]], title_of_row[rows[asked]])
+        options = next(self._line_up_with_titles(rows[asked], rows[asked]))
         added = _hashes(self._reading.tokens)[options.tokens[options.lacked]]
         np.add.at(words, asked[options.pairs[options.lacked]], added)
         return self.sheet.pairs_sharing(

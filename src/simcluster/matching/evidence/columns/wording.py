@@ -1,5 +1,6 @@
 """Which tokens two texts share and lack, by the same alignment that titles get."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -45,26 +46,16 @@ def read_cells(texts: list[str]) -> Reading:
     return read(tokens, is_english(tokens.words))
 
 
-def line_up(left: Reading, right: Reading, lefts: Array, rights: Array) -> tuple[Side, Side]:
+def line_up(left: Reading, right: Reading, lefts: Array, rights: Array) -> Iterator[Side]:
+    """The left side, and then the right one, which is only worked out if it is taken."""
     alignment = align(left, right, lefts.astype(np.int32), rights.astype(np.int32))
-    starts, sides = (left.offsets[lefts], right.offsets[rights]), []
+    starts = left.offsets[lefts], right.offsets[rights]
     for side in (0, 1):
         positions, offsets = gather(alignment.offsets, np.arange(side, 2 * len(lefts), 2))
         pairs, marks = owners(offsets), alignment.marks[positions]
         tokens = (starts[side] - offsets[:-1])[pairs] + np.arange(len(pairs))
         partners = starts[1 - side][pairs] + alignment.partners[positions]
-        sides.append(
-            Side(
-                len(lefts),
-                pairs,
-                tokens,
-                marks == LACKED,
-                marks >= EQUAL,
-                marks >= TYPO,
-                partners,
-            )
-        )
-    return sides[0], sides[1]
+        yield Side(len(lefts), pairs, tokens, marks == LACKED, marks >= EQUAL, marks >= TYPO, partners)
 
 
 def union_of(groups: Array, bits: Array, count: int) -> Array:
@@ -104,7 +95,7 @@ def are_variants(sheet: Sheet, left: Array, right: Array) -> Array:
     """Whether two rows' titles state other sizes or colours. In one catalogue, another word in an otherwise
     equal title counts too.
     """
-    sides = line_up(sheet.reading, sheet.reading, sheet.title_of_row[left], sheet.title_of_row[right])
+    sides = [*line_up(sheet.reading, sheet.reading, sheet.title_of_row[left], sheet.title_of_row[right])]
     aspects, finishes = [], []
     for side in sides:
         lacked = sheet.reading.tokens[side.tokens[side.lacked]]
