@@ -62,11 +62,11 @@ def test_the_fingerprint_covers_the_code_that_derives_the_arrays(cases):
             getattr(second, name)
     finally:
         sys.setprofile(None)
-    covered = [fingerprint._PACKAGE / name for name in fingerprint.DERIVING_CODE]
+    covered = [fingerprint._PACKAGE / name for name in (*fingerprint.DERIVING_CODE, "kernels")]
     ours = {path for path in called if path.is_relative_to(fingerprint._PACKAGE)}
     others = {path.name for path in ours if not any(map(path.is_relative_to, covered))}
     assert len(ours) > 10
-    assert others <= {"kernels.py", "parallel.py", "progress.py", "options.py"}
+    assert others <= {"parallel.py", "progress.py", "options.py"}
 
 
 def test_the_arrays_are_rebuilt_once_with_a_note(folder, upgrade, caplog, contents):

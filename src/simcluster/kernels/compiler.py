@@ -11,7 +11,7 @@ from typing import Any, cast
 import numba
 from llvmlite import binding, ir
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from simcluster import progress
@@ -57,19 +57,26 @@ def _call_on_large_stack(function: Any, arguments: tuple[Any, ...]) -> Any:
 _call_on_large_stack.__code__ = _call_on_large_stack.__code__.replace(co_stacksize=1 << 16)
 
 
+class _MachineCode(CompileResultCacheImpl):
+    def reduce(self, cres: Any) -> tuple[Any, ...]:
+        """What is cached of a kernel. Two parts that numba would add take most of the time to load.
+
+        One is LLVM code for other kernels to link in. Only Python calls ours, so an outline that names the
+        entry point will do. The other is each step's environment of Python objects, which ours never use.
+        """
+        outline = f'define void @"{cres.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
+        cres.library._shared_module = binding.parse_assembly(outline)
+        *parts, _environments = super().reduce(cres)
+        return *parts, ()
+
+
 class _Cache(FunctionCache):
+    _impl_class = _MachineCode
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """numba would first import its whole compiler, which takes a quarter of a second."""
         with suppress(OSError):
             return self._load_overload(sig, target_context)
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        """Beside the machine code, numba stores LLVM code for other kernels to link in, and parses it at each
-        load. Only Python calls ours, so an outline that names the entry point will do.
-        """
-        outline = f'define void @"{data.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
-        data.library._shared_module = binding.parse_assembly(outline)
-        super().save_overload(sig, data)
 
 
 @cache

@@ -15,7 +15,7 @@ from simcluster.parallel import map_blocks
 from simcluster.text.nouns import ACCESSORY, FOODSTUFF
 from simcluster.text.vocabulary import HEAD, SILENT
 
-_BLOCK = 20_000
+_BLOCK = 5000
 _LEAST_COUNTED = 0.05  # a pair that scores less says nothing of how partners are worded
 # Until its own pairs say otherwise, a word is as steady as all words of its role, and they as `_USUAL`.
 _USUAL, _PAIRS_FOR_ROLE, _PAIRS_FOR_WORD = 0.7, 50, 1.5
