@@ -9,13 +9,13 @@ import numpy as np
 from simcluster.arrays import Array, Strings, offsets_of, stable_order
 from simcluster.options import Settings
 from simcluster.parallel import map_blocks
+from simcluster.search.english import read_texts, read_tokens
 from simcluster.tables.id_lookup import IdLookup
 from simcluster.tables.rows import Rows
 from simcluster.text.cleaning import changes_texts, clean, clean_keeping_sizes
 from simcluster.text.tokens import Tokens, tokenize
 from simcluster.vectors.encoder import Encoder, fit_encoder
 from simcluster.vectors.pretrained import Pretrained
-from simcluster.vectors.starter import is_english
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -228,7 +228,7 @@ class Catalogue:
         from simcluster.search import postings
 
         tokens = tokenize(clean(texts, self.settings.cleaning))
-        reading = self._read_cleaned(texts) if self._cleans else _read_tokens(tokens)
+        reading = self._read_cleaned(texts) if self._cleans else read_tokens(tokens)
         postings.weigh(reading, self.fitted.word_counts, included=False)
         return reading, self.fitted.encoder.encode(tokens)
 
@@ -237,25 +237,14 @@ class Catalogue:
         return changes_texts(self.settings.cleaning)
 
     def _read_own(self) -> "Reading":
-        return self._read_cleaned(self.titles) if self._cleans else _read_tokens(self.tokens)
+        return self._read_cleaned(self.titles) if self._cleans else read_tokens(self.tokens)
 
     def _read_cleaned(self, texts: list[str]) -> "Reading":
-        return read_titles(clean_keeping_sizes(texts, self.settings.cleaning))
+        return read_texts(clean_keeping_sizes(texts, self.settings.cleaning))
 
     def __getstate__(self) -> dict[str, Any]:
         """The stages are left out, and are computed again when they are needed."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
-
-
-def read_titles(titles: list[str]) -> "Reading":
-    """The words, sizes and codes of titles as they are written."""
-    return _read_tokens(tokenize(titles))
-
-
-def _read_tokens(tokens: Tokens) -> "Reading":
-    from simcluster.text.reading import read
-
-    return read(tokens, is_english(tokens.words))
 
 
 class Segment(NamedTuple):

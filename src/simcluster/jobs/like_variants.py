@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from simcluster.arrays import Array
-from simcluster.catalogue import Catalogue, read_titles
+from simcluster.catalogue import Catalogue
 from simcluster.matching.evidence.columns import cells
+from simcluster.search.english import read_texts
 from simcluster.tables import arrow
 from simcluster.tables.roles import find_roles
 from simcluster.tables.rows import Rows
@@ -66,7 +67,7 @@ def _meanings(texts: list[str]) -> dict[str, Hashable]:
         return {}
     keys = cells.squeezed(cells.plain(arrow.to_arrow(texts)))
     sizes = {spelt: short for short, others in cells.words()["sizes"].items() for spelt in (short, *others)}
-    forms = read_titles(texts).summaries["form"].tolist()
+    forms = read_texts(texts).summaries["form"].tolist()
     return {
         text: sizes.get(key) or form or text.strip().casefold()
         for text, key, form, blank in zip(texts, keys.to_pylist(), forms, cells.is_blank(keys), strict=True)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array, Strings
-from simcluster.catalogue import read_titles
 from simcluster.errors import InputError
+from simcluster.search.english import read_texts
 from simcluster.store.meaning import same_meaning
 from simcluster.tables.pairs import Judged, Seen, only_pairs
 from simcluster.tables.rows import Rows
@@ -134,7 +134,7 @@ def _holders_of_titles(rows: Rows, titles: list[str]) -> dict[str, list[int]]:
     """The rows with each title as it is written, or else with its meaning."""
     holders = _holders(rows.titles, titles)
     if missing := [title for title in dict.fromkeys(titles) if title not in holders]:
-        forms = read_titles([*missing, *rows.titles.to_list()]).summaries["form"]
+        forms = read_texts([*missing, *rows.titles.to_list()]).summaries["form"]
         asked, present = forms[: len(missing)], forms[len(missing) :]
         with_form = defaultdict(list)
         for row in np.flatnonzero(np.isin(present, asked) & (present != 0)).tolist():

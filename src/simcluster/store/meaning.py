@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simcluster.catalogue import read_titles
+from simcluster.search.english import read_texts
 
 
 def same_meaning(before: Sequence[str], after: Sequence[str | None]) -> list[bool]:
@@ -17,7 +17,7 @@ def same_meaning(before: Sequence[str], after: Sequence[str | None]) -> list[boo
             if not same[at]:
                 unsure[at] = old, new
     if unsure:
-        forms = read_titles([title for pair in unsure.values() for title in pair]).summaries["form"]
+        forms = read_texts([title for pair in unsure.values() for title in pair]).summaries["form"]
         for at, (old_form, new_form) in zip(unsure, forms.reshape(-1, 2).tolist(), strict=True):
             same[at] = old_form == new_form != 0
     return same

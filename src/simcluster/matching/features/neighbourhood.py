@@ -95,7 +95,8 @@ def _raise_to_region(edges: Edges, graph: Adjacency, own: Array, features: Array
     """
     columns = [Neighbourhood.PARTNERED_LOW, Neighbourhood.TRIANGLES]
     near = (edges.scores >= _LEAST_IN_REGION).astype(np.float32)
-    links = csr_array((near[graph.edges], graph.neighbours, graph.offsets), (len(own), len(own)))
+    links = csr_array((near[graph.edges], graph.neighbours, graph.offsets), (len(own), len(own)), copy=True)
+    links.eliminate_zeros()
     whole, weights = features[0, columns], links.sum(axis=1)[:, None] + 1 + _PULL_OF_WHOLE
     for _ in range(_REGION_ROUNDS):
         own = (links @ own + own + _PULL_OF_WHOLE * whole) / weights

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simcluster.arrays import Array
-from simcluster.matching.evidence.columns import cells, wording
+from simcluster.matching.evidence.columns import cells
 from simcluster.matching.evidence.columns.kind import CEILING, Cue, Kind, Rank
 from simcluster.matching.evidence.columns.sample import Sample
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.matching.graph import number_rows
+from simcluster.search.english import read_texts
 from simcluster.tables import arrow
 from simcluster.text import vocabulary
 from simcluster.text.reading import Reading
@@ -46,7 +47,7 @@ class DescribedSizes(Kind):
         rows, sizes = _sizes_in(texts, rows)
         if len(rows):
             distinct, cell = cells.Cells.of(sizes)
-            self._note(rows, *_last_sizes(wording.read_cells(distinct.to_pylist())), cell)
+            self._note(rows, *_last_sizes(read_texts(distinct.to_pylist())), cell)
             self._described[rows] = self._dimensions[rows] > 0
         sizes_of_rows = number_rows(self._dimensions, np.unique(self._values, return_inverse=True)[1])[0]
         cues = [

@@ -11,6 +11,7 @@ from simcluster.matching.evidence.columns import cells, wording
 from simcluster.matching.evidence.columns.cells import Cells
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.matching.graph import number_rows
+from simcluster.search.english import read_texts
 from simcluster.tables import arrow
 from simcluster.tables.headers import words_of
 from simcluster.tables.roles import Option, Roles, headers
@@ -56,7 +57,7 @@ def read_options(sheet: Sheet) -> OptionCells:
     filled = entries >= 0
     listed = arrow.to_arrow(texts).take(arrow.to_arrow(entries[filled]))
     lines = pa.LargeListArray.from_arrays(arrow.to_arrow(offsets_of(filled.sum(axis=1))), listed)
-    reading = wording.read_cells(pc.binary_join(lines, arrow.scalar(" , ")).to_pylist())
+    reading = read_texts(pc.binary_join(lines, arrow.scalar(" , ")).to_pylist())
     lengths = np.diff(tokenize(texts).offsets)[entries[filled]]
     bits = np.int64(1) << (_FIRST_FIELD + fields[filled] % _FIELDS)
     return OptionCells(

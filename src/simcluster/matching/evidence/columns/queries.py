@@ -11,6 +11,7 @@ from simcluster.arrays import Array
 from simcluster.matching.evidence.base import Findings
 from simcluster.matching.evidence.columns.entry import describe_roles, roles_beside
 from simcluster.matching.graph import number_rows
+from simcluster.search.english import read_texts
 from simcluster.tables import arrow
 from simcluster.tables.families import families_of
 from simcluster.tables.roles import Roles, headers
@@ -108,7 +109,6 @@ class Asked:
         """The findings and the reason for each query and its candidate row."""
         from simcluster.matching.evidence.columns.combined import ColumnEvidence, kinds_in
         from simcluster.matching.evidence.columns.sheet import Sheet
-        from simcluster.matching.evidence.columns.wording import read_cells
 
         if not len(queries):
             return Findings.none(0), []
@@ -121,7 +121,7 @@ class Asked:
         sheet = Sheet(
             [self.queries, candidates],
             [self.roles, index.roles],
-            read_cells(self.queries.titles.to_list() + candidates.titles.to_list()),
+            read_texts(self.queries.titles.to_list() + candidates.titles.to_list()),
             np.arange(count + len(read), dtype=np.int32),
             np.concatenate([np.arange(count), count + read.searchsorted(index.heads[read])]),
             np.full(count + len(read), -1),

@@ -11,9 +11,7 @@ from simcluster.matching.align.alignment import align
 from simcluster.matching.align.likeness import EQUAL, LACKED, TYPO
 from simcluster.matching.evidence.columns.sheet import Sheet
 from simcluster.text import vocabulary
-from simcluster.text.reading import Reading, read
-from simcluster.text.tokens import tokenize
-from simcluster.vectors.starter import is_english
+from simcluster.text.reading import Reading
 
 # An aspect is something that a product has one of, such as a volume. It is a bit: one for each dimension
 # of a quantity, and then these.
@@ -39,11 +37,6 @@ class Side(NamedTuple):
     def union(self, chosen: Array, bits: Array) -> Array:
         """For each pair, the bits of the chosen tokens. `bits` has an entry for each token of the reading."""
         return union_of(self.pairs[chosen], bits[self.tokens[chosen]], self.size)
-
-
-def read_cells(texts: list[str]) -> Reading:
-    tokens = tokenize(texts)
-    return read(tokens, is_english(tokens.words))
 
 
 def line_up(left: Reading, right: Reading, lefts: Array, rights: Array) -> Iterator[Side]:
