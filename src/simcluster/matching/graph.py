@@ -116,7 +116,14 @@ def merge_scored(parts: list[tuple[Edges, Array]]) -> tuple[Edges, Array]:
     """Join sets of edges, each with a row of features beside it. Each pair stands once, in order of key."""
     edges = Edges(*map(np.concatenate, zip(*(edges for edges, _ in parts), strict=True)))
     once = first_of_each(edges.keys)
-    return edges.take(once), np.concatenate([rows for _, rows in parts]).take(once, axis=0)
+    # The rows are large, so each goes straight to its place. That of a repeated pair goes to a spare one.
+    places = np.full(len(edges.left), len(once))
+    places[once] = np.arange(len(once))
+    merged = np.empty((len(once) + 1, parts[0][1].shape[1]), np.float32)
+    starts = offsets_of(np.array([len(rows) for _, rows in parts]))
+    for (_, rows), start in zip(parts, starts, strict=False):
+        merged[places[start : start + len(rows)]] = rows
+    return edges.take(once), merged[:-1]
 
 
 def pairs_with_first(offsets: Array, most: Array) -> tuple[Array, Array]:

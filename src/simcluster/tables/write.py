@@ -112,11 +112,15 @@ def write_csv(columns: Columns, file: IO[bytes], style: Style = PLAIN) -> None:
         return
     from simcluster.tables import arrow
 
-    fields = [_csv_fields(column, field, special) for column in columns.values()]
-    for start, stop in _blocks(columns):
-        *others, last = (column[start:stop] for column in fields)
+    whole = [each if isinstance(each, np.ndarray) else arrow.to_arrow(each) for each in columns.values()]
+
+    def lines_of(start: int, stop: int) -> Strings:
+        *others, last = (_csv_fields(column[start:stop], field, special) for column in whole)
         last = arrow.joined([last, arrow.scalar("")], "\n")
-        file.write(arrow.to_strings(arrow.joined([*others, last], delimiter)).data.data)
+        return arrow.to_strings(arrow.joined([*others, last], delimiter))
+
+    for block in parallel.map_blocks(lines_of, row_count(columns), _BLOCK_ROWS, "Writing"):
+        file.write(block.data.data)
 
 
 def _csv_fields(column: Any, field: Callable[[Any], str], special: str) -> "pa.Array":

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcluster.arrays import Array, Strings, distinct, gather, offsets_of, release_freed_memory
+from simcluster.parallel import map_blocks, side_by_side
 from simcluster.text.folding import UNSPACED, accents_in, fold, space_out, strip_html
 from simcluster.text.signs import chunks_with_signs, may_hold_sign, spell_out
 
@@ -22,6 +23,7 @@ SPACE, NOTHING, HYPHEN, SLASH, BREAK = range(5)
 
 _WORTH_ARROW = 200_000  # characters; a query should not wait for the import
 _WORTH_RELEASING = 100_000  # texts
+_BLOCK = 50_000  # runs of tokens
 # Vowel signs, which \w does not match. Indic words cannot be read without them.
 _SIGNS = "\u0900-\u0963\u0981-\u09e3\u0a01-\u0a5e\u0a81-\u0ae3\u0b01-\u0b63\u0b82-\u0bd7\u0c00-\u0c63\u0c81-\u0ce3\u0d00-\u0d63\u0d81-\u0ddf"  # noqa: E501
 PICTOGRAPHS = "\u2600-\u27bf\u2b50\u2b55\U0001f000-\U0001faff"
@@ -60,8 +62,22 @@ class Tokens(NamedTuple):
 
     def take(self, texts: Array) -> "Tokens":
         """The tokens of these texts, without `signed`. All the words stay."""
-        positions, offsets = gather(self.offsets, texts)
-        return Tokens(self.words, self.ids[positions], self.gaps[positions], self.accents[positions], offsets)
+        ids, gaps, accents, offsets = _take_runs([self.ids, self.gaps, self.accents], self.offsets, texts)
+        return Tokens(self.words, ids, gaps, accents, offsets)
+
+
+def _take_runs(columns: list[Array], offsets: Array, runs: Array) -> list[Array]:
+    """Each column's values in the chosen runs, and last their offsets. Blocks keep the positions small."""
+    packed = offsets_of(np.diff(offsets)[runs])
+    taken = [np.empty(packed[-1], column.dtype) for column in columns]
+
+    def take_block(start: int, stop: int) -> None:
+        positions, _ = gather(offsets, runs[start:stop])
+        for column, values in zip(columns, taken, strict=True):
+            values[packed[start] : packed[stop]] = column[positions]
+
+    map_blocks(take_block, len(runs), _BLOCK)
+    return [*taken, packed]
 
 
 def _spell_number(number: str) -> str:
@@ -173,23 +189,26 @@ def _tokenize_many(strings: Strings) -> Tokens:
     lists = pc.utf8_split_whitespace(texts)
     chunks = lists.values.dictionary_encode()
     chunk_ids: Array = np.from_dlpack(chunks.indices)
-    split = map(_split.__wrapped__, chunks.dictionary.to_pylist())
+    split, with_signs = side_by_side(
+        lambda: [*map(_split.__wrapped__, chunks.dictionary.to_pylist())],
+        lambda: chunks_with_signs(chunks.dictionary),
+    )
     chunk_words, chunk_gaps, chunk_accents, ends_clause = zip(*split, strict=True)
     words, word_ids = _number(chain.from_iterable(chunk_words))
-    positions, starts = gather(offsets_of(np.fromiter(map(len, chunk_words), np.int64)), chunk_ids)
-    gaps = np.frombuffer(b"".join(chunk_gaps), np.uint8)[positions]
-    accents = np.frombuffer(b"".join(chunk_accents), np.uint8)[positions]
+    marks = (np.frombuffer(b"".join(each), np.uint8) for each in (chunk_gaps, chunk_accents))
+    chunk_offsets = offsets_of(np.fromiter(map(len, chunk_words), np.int64))
+    ids, gaps, accents, starts = _take_runs([word_ids, *marks], chunk_offsets, chunk_ids)
     after_clause = starts[1:][np.array(ends_clause, bool)[chunk_ids]]
     gaps[after_clause[after_clause < len(gaps)]] = BREAK
     text_starts: Array = np.from_dlpack(lists.offsets)
     offsets = starts[text_starts]
     gaps[offsets[offsets < len(gaps)]] = SPACE
     has_sign = np.zeros(len(chunk_words), bool)
-    has_sign[chunks_with_signs(chunks.dictionary)] = True
+    has_sign[with_signs] = True
     signs = has_sign[chunk_ids].nonzero()[0]
     numbers = distinct(np.searchsorted(text_starts, signs, "right") - 1).tolist()
     signed = tuple((at, strip_html(strings.at(at))) for at in numbers)
-    return Tokens(words, word_ids[positions], gaps, accents, offsets, signed)
+    return Tokens(words, ids, gaps, accents, offsets, signed)
 
 
 def spelt_out(tokens: Tokens) -> Tokens:
@@ -203,12 +222,11 @@ def spelt_out(tokens: Tokens) -> Tokens:
     new = tokenize(list(changed.values()))
     chosen = np.arange(tokens.size)
     chosen[list(changed)] = tokens.size + np.arange(new.size)
-    positions, offsets = gather(np.concatenate([tokens.offsets, new.offsets[1:] + len(tokens.ids)]), chosen)
     words, word_ids = _number(chain(tokens.words, new.words))
     return Tokens(
         words,
-        np.concatenate([tokens.ids, word_ids[len(tokens.words) :][new.ids]])[positions],
-        np.concatenate([tokens.gaps, new.gaps])[positions],
-        np.concatenate([tokens.accents, new.accents])[positions],
-        offsets,
-    )
+        np.concatenate([tokens.ids, word_ids[len(tokens.words) :][new.ids]]),
+        np.concatenate([tokens.gaps, new.gaps]),
+        np.concatenate([tokens.accents, new.accents]),
+        np.concatenate([tokens.offsets, new.offsets[1:] + len(tokens.ids)]),
+    ).take(chosen)

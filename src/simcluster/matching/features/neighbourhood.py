@@ -84,24 +84,28 @@ def measure_neighbourhood(edges: Edges, nodes: Nodes, features: Array) -> None:
     if nodes.pooled and len(scores):
         triangles = np.zeros(len(sources), np.float32)
         triangles[ends[leads]] = features[leads.nonzero()[0] % len(scores), column.COMMON_NEAREST]
-        _raise_to_region(edges, graph, np.column_stack([clear, triangles]), features)
+        _raise_to_region(edges, graph, clear.astype(np.float32), triangles, features)
 
 
-def _raise_to_region(edges: Edges, graph: Adjacency, own: Array, features: Array) -> None:
+def _raise_to_region(edges: Edges, graph: Adjacency, clear: Array, triangles: Array, features: Array) -> None:
     """Let a region of the graph that has more partners than the whole table keep its own figures.
 
-    Else many rows without a duplicate would hide the duplicates of all others. `own` says for each node
-    whether it has a clear partner, and how fully its best pair is part of a triangle.
+    Else many rows without a duplicate would hide the duplicates of all others. The figures say for each node
+    whether it has a `clear` partner, and how fully its best pair is part of one of the `triangles`.
     """
-    columns = [Neighbourhood.PARTNERED_LOW, Neighbourhood.TRIANGLES]
     near = (edges.scores >= _LEAST_IN_REGION).astype(np.float32)
-    links = csr_array((near[graph.edges], graph.neighbours, graph.offsets), (len(own), len(own)), copy=True)
-    links.eliminate_zeros()
-    whole, weights = features[0, columns], links.sum(axis=1)[:, None] + 1 + _PULL_OF_WHOLE
-    for _ in range(_REGION_ROUNDS):
-        own = (links @ own + own + _PULL_OF_WHOLE * whole) / weights
-    regional = np.maximum((own[edges.left] + own[edges.right]) / 2 - _BY_CHANCE, whole)
-    features[:, columns], features[:, Neighbourhood.PARTNERED_HIGH] = regional, regional[:, 0]
+    links = csr_array((near[graph.edges], graph.neighbours, graph.offsets), (len(clear), len(clear)))
+    weights = links.sum(axis=1) + 1 + _PULL_OF_WHOLE
+
+    def regional(own: Array, whole: np.float32) -> Array:
+        for _ in range(_REGION_ROUNDS):
+            own = (links @ own + own + _PULL_OF_WHOLE * whole) / weights
+        return np.maximum((own[edges.left] + own[edges.right]) / 2 - _BY_CHANCE, whole)
+
+    column, first = Neighbourhood, features[0]
+    partnered = regional(clear, first[column.PARTNERED_LOW])
+    features[:, column.PARTNERED_LOW] = features[:, column.PARTNERED_HIGH] = partnered
+    features[:, column.TRIANGLES] = regional(triangles, first[column.TRIANGLES])
 
 
 def fill_low_and_high(features: Array, low: int, high: int, by_end: Array) -> None:
