@@ -17,8 +17,6 @@ def main() -> None:
     # Idle threads of OpenMP and OpenBLAS otherwise spin, on the cores that our own threads need.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-    # Arrow's own allocator clears huge pages for each thread, and cannot share freed memory with NumPy.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so temporary files are removed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack a title's script

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from simcluster.cli.messages import log
+from simcluster.cli.process import choose_allocator_for
 from simcluster.cli.shared import Building, Reading, RightTable
 from simcluster.errors import InputError
 from simcluster.options import (
@@ -41,6 +42,7 @@ def open_index(path: Path, **choices: Any) -> "Index":
 def open_catalog(path: Path, reading: Reading, building: Building) -> "Index":
     """Open an index, which must agree with every option that was given, or index a table in memory."""
     if not is_index(path):
+        choose_allocator_for(path)
         return index_table(path, reading, building)
     asked = _given(building)
     # These two change nothing that is stored, so they may differ from run to run.

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
+
+_WORTH_HUGE_PAGES = 10_000_000  # bytes
 
 
 def postpone_numpy_tools() -> None:
@@ -21,6 +24,12 @@ def postpone_numpy_tools() -> None:
         stand_in = ModuleType(f"numpy.{tool}")
         vars(stand_in)["__getattr__"] = partial(attribute_of, tool)
         vars(numpy).setdefault(tool, stand_in)
+
+
+def choose_allocator_for(table: Path) -> None:
+    """Arrow's own allocator clears huge pages for each thread, which pays only for a large table."""
+    if table.is_file() and table.stat().st_size < _WORTH_HUGE_PAGES:
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # read when Arrow is imported
 
 
 @contextmanager

@@ -24,7 +24,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it moves a hash into t
 _TERMS_PER_TOKEN = 4
 _END_LETTERS = 4
 _PROBED_TOKENS = 128  # a document searches with its opening
-_BATCH = 5000
+_POSTED, _WEIGHED = 20_000, 5000  # titles at a time
 _AHEAD = 16  # tokens
 # How much a shared term counts, beside its rarity.
 _STEM, _JOINED, _END, _BAG, _NEARLY_BAG = 1.0, 0.7, 0.3, 10.0, 2.0
@@ -63,7 +63,7 @@ def build(reading: Reading, titles: Array, blocks: Array) -> Postings:
             : _post(reading, titles, blocks, start, stop, entries, np.empty(most, np.float32), sizes)
         ]
 
-    entries = np.concatenate(map_blocks(post_batch, len(titles), _BATCH))
+    entries = np.concatenate(map_blocks(post_batch, len(titles), _POSTED))
     entries.sort()
     directory = np.zeros(len(entries) // 6 + 2, np.uint32)
     return Postings(entries[: _finish(entries, directory)], directory, sizes)
@@ -71,7 +71,9 @@ def build(reading: Reading, titles: Array, blocks: Array) -> Postings:
 
 def weigh(reading: Reading, postings: Postings, *, included: bool) -> None:
     """Fill in how rare each token is in `postings`, counting its own title unless that is `included`."""
-    map_blocks(lambda start, stop: _weigh(reading, start, stop, postings, 1 - included), reading.size, _BATCH)
+    map_blocks(
+        lambda start, stop: _weigh(reading, start, stop, postings, 1 - included), reading.size, _WEIGHED
+    )
 
 
 def search(
