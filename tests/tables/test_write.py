@@ -114,3 +114,9 @@ def test_excel_would_cut_a_long_text_so_it_is_refused(tmp_path):
     with pytest.raises(InputError, match="Row 1 has a text too long"):
         write_table({"title": ["a" * 40_000]}, tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_blocks_of_rows_are_written_in_order():
+    count, file = 250_001, io.BytesIO()
+    write_csv({"title": [f"tea, {at}" for at in range(count)], "score": np.arange(count) / 2}, file)
+    assert file.getvalue().decode().splitlines()[1:] == [f'"tea, {at}",{at / 2}' for at in range(count)]

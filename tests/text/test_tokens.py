@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -70,3 +71,14 @@ def test_differing_words_are_marked_as_written():
     marked = mark_differences("Red APPLES, 1kg", "red apple 2kg")
     assert "".join(piece for piece, _ in marked) == "Red APPLES, 1kg"
     assert [piece for piece, differs in marked if differs] == ["1kg"]
+
+
+def test_tokens_are_taken_across_blocks():
+    texts = ["Café au lait", "", "KT-410, 1.7l"]
+    tokens = tokenize(texts * 20_000)
+    chosen = np.arange(tokens.size)[::-1]
+    taken, expected = tokens.take(chosen), tokenize(texts[::-1] * 20_000)
+    assert [taken.words[at] for at in taken.ids] == [expected.words[at] for at in expected.ids]
+    for name in "gaps", "accents", "offsets":
+        assert np.array_equal(getattr(taken, name), getattr(expected, name))
+    assert [taken.words[at] for at in taken.ids[-3:]] == ["cafe", "au", "lait"]
