@@ -117,6 +117,6 @@ def test_excel_would_cut_a_long_text_so_it_is_refused(tmp_path):
 
 
 def test_blocks_of_rows_are_written_in_order():
-    count, file = 250_001, io.BytesIO()
-    write_csv({"title": [f"tea, {at}" for at in range(count)], "score": np.arange(count) / 2}, file)
-    assert file.getvalue().decode().splitlines()[1:] == [f'"tea, {at}",{at / 2}' for at in range(count)]
+    count = 250_001
+    written = csv_of({"title": [f"tea, {at}" for at in range(count)], "score": np.arange(count) / 2})
+    assert written.splitlines()[1:] == [f'"tea, {at}",{at / 2}' for at in range(count)]
